@@ -1,0 +1,91 @@
+# The usual targets (all, install, installcheck, clean) come from PGXS. Those in STANDALONE
+# install the packages they need and use a throwaway server, so they must work without PGXS.
+
+PG_CONFIG ?= pg_config
+STANDALONE = test demo psql bench lint format
+
+ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
+
+SOURCES = $(sort $(wildcard src/*.c src/*/*.c))
+
+EXTENSION = bayes
+MODULE_big = bayes
+OBJS = $(SOURCES:.c=.o)
+DATA = $(wildcard bayes--*.sql)
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=bayes --encoding=UTF8 --no-locale
+EXTRA_CLEAN = $(OBJS:.o=.d) build
+
+PG_CPPFLAGS = -Isrc
+SHLIB_LINK = -lm
+
+# The JIT has nothing to gain from inlining these functions, and bitcode would require clang.
+override with_llvm = no
+
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+ifeq ($(wildcard $(PGXS)),)
+$(error PGXS not found: run scripts/install-packages, or set PG_CONFIG)
+endif
+include $(PGXS)
+
+# A server built elsewhere can name a compiler, or warnings, that this machine does not have.
+ifeq ($(shell command -v $(firstword $(CC))),)
+CC = cc
+endif
+if_supported = $(shell $(CC) -Werror $(1) -fsyntax-only -xc /dev/null 2>/dev/null && echo $(1))
+override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
+
+# Fused multiply-adds round differently, which would let learnt graphs differ between machines.
+# At -O2, gcc's default cost model skips any loop whose length it does not know.
+override CFLAGS += -Wno-declaration-after-statement -ffp-contract=off -ftree-vectorize \
+	$(call if_supported,-fvect-cost-model=dynamic)
+
+%.o: %.c
+	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(OBJS:.o=.d)
+
+# Objects made for another server, or with other flags, must never be linked. This file changes
+# only when the command does.
+$(OBJS): build/flags
+build/flags: export COMMAND = $(VERSION) $(CC) $(CFLAGS) $(CPPFLAGS)
+build/flags: FORCE
+	@mkdir -p build
+	@echo "$$COMMAND" | cmp -s - $@ || echo "$$COMMAND" >$@
+
+# The checks of scripts/lint that need the server's flags, a target a file so that -j applies.
+WARNING_CHECKS = $(addprefix warnings/,$(SOURCES))
+TIDY_CHECKS = $(addprefix tidy/,$(SOURCES))
+
+check-c: $(WARNING_CHECKS) $(TIDY_CHECKS)
+
+$(WARNING_CHECKS): warnings/%:
+	$(CC) $(CFLAGS) $(CPPFLAGS) -Wall -Werror -c -o /dev/null $*
+
+$(TIDY_CHECKS): tidy/%:
+	clang-tidy --quiet $* -- -isystem $(includedir_server) $(CPPFLAGS) -O2 -fno-caret-diagnostics
+
+.PHONY: FORCE check-c $(WARNING_CHECKS) $(TIDY_CHECKS)
+
+endif
+
+test:
+	@scripts/with-server scripts/test $(T)
+
+demo:
+	@scripts/with-server psql -Xq -f demo/demo.sql
+
+# Under make -C, PWD is still the caller's directory, where \copy should look for files.
+psql:
+	@cd "$(or $(PWD),.)" && exec "$(CURDIR)/scripts/with-server" "$(CURDIR)/scripts/prompt"
+
+bench:
+	@scripts/with-server bench/run $(B)
+
+lint:
+	@scripts/lint
+
+format:
+	@scripts/format
+
+.PHONY: $(STANDALONE)

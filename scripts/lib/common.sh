@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Sourced by every script: the repository's root, and messages.
+
+# shellcheck disable=SC2034
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+say() {
+	printf '%s\n' "$@" >&2
+}
+
+die() {
+	say "${0##*/}: $1" "${@:2}"
+	exit 1
+}
+
+have() {
+	command -v "$1" >/dev/null
+}
