@@ -34,6 +34,16 @@ CC = cc
 endif
 if_supported = $(shell $(CC) -Werror $(1) -fsyntax-only -xc /dev/null 2>/dev/null && echo $(1))
 override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
+ifneq ($(findstring clang,$(shell $(CC) --version)),)
+override CFLAGS += -Wno-unknown-warning-option -Wno-ignored-optimization-argument \
+	-Wno-ignored-attributes
+endif
+
+# It can also expect xlocale.h, which glibc has dropped. This stand-in is searched last.
+override CPPFLAGS += -idirafter build/include
+build/include/xlocale.h:
+	@mkdir -p $(@D)
+	@echo '#include <locale.h>' >$@
 
 # Fused multiply-adds round differently, which would let learnt graphs differ between machines.
 # At -O2, gcc's default cost model skips any loop whose length it does not know.
@@ -58,6 +68,7 @@ WARNING_CHECKS = $(addprefix warnings/,$(SOURCES))
 TIDY_CHECKS = $(addprefix tidy/,$(SOURCES))
 
 check-c: $(WARNING_CHECKS) $(TIDY_CHECKS)
+$(OBJS) $(WARNING_CHECKS) $(TIDY_CHECKS): | build/include/xlocale.h
 
 $(WARNING_CHECKS): warnings/%:
 	$(CC) $(CFLAGS) $(CPPFLAGS) -Wall -Werror -c -o /dev/null $*
