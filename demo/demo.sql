@@ -1,6 +1,7 @@
 -- From a survey with gaps to its dependencies, its tables and a classifier. Run by "make demo".
 
 \set ON_ERROR_STOP on
+\pset pager off
 \pset footer off
 \pset null '?'
 
