@@ -1,0 +1,90 @@
+/*
+ * Allocation, and the limit set by bayes.max_memory.
+ */
+#include "base/base.h"
+
+int bayes_max_memory = 1024 * 1024;
+
+double
+memory_limit(void)
+{
+	return bayes_max_memory * 1024.0;
+}
+
+static char *
+size_text(double bytes)
+{
+	static const char *const units[] = {"kB", "MB", "GB", "TB"};
+	size_t unit = 0;
+
+	for (bytes /= 1024; bytes >= 10240 && unit + 1 < lengthof(units); bytes /= 1024)
+		unit++;
+	if (bytes >= 1e15)
+		return "more than 1e15 TB";
+	return psprintf("%.0f %s", ceil(bytes), units[unit]);
+}
+
+/* Refuses work before it is allocated. The remedy completes "Raise bayes.max_memory, or". */
+void
+memory_require(double bytes, const char *what, const char *remedy)
+{
+	if (!(bytes <= memory_limit()))
+		too_large(errmsg("%s would need %s, more than bayes.max_memory (%s)", what,
+						 size_text(bytes), size_text(memory_limit())),
+				  errhint("Raise bayes.max_memory, or %s.", remedy));
+}
+
+static size_t
+array_bytes(int64 n, size_t size)
+{
+	if (n < 0 || (uint64) n > MaxAllocHugeSize / size)
+		too_large(errmsg("cannot allocate " INT64_FORMAT " elements", n));
+	return (size_t) n * size;
+}
+
+void *
+memory_zeroed(MemoryContext context, int64 n, size_t size)
+{
+	return MemoryContextAllocExtended(context, array_bytes(n, size),
+									  MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+}
+
+/* NULL is copied as NULL. */
+void *
+memory_copy(const void *from, int64 n, size_t size)
+{
+	size_t bytes = array_bytes(n, size);
+
+	if (from == NULL)
+		return NULL;
+	return memcpy(MemoryContextAllocHuge(CurrentMemoryContext, bytes), from, bytes);
+}
+
+void *
+memory_grow(MemoryContext context, void *array, int64 *capacity, int64 n, size_t size)
+{
+	int64 wanted = Max(n, 2 * *capacity);
+	void *grown = memory_zeroed(context, wanted, size);
+
+	if (array != NULL)
+	{
+		memcpy(grown, array, array_bytes(*capacity, size));
+		pfree(array);
+	}
+	*capacity = wanted;
+	return grown;
+}
+
+void
+memory_free(void *array)
+{
+	if (array != NULL)
+		pfree(array);
+}
+
+/* A context that starts small, since a query may hold one for each of thousands of groups. */
+MemoryContext
+memory_context(MemoryContext parent)
+{
+	return AllocSetContextCreate(parent, "bayes", ALLOCSET_START_SMALL_SIZES);
+}

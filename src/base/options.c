@@ -1,0 +1,157 @@
+/*
+ * Checking and reading options.
+ */
+#include "base/options.h"
+
+#include "lib/stringinfo.h"
+
+#define DEFAULT_SEED 1
+
+static bool
+all_strings(const Doc *array)
+{
+	for (int i = 0; i < array->n; i++)
+		if (array->items[i]->kind != DOC_STRING)
+			return false;
+	return true;
+}
+
+static int
+forms_of(const Doc *value)
+{
+	switch (value->kind)
+	{
+		case DOC_BOOL:
+			return OPTION_BOOL;
+		case DOC_NUMBER:
+			return OPTION_NUMBER | (value->number == rint(value->number) ? OPTION_INTEGER : 0);
+		case DOC_STRING:
+			return OPTION_TEXT;
+		case DOC_ARRAY:
+			return OPTION_ARRAY | (all_strings(value) ? OPTION_NAMES : 0);
+		case DOC_OBJECT:
+			return OPTION_OBJECT;
+		default:
+			return 0;
+	}
+}
+
+static char *
+forms_text(int forms)
+{
+	static const char *const names[] = {"true or false", "a number",		  "a whole number",
+										"a string",		 "an array of names", "an array",
+										"an object"};
+	StringInfoData phrase;
+
+	initStringInfo(&phrase);
+	for (size_t i = 0; i < lengthof(names); i++)
+		if (forms & (1 << i))
+			appendStringInfo(&phrase, "%s%s", phrase.len > 0 ? " or " : "", names[i]);
+	return phrase.data;
+}
+
+static void
+check_value(const OptionSpec *spec, const Doc *value)
+{
+	int n = 0;
+
+	if ((forms_of(value) & spec->forms) == 0)
+		bad_argument(errmsg("option \"%s\" must be %s", spec->name, forms_text(spec->forms)),
+					 errhint("For example: {\"%s\": %s}.", spec->name, spec->example));
+	if (value->kind == DOC_NUMBER && !(value->number >= spec->low && value->number <= spec->high))
+		bad_argument(errmsg("option \"%s\" must be between %s and %s", spec->name,
+							number_text(spec->low), number_text(spec->high)),
+					 errhint("For example: {\"%s\": %s}.", spec->name, spec->example));
+	if (value->kind != DOC_STRING || spec->choices == NULL)
+		return;
+	for (; spec->choices[n] != NULL; n++)
+		if (strcmp(spec->choices[n], value->text) == 0)
+			return;
+	bad_argument(errmsg("option \"%s\" cannot be \"%s\"", spec->name, clipped(value->text)),
+				 errhint_nearest(value->text, spec->choices, n, "choices"));
+}
+
+static const OptionSpec *
+find_spec(const OptionSpec *const *lists, const char *name)
+{
+	Doc *known = doc_object();
+
+	for (const OptionSpec *const *list = lists; *list != NULL; list++)
+		for (const OptionSpec *spec = *list; spec->name != NULL; spec++)
+		{
+			if (strcmp(spec->name, name) == 0)
+				return spec;
+			doc_add(known, spec->name, NULL);
+		}
+	bad_argument(errmsg("unknown option \"%s\"", clipped(name)),
+				 errhint_nearest(name, known->keys, known->n, "options"));
+}
+
+void
+options_check(const Doc *options, const OptionSpec *const *lists)
+{
+	if (options->kind != DOC_OBJECT)
+		bad_argument(errmsg("options must be a JSON object"),
+					 errhint("Write them as '{\"name\": value}'."));
+	for (int i = 0; i < options->n; i++)
+		check_value(find_spec(lists, options->keys[i]), options->items[i]);
+}
+
+void
+options_exclusive(const Doc *options, const char *one, const char *other)
+{
+	if (doc_get(options, one) != NULL && doc_get(options, other) != NULL)
+		bad_argument(errmsg("options \"%s\" and \"%s\" cannot be used together", one, other),
+					 errhint("Keep one of them."));
+}
+
+static const Doc *
+option_of_kind(const Doc *options, const char *name, DocKind kind)
+{
+	const Doc *value = doc_get(options, name);
+
+	return value != NULL && value->kind == kind ? value : NULL;
+}
+
+bool
+option_bool(const Doc *options, const char *name, bool otherwise)
+{
+	const Doc *value = option_of_kind(options, name, DOC_BOOL);
+
+	return value != NULL ? value->number != 0 : otherwise;
+}
+
+double
+option_number(const Doc *options, const char *name, double otherwise)
+{
+	const Doc *value = option_of_kind(options, name, DOC_NUMBER);
+
+	return value != NULL ? value->number : otherwise;
+}
+
+int
+option_int(const Doc *options, const char *name, int otherwise)
+{
+	return (int) fmax(INT_MIN, fmin(option_number(options, name, otherwise), INT_MAX));
+}
+
+const char *
+option_text(const Doc *options, const char *name, const char *otherwise)
+{
+	const Doc *value = option_of_kind(options, name, DOC_STRING);
+
+	return value != NULL ? value->text : otherwise;
+}
+
+bool
+option_is(const Doc *options, const char *name, const char *value)
+{
+	return strcmp(option_text(options, name, ""), value) == 0;
+}
+
+uint64
+option_seed(const Doc *options)
+{
+	return (uint64) (int64) option_number(options, "seed", DEFAULT_SEED);
+}

@@ -1,0 +1,50 @@
+/*
+ * Options: each function lists the ones it takes, checks the caller's against the list once, and
+ * then reads them by name.
+ */
+#ifndef BAYES_OPTIONS_H
+#define BAYES_OPTIONS_H
+
+#include "base/doc.h"
+
+/* The forms that an option accepts; combine them with |. */
+enum
+{
+	OPTION_BOOL = 1 << 0,
+	OPTION_NUMBER = 1 << 1,
+	OPTION_INTEGER = 1 << 2,
+	OPTION_TEXT = 1 << 3,
+	OPTION_NAMES = 1 << 4, /* an array of strings */
+	OPTION_ARRAY = 1 << 5,
+	OPTION_OBJECT = 1 << 6
+};
+
+/* A list of these ends with a NULL name. */
+typedef struct OptionSpec
+{
+	const char *name;
+	int forms;
+	const char *example; /* a valid value, for the hint */
+	double low;			 /* the range of a number */
+	double high;
+	const char *const *choices; /* of a text, ending with NULL; or NULL for any */
+} OptionSpec;
+
+#define OPTION_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define OPTION_LISTS(...) ((const OptionSpec *const[]){__VA_ARGS__, NULL})
+#define SEED_OPTION                                                                                \
+	{                                                                                              \
+		"seed", OPTION_INTEGER, "42", -9e15, 9e15                                                  \
+	}
+
+extern void options_check(const Doc *options, const OptionSpec *const *lists);
+extern void options_exclusive(const Doc *options, const char *one, const char *other);
+
+extern bool option_bool(const Doc *options, const char *name, bool otherwise);
+extern double option_number(const Doc *options, const char *name, double otherwise);
+extern int option_int(const Doc *options, const char *name, int otherwise);
+extern const char *option_text(const Doc *options, const char *name, const char *otherwise);
+extern bool option_is(const Doc *options, const char *name, const char *value);
+extern uint64 option_seed(const Doc *options);
+
+#endif

@@ -1,0 +1,101 @@
+/*
+ * Pages in memory or in a temporary file.
+ *
+ * An aggregate's state gets no call at its end when it runs in a window, so the file is closed by
+ * its memory context. That can happen during an abort, which rules out BufFile: closing one
+ * writes, and the resource owner may have closed it already.
+ */
+#include "base/spool.h"
+
+#include "storage/fd.h"
+#include "utils/wait_event.h"
+
+typedef struct SpoolPage
+{
+	char *data; /* NULL if in the file */
+	off_t offset;
+	int length;
+} SpoolPage;
+
+struct Spool
+{
+	MemoryContext context;
+	double budget;
+	int n;
+	int64 capacity;
+	SpoolPage *pages;
+	File file; /* 0 until needed */
+	off_t end;
+	char *buffer;
+	int64 buffer_capacity;
+	MemoryContextCallback cleanup;
+};
+
+static void
+close_file(void *argument)
+{
+	const Spool *spool = argument;
+
+	if (spool->file > 0)
+		FileClose(spool->file);
+}
+
+Spool *
+spool_create(double budget)
+{
+	Spool *spool = new_object(Spool);
+
+	spool->context = CurrentMemoryContext;
+	spool->budget = budget;
+	spool->cleanup.func = close_file;
+	spool->cleanup.arg = spool;
+	MemoryContextRegisterResetCallback(spool->context, &spool->cleanup);
+	return spool;
+}
+
+void
+spool_append(Spool *spool, const StringInfoData *page)
+{
+	SpoolPage kept = {.offset = spool->end, .length = page->len};
+
+	reserve_array(spool->context, SpoolPage, spool->pages, spool->capacity, spool->n + 1);
+	if (page->len <= spool->budget)
+	{
+		kept.data = memcpy(MemoryContextAlloc(spool->context, page->len), page->data, page->len);
+		spool->budget -= page->len;
+	}
+	else
+	{
+		if (spool->file == 0)
+			spool->file = OpenTemporaryFile(true);
+		if (FileWrite(spool->file, page->data, page->len, spool->end, WAIT_EVENT_BUFFILE_WRITE) !=
+			page->len)
+			ereport(ERROR, errcode_for_file_access(),
+					errmsg("could not write rows to a temporary file: %m"));
+		spool->end += page->len;
+	}
+	spool->pages[spool->n++] = kept;
+}
+
+int
+spool_length(const Spool *spool)
+{
+	return spool->n;
+}
+
+StringInfoData
+spool_read(Spool *spool, int index)
+{
+	const SpoolPage *page = &spool->pages[index];
+
+	CHECK_FOR_INTERRUPTS();
+	if (page->data != NULL)
+		return (StringInfoData){.data = page->data, .len = page->length};
+
+	reserve_array(spool->context, char, spool->buffer, spool->buffer_capacity, page->length);
+	if (FileRead(spool->file, spool->buffer, page->length, page->offset, WAIT_EVENT_BUFFILE_READ) !=
+		page->length)
+		ereport(ERROR, errcode_for_file_access(),
+				errmsg("could not read rows from a temporary file: %m"));
+	return (StringInfoData){.data = spool->buffer, .len = page->length};
+}

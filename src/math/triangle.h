@@ -1,0 +1,14 @@
+/*
+ * Least squares by an upper triangle R with R'R = X'X, built one row of X at a time by Givens
+ * rotations. It never forms X'X, so it keeps twice the digits on ill-conditioned data. R is stored
+ * as a full n by n array, row by row.
+ */
+#ifndef BAYES_TRIANGLE_H
+#define BAYES_TRIANGLE_H
+
+#include "base/base.h"
+
+extern void triangle_add_row(double *r, int n, double *row);
+extern void triangle_solve(const double *r, int n, int m, double *x);
+
+#endif
