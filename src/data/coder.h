@@ -1,0 +1,51 @@
+/*
+ * From the label or number in a cell to a variable's value: unknowns, answer codes, bins and
+ * states. Training and scoring share these rules, whatever form the row has.
+ */
+#ifndef BAYES_CODER_H
+#define BAYES_CODER_H
+
+#include "data/variable.h"
+
+/* What becomes of a label that is not yet a state. */
+typedef enum Unseen
+{
+	UNSEEN_ADDED,
+	UNSEEN_UNKNOWN,
+	UNSEEN_REFUSED
+} Unseen;
+
+typedef struct Coder
+{
+	Variable *var;
+	Unseen unseen;
+	int max_states;
+	MemoryContext context;
+	Notices *notices;	/* for labels that nearly match; may be NULL */
+	Dictionary *folded; /* the states, without case or surrounding space */
+} Coder;
+
+/* A bag being filled, item by item. */
+typedef struct BagCoder
+{
+	Coder *coder;
+	Bag *bag;
+	bool answered;
+	bool refused;
+} BagCoder;
+
+extern bool label_is_unknown(const Variable *var, Span label);
+extern Value code_null(Coder *coder);
+extern Value code_label(Coder *coder, Span label, bool is_number);
+extern Value code_number(Coder *coder, double x);
+extern void code_item(BagCoder *items, Span label, double amount);
+extern Value code_bag(BagCoder *items);
+
+/* Whether the variable is read from numbers, not labels. */
+static inline bool
+coder_takes_numbers(const Coder *coder)
+{
+	return kind_is_number(coder->var->kind) || coder->var->cuts != NULL;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * Rows kept for learners that need more than counts. Identical rows are kept once, with their
+ * total weight; past a third of bayes.max_memory they go to a temporary file.
+ */
+#ifndef BAYES_ROWS_H
+#define BAYES_ROWS_H
+
+#include "data/batch.h"
+#include "data/recoding.h"
+
+#include "lib/stringinfo.h"
+
+typedef struct RowStore RowStore;
+
+/* A store as seen in another schema, with its weights scaled. */
+typedef struct Rows
+{
+	RowStore *store;
+	const Recoding *recoding;
+	double scale;
+} Rows;
+
+/* Runs in a memory context that is reset after each row. */
+typedef void (*RowVisitor)(void *argument, Value *row, double weight, double repeats);
+
+extern double rows_budget(void);
+extern void row_pack(StringInfo bytes, const Schema *schema, const Value *row);
+extern void row_unpack(StringInfo bytes, const Schema *schema, Value *row);
+
+extern RowStore *row_store_create(const Schema *schema);
+extern void row_store_add(RowStore *store, const Value *row, double weight, double repeats);
+extern void row_store_add_batch(RowStore *store, const Batch *batch);
+
+/* In no particular order, and a row may come more than once. */
+extern void rows_visit(const Rows *rows, RowVisitor visitor, void *argument);
+
+/* A record is a packed row with its length and weights. */
+extern void record_write(StringInfo bytes, Span row, double weight, double repeats);
+extern StringInfoData record_read(StringInfo bytes, double *weight, double *repeats);
+
+#endif
