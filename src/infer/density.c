@@ -1,0 +1,142 @@
+/*
+ * The distribution of one node given its parents.
+ */
+#include "infer/density.h"
+
+#include "math/special.h"
+
+void
+density_init(Density *density, const ModelNode *node)
+{
+	const Family *family = node->family;
+
+	*density = (Density){node};
+	if (!kind_is_number(family->kind))
+		density->logs = new_array(double, node_cells(node));
+	if (family->kind != VAR_CATEGORICAL)
+		density->constants = new_array(double, family->n_configs);
+	if (family->kind == VAR_SET)
+		density->certain = new_array(int, family->n_configs);
+	density_refresh(density);
+}
+
+/* Scoring starts from "every item absent", so that it costs only the items present. */
+static void
+refresh_set(Density *density, int config)
+{
+	int n = node_width(density->node);
+	const double *params = node_block(density->node, config);
+	double *logs = density->logs + (size_t) config * n;
+
+	density->constants[config] = 0;
+	density->certain[config] = 0;
+	for (int s = 0; s < n; s++)
+	{
+		double absent = params[s] < 1 ? log1p(-params[s]) : 0;
+
+		density->certain[config] += params[s] >= 1;
+		density->constants[config] += absent;
+		logs[s] = log(params[s]) - absent;
+	}
+}
+
+void
+density_refresh(Density *density)
+{
+	const ModelNode *node = density->node;
+	VarKind kind = node->family->kind;
+	int n = node_width(node);
+
+	for (int config = 0; config < node->family->n_configs; config++)
+	{
+		const double *params = node_block(node, config);
+
+		CHECK_FOR_INTERRUPTS();
+		if (kind == VAR_GAUSSIAN)
+			density->constants[config] = -0.5 * (LOG_TWO_PI + log(params[n - 1]));
+		else if (kind == VAR_BETA)
+			density->constants[config] = -log_beta(params[0], params[1]);
+		else if (kind == VAR_SET)
+			refresh_set(density, config);
+		else
+			for (int s = 0; s < n; s++)
+				density->logs[(size_t) config * n + s] = log(params[s]);
+	}
+}
+
+static double
+bag_log(const Density *density, int config, const Bag *bag)
+{
+	size_t start = (size_t) config * node_width(density->node);
+	double sum = density->constants[config];
+	int certain = density->certain != NULL ? density->certain[config] : 0;
+
+	for (int i = 0; i < bag->n; i++)
+	{
+		sum += bag->items[i].amount * density->logs[start + bag->items[i].code];
+		if (certain > 0)
+			certain -= density->node->params[start + bag->items[i].code] >= 1;
+	}
+	return certain > 0 ? -INFINITY : sum;
+}
+
+double
+density_log(const Density *density, int config, const Value *row)
+{
+	const ModelNode *node = density->node;
+	const double *params = node_block(node, config);
+	Value value = row[node->family->var];
+	double x;
+
+	switch (node->family->kind)
+	{
+		case VAR_CATEGORICAL:
+			return density->logs[(size_t) config * node->family->width + value.code];
+		case VAR_GAUSSIAN:
+			x = value.number - node_mean(node, config, row);
+			return density->constants[config] - 0.5 * x * x / params[1 + node->family->n_inputs];
+		case VAR_BETA:
+			x = beta_inside(value.number);
+			return density->constants[config] + (params[0] - 1) * log(x) +
+				   (params[1] - 1) * log1p(-x);
+		default:
+			return bag_log(density, config, value.bag);
+	}
+}
+
+double
+node_mean(const ModelNode *node, int config, const Value *row)
+{
+	const double *params = node_block(node, config);
+	double mean = params[0];
+
+	if (node->family->kind == VAR_BETA)
+		return params[0] / (params[0] + params[1]);
+	for (int i = 0; i < node->family->n_inputs; i++)
+		mean += params[1 + i] * row[node->family->inputs[i]].number;
+	return mean;
+}
+
+double
+node_variance(const ModelNode *node, int config)
+{
+	const double *params = node_block(node, config);
+	double size = params[0] + params[1];
+
+	if (node->family->kind == VAR_BETA)
+		return params[0] / size * (params[1] / size) / (size + 1);
+	return params[1 + node->family->n_inputs];
+}
+
+Value
+node_draw(const ModelNode *node, int config, const Value *row, Random *random)
+{
+	const double *params = node_block(node, config);
+
+	if (node->family->kind == VAR_CATEGORICAL)
+		return (Value){.code = random_choice(random, params, node->family->width)};
+	if (node->family->kind == VAR_BETA)
+		return (Value){.number = random_beta(random, params[0], params[1])};
+	return (Value){.number = node_mean(node, config, row) +
+							 sqrt(node_variance(node, config)) * random_normal(random)};
+}

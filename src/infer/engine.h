@@ -1,0 +1,48 @@
+/*
+ * Exact inference: the one engine behind scoring, queries and the E step.
+ *
+ * A model is compiled once, into log tables and an elimination order. For each row, the known
+ * values slice the tables, nodes that cannot matter are dropped, and the junction tree of that
+ * order is run over the variables that remain unknown. A variable whose neighbours are all known
+ * needs no tree: its posterior is a sum of logs.
+ */
+#ifndef BAYES_ENGINE_H
+#define BAYES_ENGINE_H
+
+#include "math/random.h"
+#include "model/model.h"
+
+typedef struct Question
+{
+	const Value *row;
+	bool want_all; /* the variables whose posteriors will be read */
+	int n_wanted;
+	const int *wanted;
+	bool jointly;		 /* their joint posterior too; all must be categorical */
+	bool maximize;		 /* find the likeliest state in place of summing */
+	double *const *soft; /* NULL, or for each variable NULL or a likelihood of each state */
+	const bool *forced;	 /* NULL, or for each variable whether its value is an intervention */
+	const char *remedy;	 /* if the tree is too large; see memory_require */
+} Question;
+
+typedef struct Engine Engine;
+
+/* With a network for each class, the engine of one part holds the target at that class. */
+extern Engine *engine_create(const Model *model, int part);
+extern void engine_refresh(Engine *engine); /* after the parameters change */
+
+/* The log probability of the evidence. Unless it is -inf, the functions below may follow. */
+extern double engine_collect(Engine *engine, const Question *question);
+
+/* Fills the gaps in a copy of the row: by a draw, or with no generator by the maximum. */
+extern void engine_choose(Engine *engine, Random *random, Value *row);
+
+/* After a sum. The joint has the last wanted variable running fastest, and is added to. */
+extern const double *engine_marginal(Engine *engine, int var);
+extern void engine_joint(Engine *engine, double weight, double *joint);
+extern void engine_moments(Engine *engine, int var, double *mean, double *variance);
+
+/* Adds the row's expected counts to the nodes that it bears on. */
+extern void engine_expect(Engine *engine, double weight);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * Gaps among Gaussian nodes. Once the categorical parents are fixed, unknown numbers that share
+ * nodes are jointly Gaussian, and integrating them out is a small least-squares problem.
+ */
+#ifndef BAYES_GAUSSIAN_H
+#define BAYES_GAUSSIAN_H
+
+#include "math/random.h"
+#include "model/model.h"
+
+typedef struct GaussianGroup
+{
+	int n_nodes;
+	ModelNode **nodes; /* every node that involves one of the unknowns */
+	int n;
+	int *unknowns;
+	int *places; /* by variable: its position among the unknowns of its group, or -1 */
+	double *work;
+} GaussianGroup;
+
+extern int64 gaussian_work_size(int n);
+
+/* The row gives the categorical parents. Returns the log density of the group's known numbers. */
+extern double gaussian_solve(const GaussianGroup *group, const Value *row);
+
+/* The posterior of the unknowns, after gaussian_solve; both last until the next call of it. */
+extern const double *gaussian_means(const GaussianGroup *group, Random *draw);
+extern const double *gaussian_covariance(const GaussianGroup *group);
+
+extern void gaussian_expect(const GaussianGroup *group, const Value *row, double weight);
+
+#endif

@@ -1,0 +1,94 @@
+/*
+ * Mixing the answers of a model's parts.
+ */
+#include "infer/inference.h"
+
+#include "math/special.h"
+
+Inference *
+inference_create(const Model *model)
+{
+	Inference *inference = new_object(Inference);
+	int most_states = 0;
+
+	inference->model = model;
+	inference->n_parts = model_parts(model);
+	inference->engines = new_array(Engine *, inference->n_parts);
+	inference->shares = new_array(double, inference->n_parts);
+	for (int part = 0; part < inference->n_parts; part++)
+		inference->engines[part] = engine_create(model, part);
+	for (int v = 0; v < model->schema->n; v++)
+		if (model->schema->vars[v]->kind == VAR_CATEGORICAL)
+			most_states = Max(most_states, model->schema->vars[v]->n_states);
+	inference->mixed = new_array(double, most_states);
+	return inference;
+}
+
+double
+infer(Inference *inference, const Question *question)
+{
+	double largest;
+	double sum;
+
+	if (inference->n_parts == 1)
+	{
+		inference->shares[0] = 1;
+		return engine_collect(inference->engines[0], question);
+	}
+	for (int part = 0; part < inference->n_parts; part++)
+		inference->shares[part] = engine_collect(inference->engines[part], question);
+	largest = largest_of(inference->shares, inference->n_parts);
+	sum = normalize_logs(inference->shares, inference->n_parts);
+	return question->maximize ? largest : sum;
+}
+
+void
+inferred_choice(Inference *inference, Random *random, Value *row)
+{
+	int part = random != NULL ? random_choice(random, inference->shares, inference->n_parts)
+							  : first_largest(inference->shares, inference->n_parts);
+
+	engine_choose(inference->engines[part], random, row);
+}
+
+const double *
+inferred_marginal(Inference *inference, int var)
+{
+	int n = inference->model->schema->vars[var]->n_states;
+
+	if (inference->n_parts == 1)
+		return engine_marginal(inference->engines[0], var);
+	memset(inference->mixed, 0, n * sizeof(double));
+	for (int part = 0; part < inference->n_parts; part++)
+	{
+		double share = inference->shares[part];
+		const double *marginal = share > 0 ? engine_marginal(inference->engines[part], var) : NULL;
+
+		for (int s = 0; marginal != NULL && s < n; s++)
+			inference->mixed[s] += share * marginal[s];
+	}
+	return inference->mixed;
+}
+
+void
+inferred_joint(Inference *inference, double *joint)
+{
+	for (int part = 0; part < inference->n_parts; part++)
+		if (inference->shares[part] > 0)
+			engine_joint(inference->engines[part], inference->shares[part], joint);
+}
+
+void
+inferred_moments(Inference *inference, int var, double *mean, double *variance)
+{
+	Mixture mixture = {0};
+
+	for (int part = 0; part < inference->n_parts; part++)
+		if (inference->shares[part] > 0)
+		{
+			engine_moments(inference->engines[part], var, mean, variance);
+			mixture_add(&mixture, inference->shares[part], *mean, *variance);
+		}
+	*mean = mixture.mean;
+	*variance = mixture.variance;
+}

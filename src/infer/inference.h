@@ -1,0 +1,27 @@
+/*
+ * Questions to a whole model. A model with a network for each class runs an engine for each, and
+ * mixes their answers.
+ */
+#ifndef BAYES_INFERENCE_H
+#define BAYES_INFERENCE_H
+
+#include "infer/engine.h"
+
+typedef struct Inference
+{
+	const Model *model;
+	int n_parts;
+	Engine **engines;
+	double *shares; /* the posterior of each part */
+	double *mixed;
+} Inference;
+
+/* These follow the functions of engine.h. */
+extern Inference *inference_create(const Model *model);
+extern double infer(Inference *inference, const Question *question);
+extern void inferred_choice(Inference *inference, Random *random, Value *row);
+extern const double *inferred_marginal(Inference *inference, int var); /* until the next call */
+extern void inferred_joint(Inference *inference, double *joint);
+extern void inferred_moments(Inference *inference, int var, double *mean, double *variance);
+
+#endif

@@ -1,0 +1,189 @@
+/*
+ * Building a model, and reading its graph.
+ */
+#include "model/model.h"
+
+#include "math/graph.h"
+#include "math/special.h"
+
+Model *
+model_create(const char *kind, Schema *schema, int target, Totals totals)
+{
+	Model *model = new_object(Model);
+
+	model->kind = kind;
+	model->schema = schema;
+	model->target = target;
+	model->totals = totals;
+	model->meta = doc_object();
+	return model;
+}
+
+/* The node has no parameters yet. */
+ModelNode *
+model_add(Model *model, Family *family)
+{
+	ModelNode *node = new_object(ModelNode);
+
+	node->family = family;
+	node->when = -1;
+	node->meta = doc_object();
+	reserve_array(CurrentMemoryContext, ModelNode *, model->nodes, model->capacity,
+				  model->n_nodes + 1);
+	model->nodes[model->n_nodes++] = node;
+	return node;
+}
+
+Model *
+model_of_counts(const char *kind, const Counts *counts)
+{
+	Model *model = model_create(kind, counts->schema, counts->target, counts->totals);
+
+	for (int v = 0; v < counts->schema->n; v++)
+		model_add(model, counts->families[v]);
+	return model;
+}
+
+Counts *
+counts_of_model(const Model *model)
+{
+	Counts *counts = new_object(Counts);
+
+	counts->schema = model->schema;
+	counts->target = model->target;
+	counts->totals = model->totals;
+	counts->families = new_array(Family *, model->schema->n);
+	for (int v = 0; v < model->schema->n; v++)
+	{
+		Family *family = model->nodes[v]->family;
+
+		if (family->counts == NULL || model->n_nodes > model->schema->n ||
+			(family->base != NULL) != (model->totals.weighting != WEIGHTING_NONE))
+			bad_value("\"%s\" does not have the counts of its rows", model->schema->vars[v]->name);
+		counts->families[v] = family;
+	}
+	return counts;
+}
+
+/* A model with a network for each class has that many parts; any other has one. */
+int
+model_parts(const Model *model)
+{
+	for (int i = 0; i < model->n_nodes; i++)
+		if (model->nodes[i]->when >= 0)
+			return model->schema->vars[model->target]->n_states;
+	return 1;
+}
+
+/* The node of each variable in one part. */
+ModelNode **
+model_part(const Model *model, int part)
+{
+	ModelNode **nodes = new_array(ModelNode *, model->schema->n);
+
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		ModelNode *node = model->nodes[i];
+
+		if (node->when >= 0 && node->when != part)
+			continue;
+		if (nodes[node->family->var] != NULL)
+			bad_value("\"%s\" has two tables", node_variable(model, node)->name);
+		nodes[node->family->var] = node;
+	}
+	for (int v = 0; v < model->schema->n; v++)
+		if (nodes[v] == NULL)
+			bad_value("\"%s\" lacks a table for one class", model->schema->vars[v]->name);
+	return nodes;
+}
+
+/* The variables of a part, parents first. */
+int *
+part_order(const Model *model, ModelNode *const *nodes)
+{
+	Parents *parents = new_array(Parents, model->schema->n);
+
+	for (int v = 0; v < model->schema->n; v++)
+		parents[v] = (Parents){nodes[v]->family->n_parents, nodes[v]->family->parents};
+	return graph_order(parents, model->schema->n, model->schema->names.words);
+}
+
+/* With a network for each class, a variable has the target and all its parents in any class. */
+Doc *
+model_structure(const Model *model)
+{
+	const char *const *names = model->schema->names.words;
+	Doc **lists = new_array(Doc *, model->schema->n);
+	Doc *structure = doc_object();
+
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		const Family *family = model->nodes[i]->family;
+
+		if (lists[family->var] == NULL)
+			doc_add(structure, names[family->var], lists[family->var] = doc_array());
+		for (int p = model->nodes[i]->when >= 0 ? -1 : 0; p < family->n_parents; p++)
+		{
+			const char *parent = names[p < 0 ? model->target : family->parents[p]];
+
+			if (!doc_lists(lists[family->var], parent))
+				doc_append(lists[family->var], doc_string(parent));
+		}
+	}
+	return structure;
+}
+
+/* A variable that no row knew can stay in a model only as a leaf. */
+void
+model_require_states(const Model *model)
+{
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		const Family *family = model->nodes[i]->family;
+
+		for (int p = -1; p < family->n_parents; p++)
+		{
+			int var = p < 0 ? model->target : family->parents[p];
+
+			if (var >= 0 && variable_is_empty(model->schema->vars[var]))
+				bad_data(errmsg("\"%s\" has no known value, so it cannot be %s",
+								model->schema->vars[var]->name, p < 0 ? "the target" : "a parent"),
+						 errhint("Declare its values in option \"states\", or leave it out."));
+		}
+	}
+}
+
+double
+model_parameters(const Model *model)
+{
+	double parameters = 0;
+
+	for (int i = 0; i < model->n_nodes; i++)
+		if (!variable_is_empty(node_variable(model, model->nodes[i])))
+			parameters += node_parameters(model->nodes[i]);
+	return parameters;
+}
+
+/*
+ * False if some row knew a variable but not one of its parents. Counting leaves such a cell out,
+ * so the likelihood of the counts is then not that of the rows.
+ */
+bool
+model_counts_every_row(const Model *model)
+{
+	double *counted = new_array(double, model->schema->n);
+
+	for (int i = 0; i < model->n_nodes; i++)
+		counted[model->nodes[i]->family->var] += family_total(model->nodes[i]->family);
+	for (int v = 0; v < model->schema->n; v++)
+	{
+		const Variable *var = model->schema->vars[v];
+
+		if (var->margin != NULL &&
+			counted[v] <
+				(1 - 1e-10) * sum_of(var->margin, kind_is_number(var->kind) ? 1 : var->n_states))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,116 @@
+/*
+ * A model in memory: variables, and nodes that give each a distribution given its parents.
+ *
+ * Node v belongs to variable v. Any further nodes are more tables over the same variables: the
+ * other classes' trees in a per-class TAN.
+ */
+#ifndef BAYES_MODEL_H
+#define BAYES_MODEL_H
+
+#include "base/options.h"
+#include "data/counter.h"
+
+/*
+ * Each configuration of the categorical parents has a block of parameters:
+ *
+ *   categorical, words   a probability for each state, summing to one
+ *   set                  the probability that each item is present
+ *   gaussian             the intercept, a slope for each Gaussian parent, the variance
+ *   beta                 the two shapes
+ */
+typedef struct ModelNode
+{
+	Family *family; /* its counts are NULL in a table written by hand */
+	double *params;
+	double alpha; /* the prior count in each cell */
+	int when;	  /* the only state of the target in which the node applies, or -1 */
+	int pooled;	  /* how many of the last categorical parents share a Gaussian's slopes and variance
+				   */
+	Doc *meta;	  /* what else the stored node's meta holds */
+} ModelNode;
+
+typedef struct Model
+{
+	const char *kind;
+	Schema *schema;
+	int target; /* or -1 */
+	int n_nodes;
+	int64 capacity;
+	ModelNode **nodes;
+	Totals totals;
+	Doc *meta; /* what else the stored meta holds: the prior, the likelihood, the trace */
+} Model;
+
+/* One count for every cell, or a total spread over each table. */
+typedef struct Prior
+{
+	bool spread;
+	double count;
+} Prior;
+
+extern const OptionSpec prior_options[];
+
+static inline int
+node_width(const ModelNode *node)
+{
+	const Family *family = node->family;
+
+	if (kind_is_number(family->kind))
+		return 2 + family->n_inputs;
+	return family->width - kind_is_bag(family->kind);
+}
+
+static inline int64
+node_cells(const ModelNode *node)
+{
+	return (int64) node->family->n_configs * node_width(node);
+}
+
+static inline double *
+node_block(const ModelNode *node, int config)
+{
+	return node->params + (size_t) config * node_width(node);
+}
+
+static inline Variable *
+node_variable(const Model *model, const ModelNode *node)
+{
+	return model->schema->vars[node->family->var];
+}
+
+static inline bool
+model_is(const Model *model, const char *kind)
+{
+	return strcmp(model->kind, kind) == 0;
+}
+
+/* model.c */
+extern Model *model_create(const char *kind, Schema *schema, int target, Totals totals);
+extern ModelNode *model_add(Model *model, Family *family);
+extern Model *model_of_counts(const char *kind, const Counts *counts);
+extern Counts *counts_of_model(const Model *model);
+extern int model_parts(const Model *model);
+extern ModelNode **model_part(const Model *model, int part);
+extern int *part_order(const Model *model, ModelNode *const *nodes);
+extern Doc *model_structure(const Model *model);
+extern void model_require_states(const Model *model);
+extern double model_parameters(const Model *model);
+extern bool model_counts_every_row(const Model *model);
+
+/* estimate.c */
+extern Prior prior_of(const Doc *options, Prior otherwise);
+extern double prior_alpha(Prior prior, const ModelNode *node);
+extern void model_set_prior(Model *model, Prior prior);
+extern double variance_floor(const Variable *var);
+extern void node_estimate(ModelNode *node, const Schema *schema);
+extern void model_estimate(Model *model, Prior prior);
+
+/* likelihood.c */
+extern double node_log_likelihood(const ModelNode *node);
+extern double node_log_prior(const ModelNode *node);
+extern double node_parameters(const ModelNode *node);
+extern double family_best_fit(Family *family, const Schema *schema, int pooled);
+extern double family_information(Family *family, const Schema *schema, int parent, int pooled);
+extern int pool_size(const Family *family, int pooled);
+
+#endif

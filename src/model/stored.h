@@ -1,0 +1,64 @@
+/*
+ * Models and counts in the form in which they are stored, field for field; see docs/storage.md.
+ * Users can write such values by hand, so loading checks everything that later code relies on.
+ */
+#ifndef BAYES_STORED_H
+#define BAYES_STORED_H
+
+#include "model/model.h"
+
+#define STORED_FORMAT 1
+
+typedef struct Strings
+{
+	int n;
+	const char **items;
+} Strings;
+
+typedef struct Numbers
+{
+	int64 n;
+	double *items;
+} Numbers;
+
+typedef struct StoredNode
+{
+	const char *name;
+	const char *kind;
+	Strings states;
+	Strings parents;
+	Numbers params;
+	Numbers counts;
+	const Doc *meta;
+} StoredNode;
+
+/* A bayes.model, or a bayes.counts, which has no kind or parameters but has pairs. */
+typedef struct Stored
+{
+	int format;
+	const char *kind;
+	const char *target;
+	int n_nodes;
+	StoredNode *nodes;
+	Numbers pairs;
+	Numbers pair_rows;
+	const Doc *meta;
+} Stored;
+
+extern Stored *model_store(const Model *model);
+extern Stored *counts_store(const Counts *counts, const Doc *meta);
+extern Model *model_load(const Stored *stored);
+extern Counts *counts_load(const Stored *stored, bool with_pairs);
+
+/* checks.c */
+extern const Doc *meta_field(const Doc *meta, const char *key, DocKind kind, const char *owner);
+extern double meta_number(const Doc *meta, const char *key, double low, double high,
+						  double otherwise, const char *owner);
+extern double *meta_numbers(const Doc *meta, const char *key, int64 n, const char *owner);
+extern int name_position(const char *name, const char *const *names, int n, const char *what);
+extern void check_length(Numbers numbers, int64 expected, const char *what, const char *owner);
+extern void check_weights(const double *weights, int64 n, const char *owner);
+extern void check_counts(const Family *family, const char *owner);
+extern void check_params(const ModelNode *node, const char *owner);
+
+#endif
