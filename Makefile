@@ -50,6 +50,13 @@ build/include/xlocale.h:
 override CFLAGS += -Wno-declaration-after-statement -ffp-contract=off -ftree-vectorize \
 	$(call if_supported,-fvect-cost-model=dynamic)
 
+# Only the entry points are exported, so no name can clash with the server's or another
+# extension's. PostgreSQL does this itself from version 16.
+ifeq ($(MAJORVERSION),15)
+override CFLAGS += -fvisibility=hidden
+override CPPFLAGS += -DPGDLLEXPORT=__attribute__\(\(visibility\(\"default\"\)\)\)
+endif
+
 %.o: %.c
 	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c -o $@ $<
 

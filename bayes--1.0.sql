@@ -1,0 +1,208 @@
+\echo Use "CREATE EXTENSION bayes" to load this file. \quit
+
+GRANT USAGE ON SCHEMA bayes TO PUBLIC;
+
+-- Functions that read rows are STABLE, not IMMUTABLE: an enum's labels and a table's primary key
+-- come from the catalog.
+
+------------------------------------------------------------------------------------------------
+-- Stored types. Their fields are frozen, because a dump stops restoring once a type gains one.
+------------------------------------------------------------------------------------------------
+
+CREATE TYPE bayes.node AS (name text, kind text, states text[], parents text[], params float8[],
+    counts float8[], meta jsonb);
+COMMENT ON TYPE bayes.node IS 'one variable, with its distribution given its parents';
+
+CREATE TYPE bayes.model AS (format int, kind text, target text, nodes bayes.node[], meta jsonb);
+COMMENT ON TYPE bayes.model IS 'a probabilistic model, as every learner returns it';
+
+CREATE TYPE bayes.edge AS (parent text, child text, weight float8);
+COMMENT ON TYPE bayes.edge IS 'an edge of a model''s graph';
+
+CREATE TYPE bayes.counts AS (format int, target text, nodes bayes.node[], pairs float8[],
+    pair_rows float8[], meta jsonb);
+COMMENT ON TYPE bayes.counts IS 'counts of every variable and pair of variables';
+
+------------------------------------------------------------------------------------------------
+-- Learners
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.learn_combine(internal, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_learn_combine' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.learn_combine IS 'aggregate support: adds a worker''s counts';
+
+CREATE FUNCTION bayes.learn_serialize(internal) RETURNS bytea
+    AS 'MODULE_PATHNAME', 'bayes_learn_serialize' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.learn_serialize IS 'aggregate support: writes a worker''s counts';
+
+CREATE FUNCTION bayes.learn_deserialize(bytea, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_learn_deserialize' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.learn_deserialize IS 'aggregate support: reads a worker''s counts';
+
+CREATE FUNCTION bayes.model_final(internal) RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_learn_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.model_final IS 'aggregate support: fits the model';
+
+CREATE FUNCTION bayes.counts_final(internal) RETURNS bayes.counts
+    AS 'MODULE_PATHNAME', 'bayes_learn_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.counts_final IS 'aggregate support: finishes the counts';
+
+-- An aggregate takes no default arguments, so each learner is declared twice: with options and
+-- without. The library knows the learner by the name of its transition function. Learners that
+-- keep their rows do not split between workers, whose rows could not all be passed on.
+DO $$
+DECLARE
+    learner record;
+    arguments text;
+BEGIN
+    FOR learner IN SELECT * FROM (VALUES
+        ('naive_bayes', '"row" anyelement, target text', 'model', true,
+         'naive Bayes over any mix of columns'),
+        ('tan', '"row" anyelement, target text', 'model', true,
+         'tree-augmented naive Bayes'),
+        ('chow_liu', '"row" anyelement', 'model', true,
+         'the maximum-likelihood tree'),
+        ('network', '"row" anyelement, structure jsonb', 'model', true,
+         'tables for a given structure, by counting'),
+        ('pair_counts', '"row" anyelement', 'counts', true,
+         'counts of all pairs of columns, for bayes.fit and bayes.chow_liu_edges'),
+        ('em', '"row" anyelement, structure jsonb', 'model', false,
+         'tables for a given structure by EM, with gaps and hidden variables')
+    ) AS learners (name, arguments, result, splits, description)
+    LOOP
+        FOREACH arguments IN ARRAY ARRAY[learner.arguments, learner.arguments || ', options jsonb']
+        LOOP
+            EXECUTE format($sql$
+                CREATE FUNCTION bayes.%1$s_step(internal, %2$s) RETURNS internal
+                    AS 'MODULE_PATHNAME', 'bayes_learn_step' LANGUAGE c STABLE PARALLEL SAFE COST 20;
+                COMMENT ON FUNCTION bayes.%1$s_step(internal, %2$s) IS 'aggregate support: reads a row';
+                CREATE AGGREGATE bayes.%1$s(%2$s) (SFUNC = bayes.%1$s_step, STYPE = internal,
+                    SSPACE = 32768, FINALFUNC = bayes.%3$s_final, %4$s PARALLEL = SAFE);
+                COMMENT ON AGGREGATE bayes.%1$s(%2$s) IS %5$L$sql$,
+                learner.name, arguments, learner.result,
+                CASE WHEN learner.splits THEN 'COMBINEFUNC = bayes.learn_combine,
+                    SERIALFUNC = bayes.learn_serialize, DESERIALFUNC = bayes.learn_deserialize,' END,
+                learner.description);
+        END LOOP;
+    END LOOP;
+END $$;
+
+CREATE FUNCTION bayes.merge_step(internal, bayes.model) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_merge_model_step' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.merge_step(internal, bayes.model) IS 'aggregate support: adds a model';
+
+CREATE AGGREGATE bayes.merge(bayes.model) (SFUNC = bayes.merge_step, STYPE = internal,
+    SSPACE = 32768, FINALFUNC = bayes.model_final, COMBINEFUNC = bayes.learn_combine,
+    SERIALFUNC = bayes.learn_serialize, DESERIALFUNC = bayes.learn_deserialize, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.merge(bayes.model) IS 'the model that one pass over all the parts'' rows gives';
+
+CREATE FUNCTION bayes.merge_step(internal, bayes.counts) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_merge_counts_step' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.merge_step(internal, bayes.counts) IS 'aggregate support: adds counts';
+
+CREATE AGGREGATE bayes.merge(bayes.counts) (SFUNC = bayes.merge_step, STYPE = internal,
+    SSPACE = 32768, FINALFUNC = bayes.counts_final, COMBINEFUNC = bayes.learn_combine,
+    SERIALFUNC = bayes.learn_serialize, DESERIALFUNC = bayes.learn_deserialize, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.merge(bayes.counts) IS 'the counts that one pass over all the parts'' rows gives';
+
+------------------------------------------------------------------------------------------------
+-- Models from counts and tables
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.chow_liu_edges(counts bayes.counts, options jsonb DEFAULT '{}')
+    RETURNS SETOF bayes.edge
+    AS 'MODULE_PATHNAME', 'bayes_chow_liu_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;
+COMMENT ON FUNCTION bayes.chow_liu_edges IS 'the maximum spanning tree, weighted by mutual information';
+
+CREATE FUNCTION bayes.fit(counts bayes.counts, options jsonb DEFAULT '{}') RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_fit' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.fit IS 'the Chow-Liu tree of the counts, or their TAN if they have a target';
+
+CREATE FUNCTION bayes.em_tables(source regclass, structure jsonb, options jsonb DEFAULT '{}')
+    RETURNS SETOF bayes.node LANGUAGE plpgsql STABLE STRICT ROWS 50 AS $$
+DECLARE
+    fitted record;
+BEGIN
+    EXECUTE pg_catalog.format('SELECT bayes.em(source.*, $1, $2) AS model FROM %s source', source)
+        INTO fitted USING structure, options;
+    RETURN QUERY SELECT * FROM pg_catalog.unnest((fitted.model).nodes);
+END $$;
+COMMENT ON FUNCTION bayes.em_tables IS 'the tables that bayes.em learns from a table or view';
+
+CREATE FUNCTION bayes.cpt(name text, states text[], parents text[], probabilities float8[])
+    RETURNS bayes.node
+    AS 'MODULE_PATHNAME', 'bayes_cpt' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.cpt IS 'a table of probabilities written by hand';
+
+CREATE FUNCTION bayes.assemble_step(internal, bayes.node) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_assemble_step' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.assemble_step(internal, bayes.node) IS 'aggregate support: adds a table';
+
+CREATE FUNCTION bayes.assemble_step(internal, bayes.node, text) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_assemble_step' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.assemble_step(internal, bayes.node, text) IS 'aggregate support: adds a table';
+
+CREATE FUNCTION bayes.assemble_final(internal) RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_assemble_final' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.assemble_final IS 'aggregate support: checks the tables and joins them';
+
+CREATE AGGREGATE bayes.assemble(node bayes.node) (SFUNC = bayes.assemble_step, STYPE = internal,
+    SSPACE = 8192, FINALFUNC = bayes.assemble_final, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.assemble(bayes.node) IS 'a model from tables';
+
+CREATE AGGREGATE bayes.assemble(node bayes.node, target text) (SFUNC = bayes.assemble_step,
+    STYPE = internal, SSPACE = 8192, FINALFUNC = bayes.assemble_final, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.assemble(bayes.node, text) IS 'a model from tables, with a target';
+
+------------------------------------------------------------------------------------------------
+-- Using a model. Evidence is a row, a jsonb object or a JSON literal.
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.predict(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS text
+    AS 'MODULE_PATHNAME', 'bayes_predict' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
+COMMENT ON FUNCTION bayes.predict IS 'the likeliest state of the target';
+
+CREATE FUNCTION bayes.probability(model bayes.model, evidence "any", state text,
+    options jsonb DEFAULT '{}') RETURNS float8
+    AS 'MODULE_PATHNAME', 'bayes_probability' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
+COMMENT ON FUNCTION bayes.probability IS 'the posterior probability of one state of the target';
+
+CREATE FUNCTION bayes.predict_proba(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_predict_proba' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 40;
+COMMENT ON FUNCTION bayes.predict_proba IS 'the posterior probability of each state of the target';
+
+CREATE FUNCTION bayes.log_likelihood(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS float8
+    AS 'MODULE_PATHNAME', 'bayes_log_likelihood' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
+COMMENT ON FUNCTION bayes.log_likelihood IS 'the log probability of the evidence';
+
+------------------------------------------------------------------------------------------------
+-- Looking at a model
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.summary(model bayes.model, OUT kind text, OUT target text, OUT variables int,
+    OUT rows bigint, OUT weight float8, OUT effective_size float8, OUT parameters bigint,
+    OUT log_likelihood float8, OUT likelihood_is_exact boolean, OUT aic float8, OUT bic float8,
+    OUT iterations int, OUT converged boolean)
+    AS 'MODULE_PATHNAME', 'bayes_summary' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.summary IS 'the size and fit of a model';
+
+CREATE FUNCTION bayes.tables(model bayes.model)
+    RETURNS TABLE (variable text, given jsonb, state text, probability float8, count float8,
+        lower float8, upper float8, base float8, mean float8, sd float8, slopes jsonb)
+    AS 'MODULE_PATHNAME', 'bayes_tables' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.tables IS 'every parameter of a model, with counts and credible intervals';
+
+CREATE FUNCTION bayes.edges(model bayes.model, options jsonb DEFAULT '{}') RETURNS SETOF bayes.edge
+    AS 'MODULE_PATHNAME', 'bayes_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;
+COMMENT ON FUNCTION bayes.edges IS 'the edges of a model, with their weights';
+
+CREATE FUNCTION bayes.structure(model bayes.model) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_structure' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.structure IS 'the parents of each variable, as bayes.network takes them';
+
+CREATE FUNCTION bayes.trace(model bayes.model) RETURNS TABLE (iteration int, objective float8)
+    AS 'MODULE_PATHNAME', 'bayes_trace' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+COMMENT ON FUNCTION bayes.trace IS 'the objective at each iteration of the winning start';

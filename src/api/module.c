@@ -1,0 +1,33 @@
+/*
+ * Loading the library, and its settings. No setting changes a result.
+ */
+#include "base/base.h"
+
+#include "data/overlap.h"
+#include "fmgr.h"
+#include "utils/guc.h"
+
+PG_MODULE_MAGIC;
+
+/* The server calls it by this name. */
+PGDLLEXPORT void
+_PG_init(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static const struct config_enum_entry kernels[] = {{"increments", KERNEL_INCREMENTS, false},
+												   {"portable", KERNEL_PORTABLE, false},
+												   {"avx2", KERNEL_AVX2, false},
+												   {"avx512", KERNEL_AVX512, false},
+												   {NULL, 0, false}};
+
+void
+_PG_init(void)
+{
+	DefineCustomIntVariable(
+		"bayes.max_memory", "Sets the memory that one model's counts, rows or inference may use.",
+		"Rows past it go to a temporary file; larger tables are refused.", &bayes_max_memory,
+		bayes_max_memory, 1024, MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB, NULL, NULL, NULL);
+	DefineCustomEnumVariable("bayes.kernel", "Sets the widest code that may count pairs.",
+							 "The widest that the processor also has is used.", &bayes_kernel,
+							 bayes_kernel, kernels, PGC_USERSET, 0, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("bayes");
+}

@@ -1,0 +1,240 @@
+/*
+ * The cache of compiled models, and reading evidence.
+ */
+#include "api/scorer.h"
+
+#include "api/training.h"
+#include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#define BUCKETS 1024
+#define HASHED_BYTES 512
+
+typedef enum EvidenceForm
+{
+	EVIDENCE_UNCHECKED,
+	EVIDENCE_ROW,
+	EVIDENCE_JSONB,
+	EVIDENCE_TEXT,	 /* json or text */
+	EVIDENCE_LITERAL /* an untyped constant, passed as a C string */
+} EvidenceForm;
+
+/* One place in a query; kept in fn_extra. */
+typedef struct CallSite
+{
+	MemoryContext models;
+	double bytes;
+	Scorer **buckets;
+	Scorer *last;
+	bool model_is_fixed;
+	EvidenceForm evidence;
+	Notices *notices;
+} CallSite;
+
+const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false"}, {NULL}};
+
+static bool
+argument_is_fixed(const FmgrInfo *function, int index)
+{
+	const FuncExpr *call = (const FuncExpr *) function->fn_expr;
+
+	return call != NULL && IsA(call, FuncExpr) && index < list_length(call->args) &&
+		   IsA(list_nth(call->args, index), Const);
+}
+
+static CallSite *
+call_site(FunctionCallInfo fcinfo, int model_index)
+{
+	FmgrInfo *function = fcinfo->flinfo;
+	CallSite *site = function->fn_extra;
+
+	if (site == NULL)
+	{
+		site = new_array_in(function->fn_mcxt, CallSite, 1);
+		site->models = memory_context(function->fn_mcxt);
+		site->notices = notices_create(function->fn_mcxt);
+		site->model_is_fixed = argument_is_fixed(function, model_index);
+		function->fn_extra = site;
+	}
+	return site;
+}
+
+/* Models differ at their end, where the meta holds the rows and the likelihood. */
+static uint32
+hash_of(Span key)
+{
+	int hashed = Min(key.length, HASHED_BYTES);
+
+	return hash_bytes((const unsigned char *) key.data + key.length - hashed, hashed) + key.length;
+}
+
+static Scorer *
+compile(CallSite *site, Datum datum, Span key)
+{
+	Datum whole = PointerGetDatum(PG_DETOAST_DATUM(datum));
+	/* Until it is complete it belongs to this call, so that an error leaves nothing behind. */
+	MemoryContext context = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Scorer *scorer = new_object(Scorer);
+
+	scorer->context = context;
+	scorer->key = span_copy(key);
+	scorer->model = model_from_datum(whole);
+	scorer->inference = inference_create(scorer->model);
+	scorer->notices = site->notices;
+	scorer->binding = memory_context(context);
+	MemoryContextSwitchTo(caller);
+	MemoryContextSetParent(context, site->models);
+	site->bytes += (double) MemoryContextMemAllocated(context, true);
+	return scorer;
+}
+
+static Scorer *
+find_scorer(CallSite *site, Datum datum)
+{
+	Span key;
+	Scorer **bucket;
+	Scorer *scorer;
+
+	if (site->model_is_fixed && site->last != NULL)
+		return site->last;
+	key = argument_bytes(datum);
+	if (site->last != NULL && spans_equal(key, site->last->key))
+		return site->last;
+
+	if (site->buckets == NULL)
+		site->buckets = new_array_in(site->models, Scorer *, BUCKETS);
+	bucket = &site->buckets[hash_of(key) % BUCKETS];
+	for (scorer = *bucket; scorer != NULL; scorer = scorer->next)
+		if (spans_equal(key, scorer->key))
+			return scorer;
+
+	if (site->bytes > memory_limit())
+	{
+		MemoryContextReset(site->models);
+		site->buckets = NULL;
+		site->last = NULL;
+		site->bytes = 0;
+		return find_scorer(site, datum);
+	}
+	scorer = compile(site, datum, key);
+	scorer->next = *bucket;
+	return *bucket = scorer;
+}
+
+static void
+bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, const Use *use)
+{
+	Model *model = scorer->model;
+	MemoryContext caller;
+	const Doc *options;
+	const char *target;
+
+	scorer->options = NULL;
+	MemoryContextReset(scorer->binding);
+	caller = MemoryContextSwitchTo(scorer->binding);
+	options = options_argument(fcinfo, index, use->options);
+	target = option_text(options, "target", NULL);
+	scorer->target =
+		target != NULL ? schema_require(model->schema, target, "option \"target\"") : model->target;
+	if (use->needs_target && scorer->target < 0)
+		bad_argument(errmsg("the model has no target"),
+					 errhint("Name the variable to predict in option \"target\"."));
+	if (use->needs_target && variable_is_empty(model->schema->vars[scorer->target]))
+		bad_argument(errmsg("\"%s\" was unknown in every training row", target),
+					 errhint("Choose another target."));
+
+	scorer->reader =
+		reader_for_scoring(model->schema, option_bool(options, "strict", true), scorer->notices);
+	scorer->reader->optional = model->target;
+	scorer->reader->ignored = use->hides_target ? scorer->target : -1;
+	scorer->batch = batch_create(model->schema, 1);
+	/* No bytes match until "prepare" has succeeded. */
+	scorer->options_bytes = (Span){NULL, -1};
+	scorer->options = options;
+	if (use->prepare != NULL)
+		use->prepare(scorer);
+	scorer->options_bytes = span_copy(bytes);
+	MemoryContextSwitchTo(caller);
+}
+
+Scorer *
+scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index, const Use *use)
+{
+	CallSite *site = call_site(fcinfo, model_index);
+	Scorer *scorer = site->last = find_scorer(site, PG_GETARG_DATUM(model_index));
+	Span bytes = {NULL, 0};
+
+	if (options_index < PG_NARGS() && !PG_ARGISNULL(options_index))
+		bytes = argument_bytes(PG_GETARG_DATUM(options_index));
+	if (scorer->options == NULL || !spans_equal(bytes, scorer->options_bytes))
+		bind_options(scorer, fcinfo, options_index, bytes, use);
+	return scorer;
+}
+
+static EvidenceForm
+evidence_form(Oid type)
+{
+	if (type == UNKNOWNOID)
+		return EVIDENCE_LITERAL;
+	if (getBaseType(type) == JSONOID || getBaseType(type) == TEXTOID)
+		return EVIDENCE_TEXT;
+	return row_type_is_json(type) ? EVIDENCE_JSONB : EVIDENCE_ROW;
+}
+
+static Jsonb *
+parsed_evidence(const char *json)
+{
+	if (label_trim(span_of(json)).data[0] != '{')
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("expected a row or a JSON object, but got the text \"%s\"", clipped(json)),
+			 errhint("Pass the table's alias. If a column has the same name, it hides the row: "
+					 "write alias.* instead."));
+	return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(json)));
+}
+
+const Value *
+scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index)
+{
+	CallSite *site = fcinfo->flinfo->fn_extra;
+	Jsonb *object;
+
+	if (site->evidence == EVIDENCE_UNCHECKED)
+		site->evidence = evidence_form(get_fn_expr_argtype(fcinfo->flinfo, index));
+	batch_clear(scorer->batch);
+	if (site->evidence == EVIDENCE_ROW)
+		return read_tuple(scorer->reader, PG_GETARG_HEAPTUPLEHEADER(index), scorer->batch)
+				   ? scorer->batch->values
+				   : NULL;
+
+	if (site->evidence == EVIDENCE_JSONB)
+		object = PG_GETARG_JSONB_P(index);
+	else
+		object = parsed_evidence(site->evidence == EVIDENCE_TEXT ? string_argument(fcinfo, index)
+																 : PG_GETARG_CSTRING(index));
+	return read_object(scorer->reader, object, scorer->batch) ? scorer->batch->values : NULL;
+}
+
+Variable *
+categorical_target(const Scorer *scorer)
+{
+	Variable *target = scorer->model->schema->vars[scorer->target];
+
+	if (target->kind != VAR_CATEGORICAL)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("the target \"%s\" is not categorical", target->name),
+			 errhint("Use bayes.expect for the mean of a number."));
+	return target;
+}
+
+const double *
+scorer_posterior(Scorer *scorer, const Value *row)
+{
+	Question question = {.row = row, .n_wanted = 1, .wanted = &scorer->target};
+
+	if (infer(scorer->inference, &question) == -INFINITY)
+		return NULL;
+	return inferred_marginal(scorer->inference, scorer->target);
+}

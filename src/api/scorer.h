@@ -1,0 +1,60 @@
+/*
+ * Applying a model to evidence. A model is decoded and compiled once for each place in a query that
+ * uses it, however many rows follow and however many other models come between.
+ */
+#ifndef BAYES_SCORER_H
+#define BAYES_SCORER_H
+
+#include "api/values.h"
+#include "data/reader.h"
+#include "infer/inference.h"
+
+typedef struct Scorer Scorer;
+
+/* What one SQL function asks of a model. */
+typedef struct Use
+{
+	const OptionSpec *const *options;
+	bool needs_target;
+	bool hides_target; /* its value in the evidence is not read */
+
+	/* May be NULL. Runs once for each model and options, and may set the scorer's "prepared". */
+	void (*prepare)(Scorer *scorer);
+} Use;
+
+struct Scorer
+{
+	Model *model;
+	Inference *inference;
+	Notices *notices;
+
+	/* These follow from the options, and live in "binding". */
+	MemoryContext binding;
+	Span options_bytes;
+	const Doc *options;
+	int target; /* or -1 */
+	Reader *reader;
+	Batch *batch;
+	void *prepared;
+
+	/* The cache's own. */
+	MemoryContext context;
+	Span key;
+	Scorer *next;
+};
+
+extern const OptionSpec strict_option[];
+
+/* The model must not be NULL. The options may be absent or NULL. */
+extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index,
+						  const Use *use);
+
+/* Reads a row, a jsonb object or JSON text. NULL if the reader skips it. */
+extern const Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+
+extern Variable *categorical_target(const Scorer *scorer);
+
+/* The target's posterior; NULL if the evidence is impossible. */
+extern const double *scorer_posterior(Scorer *scorer, const Value *row);
+
+#endif

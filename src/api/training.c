@@ -1,0 +1,222 @@
+/*
+ * The support functions of every learner's aggregate.
+ */
+#include "api/training.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+MemoryContext
+aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		unsupported(errmsg("this function serves an aggregate"), errhint("Call the aggregate."));
+	return context;
+}
+
+Training *
+training_create(const Learner *learner, const Doc *options)
+{
+	Training *training = new_object(Training);
+
+	training->learner = learner;
+	training->options = options;
+	training->counter = counter_create(count_plan(learner->gather, options));
+	return training;
+}
+
+bool
+row_type_is_json(Oid type)
+{
+	if (!type_is_rowtype(type) && getBaseType(type) != JSONBOID)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("expected a row or a jsonb object, but got a value of type %s",
+					format_type_be(type)),
+			 errhint("Pass the table's alias. If a column has the same name, it hides the row: "
+					 "write alias.* instead."));
+	return !type_is_rowtype(type);
+}
+
+/* Each learner has transition functions of its own, named after it with "_step". */
+static const Learner *
+learner_called(FunctionCallInfo fcinfo)
+{
+	char *name = get_func_name(fcinfo->flinfo->fn_oid);
+	char *suffix = strrchr(name, '_');
+
+	if (suffix != NULL)
+		*suffix = '\0';
+	return learner_named(name);
+}
+
+static const Doc *
+own_argument(FunctionCallInfo fcinfo, const Learner *learner)
+{
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 2);
+
+	if (PG_ARGISNULL(2))
+		fail(ERRCODE_NULL_VALUE_NOT_ALLOWED,
+			 errmsg("the %s of bayes.%s must not be NULL", learner->argument, learner->name),
+			 errhint("Check the expression that gives the second argument."));
+	if (type == INT4OID)
+		return doc_number(PG_GETARG_INT32(2));
+	return type == TEXTOID ? doc_string(string_argument(fcinfo, 2))
+						   : doc_from_datum(PG_GETARG_DATUM(2));
+}
+
+static Doc *
+learner_options(FunctionCallInfo fcinfo, const Learner *learner)
+{
+	Doc *options = options_argument(fcinfo, learner->argument != NULL ? 3 : 2, learner->options);
+
+	if (learner->argument == NULL)
+		return options;
+	if (doc_get(options, learner->argument) != NULL)
+		bad_argument(errmsg("option \"%s\" repeats the second argument", learner->argument),
+					 errhint("Remove the option."));
+	doc_add(options, learner->argument, own_argument(fcinfo, learner));
+	options_check(options, learner->options);
+	return options;
+}
+
+static inline Span
+passed_bytes(FunctionCallInfo fcinfo, int index, const Training *training)
+{
+	const char *argument = training->learner->argument;
+
+	if (PG_ARGISNULL(index))
+		return (Span){NULL, 0};
+	/* The only argument passed by value is the number of classes. */
+	if (index == 2 && argument != NULL && argument[0] == 'k')
+		return (Span){(const char *) &fcinfo->args[index].value, sizeof(Datum)};
+	return argument_bytes(PG_GETARG_DATUM(index));
+}
+
+static Training *
+start_training(FunctionCallInfo fcinfo)
+{
+	const Learner *learner = learner_called(fcinfo);
+	bool rows_are_json = row_type_is_json(get_fn_expr_argtype(fcinfo->flinfo, 1));
+	MemoryContext caller = MemoryContextSwitchTo(aggregate_context(fcinfo));
+	Doc *options = learner_options(fcinfo, learner);
+	Training *training;
+
+	prior_of(options, LAPLACE_PRIOR);
+	if (learner->prepare != NULL)
+		learner->prepare(options);
+	training = training_create(learner, options);
+	training->reader =
+		reader_for_training(training->counter->schema, options, learner->gather != GATHER_ROWS);
+	training->rows_are_json = rows_are_json;
+	for (int i = 2; i < PG_NARGS(); i++)
+		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
+	MemoryContextSwitchTo(caller);
+	return training;
+}
+
+static bool
+same_options(const Doc *a, const Doc *b)
+{
+	return compareJsonbContainers(&doc_to_jsonb(a)->root, &doc_to_jsonb(b)->root) == 0;
+}
+
+/* Equal values can be passed as different bytes, when one is compressed or toasted. */
+static void
+require_same_arguments(FunctionCallInfo fcinfo, const Training *training)
+{
+	Doc *options = learner_options(fcinfo, training->learner);
+
+	if (training->learner->prepare != NULL)
+		training->learner->prepare(options);
+	if (!same_options(options, training->options))
+		bad_argument(errmsg("the arguments of bayes.%s after the row differ between rows",
+							training->learner->name),
+					 errhint("Give the same ones for every row of a group, or GROUP BY them."));
+}
+
+SQL_FUNCTION(bayes_learn_step)
+{
+	Training *training =
+		PG_ARGISNULL(0) ? start_training(fcinfo) : (Training *) PG_GETARG_POINTER(0);
+
+	for (int i = 2; i < PG_NARGS(); i++)
+		if (!spans_equal(passed_bytes(fcinfo, i, training), training->arguments[i - 2]))
+			require_same_arguments(fcinfo, training);
+	if (PG_ARGISNULL(1))
+		PG_RETURN_POINTER(training);
+	if (training->rows_are_json)
+		read_object(training->reader, PG_GETARG_JSONB_P(1), counter_batch(training->counter));
+	else
+		read_tuple(training->reader, PG_GETARG_HEAPTUPLEHEADER(1),
+				   counter_batch(training->counter));
+	PG_RETURN_POINTER(training);
+}
+
+Training *
+training_absorb(Training *training, const Learner *learner, const Doc *options,
+				const Counts *counts, MemoryContext context)
+{
+	if (training == NULL)
+	{
+		Jsonb *jsonb = doc_to_jsonb(options);
+		MemoryContext caller = MemoryContextSwitchTo(context);
+
+		training = training_create(learner, doc_from_jsonb(jsonb));
+		MemoryContextSwitchTo(caller);
+	}
+	else if (learner != training->learner || !same_options(options, training->options))
+		bad_argument(errmsg("cannot merge parts that were learnt in different ways"),
+					 errhint("Learn every part with the same learner, target, structure, smoothing "
+							 "and kind of weight."));
+	counter_absorb(training->counter, counts);
+	return training;
+}
+
+/* The second state comes from bayes_learn_deserialize. */
+SQL_FUNCTION(bayes_learn_combine)
+{
+	Training *training = PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0);
+	const Parcel *parcel = PG_ARGISNULL(1) ? NULL : (Parcel *) PG_GETARG_POINTER(1);
+
+	if (parcel != NULL)
+		training = training_absorb(training, parcel->learner, parcel->options, parcel->counts,
+								   aggregate_context(fcinfo));
+	if (training == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_POINTER(training);
+}
+
+SQL_FUNCTION(bayes_learn_serialize)
+{
+	Training *training = (Training *) PG_GETARG_POINTER(0);
+
+	PG_RETURN_BYTEA_P(parcel_write(
+		&(Parcel){training->learner, training->options, counter_partial(training->counter)}));
+}
+
+SQL_FUNCTION(bayes_learn_deserialize)
+{
+	PG_RETURN_POINTER(parcel_read(PG_GETARG_BYTEA_PP(0)));
+}
+
+SQL_FUNCTION(bayes_learn_final)
+{
+	Training *training = (Training *) PG_GETARG_POINTER(0);
+	const Counts *counts = counter_finish(training->counter);
+
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
+	notice_mistakes(counts, fcinfo->flinfo->fn_extra);
+	if (counts->totals.rows == 0)
+		PG_RETURN_NULL();
+	if (counts->schema->n == 0)
+		bad_data(errmsg("no row has a value to learn from"),
+				 errhint("Check the keys of the rows, and options \"columns\" and \"exclude\"."));
+	if (training->learner->fit == NULL)
+		return counts_to_datum(counts, training->options);
+	return model_to_datum(
+		training->learner->fit(counts, training->options, fcinfo->flinfo->fn_extra));
+}

@@ -1,0 +1,333 @@
+/*
+ * The composite types, in and out.
+ */
+#include "api/values.h"
+
+#include "access/detoast.h"
+#include "access/htup_details.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+#include "learn/tree.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/syscache.h"
+#include "utils/typcache.h"
+
+#define MAX_FIELDS 7
+
+/* The fields of one composite value. */
+typedef struct Fields
+{
+	Datum values[MAX_FIELDS];
+	bool nulls[MAX_FIELDS];
+} Fields;
+
+static Oid
+type_named(const char *name)
+{
+	return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
+						   ObjectIdGetDatum(get_namespace_oid("bayes", false)));
+}
+
+static Fields
+split_composite(Datum datum, int n_fields)
+{
+	HeapTupleHeader header = DatumGetHeapTupleHeader(datum);
+	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
+	TupleDesc descriptor =
+		lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(header), HeapTupleHeaderGetTypMod(header));
+	Fields fields;
+
+	if (descriptor->natts != n_fields)
+		bad_value("its type has been altered");
+	heap_deform_tuple(&tuple, descriptor, fields.values, fields.nulls);
+	ReleaseTupleDesc(descriptor);
+	return fields;
+}
+
+static Datum
+join_composite(const char *type, Fields fields)
+{
+	TupleDesc descriptor = lookup_rowtype_tupdesc(type_named(type), -1);
+	HeapTuple tuple = heap_form_tuple(descriptor, fields.values, fields.nulls);
+
+	ReleaseTupleDesc(descriptor);
+	return HeapTupleGetDatum(tuple);
+}
+
+static ArrayType *
+array_without_nulls(Datum datum, const char *what)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+
+	if (array_contains_nulls(array))
+		fail(ERRCODE_NULL_VALUE_NOT_ALLOWED, errmsg("%s must not hold NULL", what),
+			 errhint("Give every element a value."));
+	return array;
+}
+
+static void
+release_array(ArrayType *array, Datum datum)
+{
+	if (PointerGetDatum(array) != datum)
+		pfree(array);
+}
+
+Strings
+strings_from_datum(Datum datum, const char *what)
+{
+	ArrayType *array = array_without_nulls(datum, what);
+	Strings strings;
+	Datum *elements;
+
+	deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &elements, NULL, &strings.n);
+	strings.items = new_array(const char *, strings.n);
+	for (int i = 0; i < strings.n; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		strings.items[i] = TextDatumGetCString(elements[i]);
+	}
+	pfree(elements);
+	release_array(array, datum);
+	return strings;
+}
+
+Numbers
+numbers_from_datum(Datum datum, const char *what)
+{
+	ArrayType *array = array_without_nulls(datum, what);
+	Numbers numbers = {ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array))};
+
+	numbers.items = copy_array(double, ARR_DATA_PTR(array), numbers.n);
+	release_array(array, datum);
+	return numbers;
+}
+
+Datum
+strings_to_datum(Strings strings)
+{
+	Datum *elements = new_array(Datum, strings.n);
+
+	for (int i = 0; i < strings.n; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		elements[i] = CStringGetTextDatum(strings.items[i]);
+	}
+	return PointerGetDatum(construct_array(elements, strings.n, TEXTOID, -1, false, TYPALIGN_INT));
+}
+
+/* A Datum holds a double by value on the 64-bit machines that are supported. */
+StaticAssertDecl(FLOAT8PASSBYVAL, "bayes needs a 64-bit server");
+
+Datum
+numbers_to_datum(Numbers numbers)
+{
+	Datum *elements = copy_array(Datum, numbers.items, numbers.n);
+	ArrayType *array = construct_array(elements, (int) numbers.n, FLOAT8OID, sizeof(double), true,
+									   TYPALIGN_DOUBLE);
+
+	memory_free(elements);
+	return PointerGetDatum(array);
+}
+
+Doc *
+doc_from_datum(Datum jsonb)
+{
+	return doc_from_jsonb(DatumGetJsonbP(jsonb));
+}
+
+Datum
+doc_to_datum(const Doc *doc)
+{
+	return JsonbPGetDatum(doc_to_jsonb(doc));
+}
+
+/* A NULL field reads as empty. */
+static const char *
+text_field(const Fields *fields, int i)
+{
+	return fields->nulls[i] ? NULL : TextDatumGetCString(fields->values[i]);
+}
+
+static Strings
+strings_field(const Fields *fields, int i, const char *what)
+{
+	return fields->nulls[i] ? (Strings){0} : strings_from_datum(fields->values[i], what);
+}
+
+static Numbers
+numbers_field(const Fields *fields, int i, const char *what)
+{
+	return fields->nulls[i] ? (Numbers){0} : numbers_from_datum(fields->values[i], what);
+}
+
+static const Doc *
+meta_of(const Fields *fields, int i)
+{
+	return fields->nulls[i] ? doc_object() : doc_from_datum(fields->values[i]);
+}
+
+StoredNode
+node_from_datum(Datum datum)
+{
+	Fields fields = split_composite(datum, 7);
+	const char *name = text_field(&fields, 0);
+	const char *what = psprintf("the arrays of node \"%s\"", name != NULL ? clipped(name) : "");
+
+	return (StoredNode){name,
+						text_field(&fields, 1),
+						strings_field(&fields, 2, what),
+						strings_field(&fields, 3, what),
+						numbers_field(&fields, 4, what),
+						numbers_field(&fields, 5, what),
+						meta_of(&fields, 6)};
+}
+
+Datum
+node_to_datum(const StoredNode *node)
+{
+	return join_composite("node",
+						  (Fields){{CStringGetTextDatum(node->name),
+									CStringGetTextDatum(node->kind), strings_to_datum(node->states),
+									strings_to_datum(node->parents), numbers_to_datum(node->params),
+									numbers_to_datum(node->counts), doc_to_datum(node->meta)}});
+}
+
+static void
+read_nodes(Stored *stored, const Fields *fields, int i)
+{
+	ArrayType *array;
+	Datum *elements;
+
+	stored->format = fields->nulls[0] ? 0 : DatumGetInt32(fields->values[0]);
+	if (fields->nulls[i])
+		return;
+	array = array_without_nulls(fields->values[i], "the nodes");
+	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_DOUBLE, &elements, NULL,
+					  &stored->n_nodes);
+	stored->nodes = new_array(StoredNode, stored->n_nodes);
+	for (int n = 0; n < stored->n_nodes; n++)
+		stored->nodes[n] = node_from_datum(elements[n]);
+}
+
+static Datum
+nodes_to_datum(const Stored *stored)
+{
+	Datum *elements = new_array(Datum, stored->n_nodes);
+	double numbers = (double) (stored->pairs.n + stored->pair_rows.n);
+
+	for (int n = 0; n < stored->n_nodes; n++)
+		numbers += (double) (stored->nodes[n].params.n + stored->nodes[n].counts.n);
+	if (numbers > MAX_TABLE_CELLS)
+		too_large(errmsg("the result holds %.0f numbers, too many for one value", numbers),
+				  errhint("A value holds at most 1 GB. Use fewer columns, states or parents."));
+	for (int n = 0; n < stored->n_nodes; n++)
+		elements[n] = node_to_datum(&stored->nodes[n]);
+	return PointerGetDatum(
+		construct_array(elements, stored->n_nodes, type_named("node"), -1, false, TYPALIGN_DOUBLE));
+}
+
+static Datum
+text_or_zero(const char *string)
+{
+	return string != NULL ? CStringGetTextDatum(string) : 0;
+}
+
+Model *
+model_from_datum(Datum datum)
+{
+	Fields fields = split_composite(datum, 5);
+	Stored stored = {.kind = text_field(&fields, 1),
+					 .target = text_field(&fields, 2),
+					 .meta = meta_of(&fields, 4)};
+
+	read_nodes(&stored, &fields, 3);
+	return model_load(&stored);
+}
+
+Datum
+model_to_datum(const Model *model)
+{
+	const Stored *stored = model_store(model);
+
+	return join_composite(
+		"model",
+		(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
+				  text_or_zero(stored->target), nodes_to_datum(stored), doc_to_datum(stored->meta)},
+				 {[2] = stored->target == NULL}});
+}
+
+Doc *
+options_for_fit(const Doc *options)
+{
+	const OptionSpec *const *lists = OPTION_LISTS(prior_options, root_option, per_class_option);
+	Doc *kept = doc_object();
+
+	for (const OptionSpec *const *list = lists; *list != NULL; list++)
+		for (const OptionSpec *spec = *list; spec->name != NULL; spec++)
+			if (doc_get(options, spec->name) != NULL)
+				doc_add(kept, spec->name, doc_get(options, spec->name));
+	options_check(kept, lists);
+	return kept;
+}
+
+Counts *
+counts_from_datum(Datum datum, Doc **fit_options)
+{
+	Fields fields = split_composite(datum, 6);
+	Stored stored = {.target = text_field(&fields, 1),
+					 .pairs = numbers_field(&fields, 3, "pairs"),
+					 .pair_rows = numbers_field(&fields, 4, "pair_rows"),
+					 .meta = meta_of(&fields, 5)};
+	Counts *counts;
+
+	read_nodes(&stored, &fields, 2);
+	counts = counts_load(&stored, true);
+	if (stored.n_nodes == 0 || counts->totals.rows == 0)
+		bad_value("the counts hold no rows");
+	*fit_options = options_for_fit(stored.meta);
+	return counts;
+}
+
+Datum
+counts_to_datum(const Counts *counts, const Doc *options)
+{
+	const Stored *stored = counts_store(counts, options_for_fit(options));
+	Datum nodes = nodes_to_datum(stored);
+
+	return join_composite(
+		"counts", (Fields){{Int32GetDatum(stored->format), text_or_zero(stored->target), nodes,
+							numbers_to_datum(stored->pairs), numbers_to_datum(stored->pair_rows),
+							doc_to_datum(stored->meta)},
+						   {[1] = stored->target == NULL}});
+}
+
+char *
+string_argument(FunctionCallInfo fcinfo, int index)
+{
+	return text_to_cstring(PG_GETARG_TEXT_PP(index));
+}
+
+Doc *
+options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists)
+{
+	Doc *options;
+
+	if (index >= PG_NARGS() || PG_ARGISNULL(index))
+		return doc_object();
+	options = doc_from_datum(PG_GETARG_DATUM(index));
+	options_check(options, lists);
+	return options;
+}
+
+Span
+argument_bytes(Datum datum)
+{
+	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
+
+	/* These hold an address, which says nothing about the contents. */
+	if (VARATT_IS_EXTERNAL(value) && !VARATT_IS_EXTERNAL_ONDISK(value))
+		value = detoast_external_attr(value);
+	return (Span){(const char *) value, (int) VARSIZE_ANY(value)};
+}

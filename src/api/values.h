@@ -1,0 +1,41 @@
+/*
+ * The composite types, in and out, and the arguments that many functions share.
+ */
+#ifndef BAYES_VALUES_H
+#define BAYES_VALUES_H
+
+#include "model/stored.h"
+
+#include "fmgr.h"
+
+/* Declares an entry point that SQL can call, and opens its definition. */
+#define SQL_FUNCTION(name)                                                                         \
+	PG_FUNCTION_INFO_V1(name);                                                                     \
+	PGDLLEXPORT Datum name(PG_FUNCTION_ARGS)
+
+extern Strings strings_from_datum(Datum array, const char *what);
+extern Numbers numbers_from_datum(Datum array, const char *what);
+extern Datum strings_to_datum(Strings strings);
+extern Datum numbers_to_datum(Numbers numbers);
+
+extern StoredNode node_from_datum(Datum node);
+extern Datum node_to_datum(const StoredNode *node);
+extern Model *model_from_datum(Datum model);
+extern Datum model_to_datum(const Model *model);
+
+/* The meta of counts holds the options for bayes.fit that they were counted with. */
+extern Counts *counts_from_datum(Datum counts, Doc **fit_options);
+extern Datum counts_to_datum(const Counts *counts, const Doc *options);
+extern Doc *options_for_fit(const Doc *options);
+
+extern Doc *doc_from_datum(Datum jsonb);
+extern Datum doc_to_datum(const Doc *doc);
+extern char *string_argument(FunctionCallInfo fcinfo, int index);
+
+/* Checked against the lists; empty if the argument is absent or NULL. */
+extern Doc *options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists);
+
+/* The bytes of a variable-length argument as it was passed, perhaps a TOAST pointer. */
+extern Span argument_bytes(Datum datum);
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * The learners. Each says what it needs from the rows and turns that into a model; reading,
+ * counting, parallel work and merging are the same for all.
+ */
+#ifndef BAYES_LEARNER_H
+#define BAYES_LEARNER_H
+
+#include "model/model.h"
+
+/* The smoothing of the counting learners: one in each cell. */
+#define LAPLACE_PRIOR ((Prior){false, 1})
+
+typedef struct Learner
+{
+	const char *name;
+	const char *argument; /* the option that the aggregate's second argument sets, or NULL */
+	Gathering gather;
+	bool mergeable; /* its models hold all that it counted */
+	const OptionSpec *const *options;
+
+	/* May be NULL. Checks the options before any row is read, and adds those that they imply. */
+	void (*prepare)(Doc *options);
+
+	/* NULL if the counts themselves are the result. There is at least one row. */
+	Model *(*fit)(const Counts *counts, const Doc *options, Notices *notices);
+} Learner;
+
+extern const OptionSpec target_option[];
+extern const OptionSpec structure_option[];
+
+extern const Learner naive_bayes_learner;
+extern const Learner network_learner;
+extern const Learner pair_counts_learner;
+extern const Learner chow_liu_learner;
+extern const Learner tan_learner;
+extern const Learner em_learner;
+
+extern const Learner *learner_named(const char *name);
+extern const Learner *learner_of(const Model *model);
+
+#endif
