@@ -158,25 +158,133 @@ COMMENT ON AGGREGATE bayes.assemble(bayes.node, text) IS 'a model from tables, w
 -- Using a model. Evidence is a row, a jsonb object or a JSON literal.
 ------------------------------------------------------------------------------------------------
 
+CREATE FUNCTION bayes.fixed(model bayes.model) RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_fixed' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.fixed IS 'planner support: marks a model that is the same for every row';
+
+CREATE FUNCTION bayes.scoring_support(internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_scoring_support' LANGUAGE c STRICT;
+COMMENT ON FUNCTION bayes.scoring_support IS 'planner support: finds models that are the same for every row';
+
 CREATE FUNCTION bayes.predict(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
     RETURNS text
-    AS 'MODULE_PATHNAME', 'bayes_predict' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
+    AS 'MODULE_PATHNAME', 'bayes_predict' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20
+    SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.predict IS 'the likeliest state of the target';
 
 CREATE FUNCTION bayes.probability(model bayes.model, evidence "any", state text,
     options jsonb DEFAULT '{}') RETURNS float8
-    AS 'MODULE_PATHNAME', 'bayes_probability' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
+    AS 'MODULE_PATHNAME', 'bayes_probability' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20
+    SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.probability IS 'the posterior probability of one state of the target';
 
 CREATE FUNCTION bayes.predict_proba(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
     RETURNS jsonb
-    AS 'MODULE_PATHNAME', 'bayes_predict_proba' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 40;
+    AS 'MODULE_PATHNAME', 'bayes_predict_proba' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 40
+    SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.predict_proba IS 'the posterior probability of each state of the target';
 
 CREATE FUNCTION bayes.log_likelihood(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
     RETURNS float8
-    AS 'MODULE_PATHNAME', 'bayes_log_likelihood' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20;
+    AS 'MODULE_PATHNAME', 'bayes_log_likelihood' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20
+    SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.log_likelihood IS 'the log probability of the evidence';
+
+CREATE FUNCTION bayes.expect(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS float8
+    AS 'MODULE_PATHNAME', 'bayes_expect' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.expect IS 'the posterior mean of a numeric or ordered target';
+
+------------------------------------------------------------------------------------------------
+-- Explaining and evaluating
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.explain(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, value text, contribution float8, best text, runner_up text)
+    AS 'MODULE_PATHNAME', 'bayes_explain' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100 ROWS 20
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.explain IS 'what each answer adds to the log-odds of the best class against the next';
+
+CREATE FUNCTION bayes.drivers(model bayes.model, options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, information float8, conditional_information float8,
+        standard_error float8)
+    AS 'MODULE_PATHNAME', 'bayes_drivers' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 50;
+COMMENT ON FUNCTION bayes.drivers IS 'what each variable tells about the target, alone and given the others';
+
+CREATE FUNCTION bayes.boundary(model bayes.model)
+    RETURNS TABLE (variable text, term text, state text, weight float8)
+    AS 'MODULE_PATHNAME', 'bayes_boundary' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.boundary IS 'the weights and bias of a two-class naive Bayes';
+
+CREATE FUNCTION bayes.evaluate_step(internal, bayes.model, anyelement) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_evaluate_step' LANGUAGE c STABLE PARALLEL SAFE COST 30;
+COMMENT ON FUNCTION bayes.evaluate_step(internal, bayes.model, anyelement)
+    IS 'aggregate support: scores a row';
+
+CREATE FUNCTION bayes.evaluate_step(internal, bayes.model, anyelement, jsonb) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_evaluate_step' LANGUAGE c STABLE PARALLEL SAFE COST 30;
+COMMENT ON FUNCTION bayes.evaluate_step(internal, bayes.model, anyelement, jsonb)
+    IS 'aggregate support: scores a row';
+
+CREATE FUNCTION bayes.evaluate_combine(internal, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_evaluate_combine' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.evaluate_combine IS 'aggregate support: adds a worker''s scores';
+
+CREATE FUNCTION bayes.evaluate_serialize(internal) RETURNS bytea
+    AS 'MODULE_PATHNAME', 'bayes_evaluate_serialize' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.evaluate_serialize IS 'aggregate support: writes a worker''s scores';
+
+CREATE FUNCTION bayes.evaluate_deserialize(bytea, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_evaluate_deserialize' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.evaluate_deserialize IS 'aggregate support: reads a worker''s scores';
+
+CREATE FUNCTION bayes.evaluate_final(internal) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_evaluate_final' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.evaluate_final IS 'aggregate support: computes the metrics';
+
+CREATE FUNCTION bayes.curves_final(internal) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_curves_final' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.curves_final IS 'aggregate support: computes the points of the charts';
+
+DO $$
+DECLARE
+    result record;
+    arguments text;
+BEGIN
+    FOR result IN SELECT * FROM (VALUES
+        ('evaluate', 'accuracy, log loss, Brier score, AUC, precision, recall and confusion matrix'),
+        ('curves', 'points for bayes.roc, bayes.lift and bayes.calibration')
+    ) AS results (name, description)
+    LOOP
+        FOREACH arguments IN ARRAY ARRAY['model bayes.model, "row" anyelement',
+                                         'model bayes.model, "row" anyelement, options jsonb']
+        LOOP
+            EXECUTE format($sql$
+                CREATE AGGREGATE bayes.%1$s(%2$s) (SFUNC = bayes.evaluate_step, STYPE = internal,
+                    SSPACE = 8192, FINALFUNC = bayes.%1$s_final, COMBINEFUNC = bayes.evaluate_combine,
+                    SERIALFUNC = bayes.evaluate_serialize, DESERIALFUNC = bayes.evaluate_deserialize,
+                    PARALLEL = SAFE);
+                COMMENT ON AGGREGATE bayes.%1$s(%2$s) IS %3$L$sql$,
+                result.name, arguments, result.description);
+        END LOOP;
+    END LOOP;
+END $$;
+
+CREATE FUNCTION bayes.roc(curves jsonb)
+    RETURNS TABLE (class text, threshold float8, false_positive_rate float8, true_positive_rate float8)
+    AS 'MODULE_PATHNAME', 'bayes_chart' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 200;
+COMMENT ON FUNCTION bayes.roc IS 'the ROC curve of each class against the rest';
+
+CREATE FUNCTION bayes.lift(curves jsonb)
+    RETURNS TABLE (class text, threshold float8, depth float8, gain float8, lift float8)
+    AS 'MODULE_PATHNAME', 'bayes_chart' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 200;
+COMMENT ON FUNCTION bayes.lift IS 'the cumulative gain and lift of each class';
+
+CREATE FUNCTION bayes.calibration(curves jsonb)
+    RETURNS TABLE (class text, bin int, predicted float8, observed float8, weight float8)
+    AS 'MODULE_PATHNAME', 'bayes_chart' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 20;
+COMMENT ON FUNCTION bayes.calibration IS 'predicted against observed shares of each class, in ten bins';
 
 ------------------------------------------------------------------------------------------------
 -- Looking at a model

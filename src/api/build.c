@@ -1,7 +1,7 @@
 /*
  * Models from stored counts, and from tables written by hand.
  */
-#include "api/result.h"
+#include "api/output.h"
 #include "api/training.h"
 #include "learn/tree.h"
 #include "math/special.h"

@@ -1,7 +1,9 @@
 /*
- * A model as a whole: its summary, graph and trace.
+ * A model as a whole: its summary, graph, trace and drivers.
  */
-#include "api/result.h"
+#include "api/output.h"
+#include "infer/drivers.h"
+#include "learn/learner.h"
 
 /* NaN where the model does not say. */
 static double
@@ -18,29 +20,29 @@ SQL_FUNCTION(bayes_summary)
 	double size = learnt ? totals_size(&model->totals) : NAN;
 	double parameters = model_parameters(model);
 	double log_likelihood = recorded(model, "log_likelihood");
-	Output result;
+	Output output;
 
-	result_begin(&result, fcinfo);
-	put_text(&result, model->kind);
-	put_text(&result, model->target >= 0 ? model->schema->vars[model->target]->name : NULL);
-	put_integer(&result, model->schema->n);
-	put_integer(&result, learnt ? model->totals.rows : NAN);
-	put_number(&result, size);
-	put_number(&result, learnt ? totals_effective_size(&model->totals) : NAN);
-	put_integer(&result, parameters);
-	put_number(&result, log_likelihood);
+	output_begin(&output, fcinfo);
+	put_text(&output, model->kind);
+	put_text(&output, model->target >= 0 ? model->schema->vars[model->target]->name : NULL);
+	put_integer(&output, model->schema->n);
+	put_integer(&output, learnt ? model->totals.rows : NAN);
+	put_number(&output, size);
+	put_number(&output, learnt ? totals_effective_size(&model->totals) : NAN);
+	put_integer(&output, parameters);
+	put_number(&output, log_likelihood);
 	if (learnt)
-		put_bool(&result, iterative || model_counts_every_row(model));
+		put_bool(&output, iterative || model_counts_every_row(model));
 	else
-		put_null(&result);
-	put_number(&result, -2 * log_likelihood + 2 * parameters);
-	put_number(&result, -2 * log_likelihood + parameters * log(size));
-	put_integer(&result, recorded(model, "iterations"));
+		put_null(&output);
+	put_number(&output, -2 * log_likelihood + 2 * parameters);
+	put_number(&output, -2 * log_likelihood + parameters * log(size));
+	put_integer(&output, recorded(model, "iterations"));
 	if (iterative)
-		put_bool(&result, option_bool(model->meta, "converged", false));
+		put_bool(&output, option_bool(model->meta, "converged", false));
 	else
-		put_null(&result);
-	return end_row(&result);
+		put_null(&output);
+	return end_row(&output);
 }
 
 static const OptionSpec class_option[] = {{"class", OPTION_TEXT, "\"yes\""}, {NULL}};
@@ -70,15 +72,38 @@ SQL_FUNCTION(bayes_trace)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 	const Doc *trace = meta_field(model->meta, "trace", DOC_ARRAY, "model");
-	Output result;
+	Output output;
 
-	result_begin(&result, fcinfo);
+	output_begin(&output, fcinfo);
 	for (int i = 0; trace != NULL && i < trace->n; i++)
 	{
-		put_integer(&result, i);
-		put_number(&result,
+		put_integer(&output, i);
+		put_number(&output,
 				   trace->items[i]->kind == DOC_NUMBER ? trace->items[i]->number : -INFINITY);
-		end_row(&result);
+		end_row(&output);
+	}
+	return 0;
+}
+
+SQL_FUNCTION(bayes_drivers)
+{
+	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(target_option, driver_options));
+	int target = model_target(model, options, true);
+	const Driver *drivers;
+	Output output;
+	int n;
+
+	require_categorical(model, target);
+	drivers = model_drivers(model, target, options, &n);
+	output_begin(&output, fcinfo);
+	for (int i = 0; i < n; i++)
+	{
+		put_text(&output, model->schema->vars[drivers[i].var]->name);
+		put_number(&output, drivers[i].alone);
+		put_number(&output, drivers[i].given_others);
+		put_number(&output, drivers[i].error);
+		end_row(&output);
 	}
 	return 0;
 }

@@ -23,13 +23,6 @@ merge_part(FunctionCallInfo fcinfo, const Learner *learner, Doc *options, const 
 									  learner, options, counts, aggregate_context(fcinfo)));
 }
 
-static Datum
-state_unchanged(FunctionCallInfo fcinfo)
-{
-	fcinfo->isnull = PG_ARGISNULL(0);
-	return PG_GETARG_DATUM(0);
-}
-
 SQL_FUNCTION(bayes_merge_model_step)
 {
 	const Model *model;

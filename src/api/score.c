@@ -2,35 +2,45 @@
  * Scoring one row.
  */
 #include "api/scorer.h"
+
+#include "infer/decision.h"
 #include "learn/learner.h"
-#include "math/special.h"
 #include "utils/builtins.h"
 
-static void
-check_target(Scorer *scorer)
+/* NULL if the evidence, the second argument, is impossible. */
+static const double *
+target_posterior(Scorer *scorer, FunctionCallInfo fcinfo)
 {
-	categorical_target(scorer);
+	return infer_variable(scorer->inference, scorer_read(scorer, fcinfo, 1), scorer->target);
 }
 
-static const Use classifying = {OPTION_LISTS(strict_option, target_option), true, true,
-								check_target};
+static void
+prepare_costs(Scorer *scorer)
+{
+	scorer->prepared = decision_costs(categorical_target(scorer), scorer->options);
+}
+
+static const Use deciding = {OPTION_LISTS(strict_option, target_option, costs_option), true, true,
+							 prepare_costs};
+static const Use classifying = {OPTION_LISTS(strict_option, target_option), true, true};
 
 SQL_FUNCTION(bayes_predict)
 {
-	Scorer *scorer = scorer_get(fcinfo, 0, 2, &classifying);
+	Scorer *scorer = scorer_get(fcinfo, 0, 2, &deciding);
 	const Variable *target = categorical_target(scorer);
-	const double *posterior = scorer_posterior(scorer, scorer_read(scorer, fcinfo, 1));
+	const double *posterior = target_posterior(scorer, fcinfo);
 
 	if (posterior == NULL)
 		PG_RETURN_NULL();
-	return CStringGetTextDatum(target->states[first_largest(posterior, target->n_states)]);
+	return CStringGetTextDatum(
+		target->states[decide(posterior, target->n_states, scorer->prepared)]);
 }
 
 SQL_FUNCTION(bayes_probability)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 3, &classifying);
 	int state = state_require(categorical_target(scorer), string_argument(fcinfo, 2));
-	const double *posterior = scorer_posterior(scorer, scorer_read(scorer, fcinfo, 1));
+	const double *posterior = target_posterior(scorer, fcinfo);
 
 	if (posterior == NULL)
 		PG_RETURN_NULL();
@@ -41,7 +51,7 @@ SQL_FUNCTION(bayes_predict_proba)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &classifying);
 	const Variable *target = categorical_target(scorer);
-	const double *posterior = scorer_posterior(scorer, scorer_read(scorer, fcinfo, 1));
+	const double *posterior = target_posterior(scorer, fcinfo);
 	Doc *answer = doc_object();
 
 	if (posterior == NULL)
@@ -49,6 +59,42 @@ SQL_FUNCTION(bayes_predict_proba)
 	for (int s = 0; s < target->n_states; s++)
 		doc_add(answer, target->states[s], doc_number(fmin(posterior[s], 1)));
 	return doc_to_datum(answer);
+}
+
+static void
+prepare_values(Scorer *scorer)
+{
+	const Variable *target = scorer->model->schema->vars[scorer->target];
+
+	if (kind_is_bag(target->kind))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("\"%s\" holds items, which have no mean", target->name),
+			 errhint("Name a number or an ordered variable in option \"target\"."));
+	scorer->prepared =
+		target->kind == VAR_CATEGORICAL ? state_values(target, scorer->options) : NULL;
+}
+
+static const Use averaging = {OPTION_LISTS(strict_option, target_option, values_option), true, true,
+							  prepare_values};
+
+SQL_FUNCTION(bayes_expect)
+{
+	Scorer *scorer = scorer_get(fcinfo, 0, 2, &averaging);
+	const Variable *target = scorer->model->schema->vars[scorer->target];
+	Question question = {
+		.row = scorer_read(scorer, fcinfo, 1), .n_wanted = 1, .wanted = &scorer->target};
+	double mean;
+	double variance;
+
+	if (infer(scorer->inference, &question) == -INFINITY)
+		PG_RETURN_NULL();
+	if (target->kind == VAR_CATEGORICAL)
+		mean = posterior_mean(inferred_marginal(scorer->inference, scorer->target),
+							  target->n_states, scorer->prepared);
+	else
+		inferred_moments(scorer->inference, scorer->target, &mean, &variance);
+	fcinfo->isnull = isnan(mean);
+	PG_RETURN_FLOAT8(mean);
 }
 
 static const Use weighing = {OPTION_LISTS(strict_option)};

@@ -35,15 +35,6 @@ typedef struct CallSite
 
 const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false"}, {NULL}};
 
-static bool
-argument_is_fixed(const FmgrInfo *function, int index)
-{
-	const FuncExpr *call = (const FuncExpr *) function->fn_expr;
-
-	return call != NULL && IsA(call, FuncExpr) && index < list_length(call->args) &&
-		   IsA(list_nth(call->args, index), Const);
-}
-
 static CallSite *
 call_site(FunctionCallInfo fcinfo, int model_index)
 {
@@ -55,7 +46,7 @@ call_site(FunctionCallInfo fcinfo, int model_index)
 		site = new_array_in(function->fn_mcxt, CallSite, 1);
 		site->models = memory_context(function->fn_mcxt);
 		site->notices = notices_create(function->fn_mcxt);
-		site->model_is_fixed = argument_is_fixed(function, model_index);
+		site->model_is_fixed = argument_is_fixed(fcinfo, model_index);
 		function->fn_extra = site;
 	}
 	return site;
@@ -130,22 +121,12 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 	Model *model = scorer->model;
 	MemoryContext caller;
 	const Doc *options;
-	const char *target;
 
 	scorer->options = NULL;
 	MemoryContextReset(scorer->binding);
 	caller = MemoryContextSwitchTo(scorer->binding);
 	options = options_argument(fcinfo, index, use->options);
-	target = option_text(options, "target", NULL);
-	scorer->target =
-		target != NULL ? schema_require(model->schema, target, "option \"target\"") : model->target;
-	if (use->needs_target && scorer->target < 0)
-		bad_argument(errmsg("the model has no target"),
-					 errhint("Name the variable to predict in option \"target\"."));
-	if (use->needs_target && variable_is_empty(model->schema->vars[scorer->target]))
-		bad_argument(errmsg("\"%s\" was unknown in every training row", target),
-					 errhint("Choose another target."));
-
+	scorer->target = model_target(model, options, use->needs_target);
 	scorer->reader =
 		reader_for_scoring(model->schema, option_bool(options, "strict", true), scorer->notices);
 	scorer->reader->optional = model->target;
@@ -195,7 +176,7 @@ parsed_evidence(const char *json)
 	return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(json)));
 }
 
-const Value *
+Value *
 scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 {
 	CallSite *site = fcinfo->flinfo->fn_extra;
@@ -220,21 +201,5 @@ scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 Variable *
 categorical_target(const Scorer *scorer)
 {
-	Variable *target = scorer->model->schema->vars[scorer->target];
-
-	if (target->kind != VAR_CATEGORICAL)
-		fail(ERRCODE_DATATYPE_MISMATCH,
-			 errmsg("the target \"%s\" is not categorical", target->name),
-			 errhint("Use bayes.expect for the mean of a number."));
-	return target;
-}
-
-const double *
-scorer_posterior(Scorer *scorer, const Value *row)
-{
-	Question question = {.row = row, .n_wanted = 1, .wanted = &scorer->target};
-
-	if (infer(scorer->inference, &question) == -INFINITY)
-		return NULL;
-	return inferred_marginal(scorer->inference, scorer->target);
+	return require_categorical(scorer->model, scorer->target);
 }

@@ -45,16 +45,16 @@ struct Scorer
 
 extern const OptionSpec strict_option[];
 
+/* Whether an argument is sure to be the same in every call; in planning.c. */
+extern bool argument_is_fixed(FunctionCallInfo fcinfo, int index);
+
 /* The model must not be NULL. The options may be absent or NULL. */
 extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index,
 						  const Use *use);
 
 /* Reads a row, a jsonb object or JSON text. NULL if the reader skips it. */
-extern const Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+extern Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
 
 extern Variable *categorical_target(const Scorer *scorer);
-
-/* The target's posterior; NULL if the evidence is impossible. */
-extern const double *scorer_posterior(Scorer *scorer, const Value *row);
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * A model's tables as rows.
  */
-#include "api/result.h"
+#include "api/output.h"
 #include "infer/density.h"
 #include "math/special.h"
 #include "model/interval.h"
@@ -35,21 +35,21 @@ given_states(const Model *model, const ModelNode *node, int config)
 }
 
 static void
-put_start(Output *result, const Line *line, const char *state, double probability, double count,
+put_start(Output *output, const Line *line, const char *state, double probability, double count,
 		  Bounds interval)
 {
-	put_text(result, node_variable(line->model, line->node)->name);
-	put_datum(result, line->given);
-	put_text(result, state);
-	put_number(result, probability);
-	put_number(result, count);
-	put_number(result, interval.lower);
-	put_number(result, interval.upper);
-	put_number(result, line->base);
+	put_text(output, node_variable(line->model, line->node)->name);
+	put_datum(output, line->given);
+	put_text(output, state);
+	put_number(output, probability);
+	put_number(output, count);
+	put_number(output, interval.lower);
+	put_number(output, interval.upper);
+	put_number(output, line->base);
 }
 
 static void
-put_states(Output *result, const Line *line)
+put_states(Output *output, const Line *line)
 {
 	const Family *family = line->node->family;
 	const Variable *var = node_variable(line->model, line->node);
@@ -64,17 +64,17 @@ put_states(Output *result, const Line *line)
 	{
 		double count = counts != NULL ? counts[s] : NAN;
 
-		put_start(result, line, var->states[s], node_block(line->node, line->config)[s], count,
+		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
 				  probability_interval(line->model, line->node, count, weight));
-		put_null(result);
-		put_null(result);
-		put_null(result);
-		end_row(result);
+		put_null(output);
+		put_null(output);
+		put_null(output);
+		end_row(output);
 	}
 }
 
 static void
-put_density(Output *result, const Line *line)
+put_density(Output *output, const Line *line)
 {
 	const Family *family = line->node->family;
 	const double *params = node_block(line->node, line->config);
@@ -83,13 +83,13 @@ put_density(Output *result, const Line *line)
 	for (int i = 0; i < family->n_inputs; i++)
 		doc_add(slopes, line->model->schema->vars[family->inputs[i]]->name,
 				doc_number(params[1 + i]));
-	put_start(result, line, NULL, NAN, line->weight,
+	put_start(output, line, NULL, NAN, line->weight,
 			  mean_interval(line->model, line->node, line->config));
-	put_number(result,
+	put_number(output,
 			   family->kind == VAR_BETA ? node_mean(line->node, line->config, NULL) : params[0]);
-	put_number(result, sqrt(node_variance(line->node, line->config)));
-	put_doc(result, slopes);
-	end_row(result);
+	put_number(output, sqrt(node_variance(line->node, line->config)));
+	put_doc(output, slopes);
+	end_row(output);
 }
 
 SQL_FUNCTION(bayes_tables)
@@ -97,9 +97,9 @@ SQL_FUNCTION(bayes_tables)
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller;
-	Output result;
+	Output output;
 
-	result_begin(&result, fcinfo);
+	output_begin(&output, fcinfo);
 	caller = MemoryContextSwitchTo(scratch);
 	for (int i = 0; i < model->n_nodes; i++)
 	{
@@ -114,9 +114,9 @@ SQL_FUNCTION(bayes_tables)
 			line.weight = family->counts != NULL ? family_weight(family, config) : NAN;
 			line.base = family->base != NULL ? family->base[config] : line.weight;
 			if (kind_is_number(family->kind))
-				put_density(&result, &line);
+				put_density(&output, &line);
 			else
-				put_states(&result, &line);
+				put_states(&output, &line);
 			MemoryContextReset(scratch);
 		}
 	}

@@ -17,6 +17,14 @@ aggregate_context(FunctionCallInfo fcinfo)
 	return context;
 }
 
+/* The result of a transition function that has nothing to add. */
+Datum
+state_unchanged(FunctionCallInfo fcinfo)
+{
+	fcinfo->isnull = PG_ARGISNULL(0);
+	return PG_GETARG_DATUM(0);
+}
+
 Training *
 training_create(const Learner *learner, const Doc *options)
 {
@@ -181,12 +189,10 @@ SQL_FUNCTION(bayes_learn_combine)
 	Training *training = PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0);
 	const Parcel *parcel = PG_ARGISNULL(1) ? NULL : (Parcel *) PG_GETARG_POINTER(1);
 
-	if (parcel != NULL)
-		training = training_absorb(training, parcel->learner, parcel->options, parcel->counts,
-								   aggregate_context(fcinfo));
-	if (training == NULL)
-		PG_RETURN_NULL();
-	PG_RETURN_POINTER(training);
+	if (parcel == NULL)
+		return state_unchanged(fcinfo);
+	PG_RETURN_POINTER(training_absorb(training, parcel->learner, parcel->options, parcel->counts,
+									  aggregate_context(fcinfo)));
 }
 
 SQL_FUNCTION(bayes_learn_serialize)
@@ -209,7 +215,7 @@ SQL_FUNCTION(bayes_learn_final)
 
 	if (fcinfo->flinfo->fn_extra == NULL)
 		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
-	notice_mistakes(counts, fcinfo->flinfo->fn_extra);
+	notice_mistakes(counts, doc_get(training->options, "columns"), fcinfo->flinfo->fn_extra);
 	if (counts->totals.rows == 0)
 		PG_RETURN_NULL();
 	if (counts->schema->n == 0)

@@ -21,6 +21,7 @@ typedef struct Training
 } Training;
 
 extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
+extern Datum state_unchanged(FunctionCallInfo fcinfo);
 extern Training *training_create(const Learner *learner, const Doc *options);
 
 /* Creates the state if it is NULL. The options are those of the part, and must not change. */

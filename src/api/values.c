@@ -23,7 +23,7 @@ typedef struct Fields
 	bool nulls[MAX_FIELDS];
 } Fields;
 
-static Oid
+Oid
 type_named(const char *name)
 {
 	return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
@@ -269,6 +269,8 @@ options_for_fit(const Doc *options)
 			if (doc_get(options, spec->name) != NULL)
 				doc_add(kept, spec->name, doc_get(options, spec->name));
 	options_check(kept, lists);
+	if (doc_get(kept, "ess") == NULL)
+		doc_set(kept, "alpha", doc_number(prior_of(kept, LAPLACE_PRIOR).count));
 	return kept;
 }
 

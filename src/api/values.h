@@ -13,6 +13,7 @@
 	PG_FUNCTION_INFO_V1(name);                                                                     \
 	PGDLLEXPORT Datum name(PG_FUNCTION_ARGS)
 
+extern Oid type_named(const char *name); /* in the schema bayes */
 extern Strings strings_from_datum(Datum array, const char *what);
 extern Numbers numbers_from_datum(Datum array, const char *what);
 extern Datum strings_to_datum(Strings strings);

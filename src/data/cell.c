@@ -221,6 +221,9 @@ cell_value(const CellType *type, Datum datum, Coder *coder, Batch *batch)
 		return array_value(type, datum, coder, batch);
 	if (type->form == CELL_TSVECTOR)
 		return tsvector_value(datum, coder, batch);
+	/* A real must meet a cut point as it prints: widened to a double, 0.7 lies below 0.7. */
+	if (type->form == CELL_FLOAT4 && (coder->var->cuts != NULL || coder->var->quantiles > 0))
+		return code_label(coder, cell_label(type, datum), true);
 	if (form_is_number(type->form) && coder_takes_numbers(coder))
 		return code_number(coder, cell_number(type, datum));
 	if (form_is_float(type->form) && !isfinite(cell_number(type, datum)))

@@ -97,7 +97,7 @@ state_of(Coder *coder, Span label, bool is_number)
 		return state_require(var, span_string(label));
 	if (coder->notices != NULL && var->kind != VAR_WORDS)
 		warn_if_near(coder, label);
-	return UNKNOWN;
+	return coder->marks_unseen ? UNSEEN_STATE : UNKNOWN;
 }
 
 Value

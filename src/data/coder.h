@@ -7,6 +7,8 @@
 
 #include "data/variable.h"
 
+#define UNSEEN_STATE (-2)
+
 /* What becomes of a label that is not yet a state. */
 typedef enum Unseen
 {
@@ -19,6 +21,7 @@ typedef struct Coder
 {
 	Variable *var;
 	Unseen unseen;
+	bool marks_unseen; /* an unseen label gives UNSEEN_STATE, which the caller must replace */
 	int max_states;
 	MemoryContext context;
 	Notices *notices;	/* for labels that nearly match; may be NULL */

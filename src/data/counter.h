@@ -103,6 +103,6 @@ counter_batch(Counter *counter)
 }
 
 extern Counter *counter_with_quantiles(const Counts *counts, CountPlan plan);
-extern void notice_mistakes(const Counts *counts, Notices *notices);
+extern void notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices);
 
 #endif

@@ -22,12 +22,13 @@ is_all_unknown(const Variable *var, const Family *family)
 static bool
 has_many_numbers(const Variable *var)
 {
+	int numbers = 0;
 	double x;
 
-	return var->kind == VAR_CATEGORICAL && var->n_states >= DOZENS &&
-		   (var->order == ORDER_NUMBER ||
-			(var->order != ORDER_DECLARED && label_number(span_of(var->states[0]), &x) &&
-			 label_number(span_of(var->states[var->n_states / 2]), &x)));
+	for (int s = 0;
+		 var->kind == VAR_CATEGORICAL && var->order != ORDER_DECLARED && s < var->n_states; s++)
+		numbers += label_number(span_of(var->states[s]), &x);
+	return numbers >= DOZENS;
 }
 
 static void
@@ -77,8 +78,18 @@ notice_kind(const Variable *var, const Counts *counts, Notices *notices)
 }
 
 void
-notice_mistakes(const Counts *counts, Notices *notices)
+notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices)
 {
+	/* Only jsonb rows get this far without a column that was asked for. */
+	for (int i = 0;
+		 columns != NULL && counts->schema->from_json && counts->totals.rows > 0 && i < columns->n;
+		 i++)
+		if (schema_find(counts->schema, columns->items[i]->text) < 0 &&
+			notice_is_new(notices, "absent", columns->items[i]->text))
+			ereport(WARNING, errcode(ERRCODE_WARNING),
+					errmsg("no row has a value for \"%s\", named in option \"columns\"",
+						   clipped(columns->items[i]->text)),
+					errhint("Check its spelling and case against jsonb_object_keys of the rows."));
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		const Variable *var = counts->schema->vars[v];
@@ -92,10 +103,12 @@ notice_mistakes(const Counts *counts, Notices *notices)
 		if (is_all_unknown(var, counts->families[v]))
 		{
 			if (notice_is_new(notices, "unknown", var->name))
-				ereport(WARNING, errcode(ERRCODE_WARNING),
-						errmsg("column \"%s\" is unknown in every row", var->name),
-						errhint("Check the source and option \"missing\", or list the column in "
-								"option \"exclude\"."));
+				ereport(
+					WARNING, errcode(ERRCODE_WARNING),
+					errmsg("column \"%s\" is unknown in every row%s", var->name,
+						   counts->totals.weighting != WEIGHTING_NONE ? " that has weight" : ""),
+					errhint("Check the source and option \"missing\", or list the column in "
+							"option \"exclude\"."));
 			continue;
 		}
 		if (var->unconfirmed)

@@ -121,8 +121,12 @@ start_training(Reader *reader)
 static void
 refuse_key(const Reader *reader, const char *name)
 {
-	if (reader->weight == NULL || strcmp(reader->weight, name) != 0)
-		schema_require(reader->schema, name, "the evidence");
+	const Schema *schema = reader->schema;
+
+	fail(ERRCODE_UNDEFINED_COLUMN,
+		 errmsg("the model has no variable \"%s\", named in the evidence", clipped(name)),
+		 errdetail("Option \"strict\": false ignores unknown keys and states."),
+		 errhint_nearest(name, schema->names.words, schema->n, "variables"));
 }
 
 static int
@@ -162,7 +166,10 @@ training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batc
 			return NOT_USED;
 		add_variable(reader, name, is_array(value));
 		reader_add_coders(reader, UNSEEN_ADDED);
+		/* The row being read must be kept too. */
+		batch->n_rows++;
 		batch_resize(batch, reader->schema, batch->capacity);
+		batch->n_rows--;
 	}
 	reader->key_vars[index] = schema_find(reader->schema, name);
 	reader->schema->vars[reader->key_vars[index]]->seen = true;

@@ -22,13 +22,20 @@ reader_create(Schema *schema)
 	return reader;
 }
 
+void
+reader_use_weights(Reader *reader, const Doc *options)
+{
+	reader->weight = weight_column(options);
+	reader->weight_option = doc_get(options, "weight") != NULL ? "weight" : "sampling_weight";
+}
+
 Reader *
 reader_for_training(Schema *schema, const Doc *options, bool needs_target)
 {
 	Reader *reader = reader_create(schema);
 
 	reader->selection = selection_create(options);
-	reader->weight = reader->selection->weight;
+	reader_use_weights(reader, options);
 	reader->needs_target = needs_target;
 	reader->strict_columns = true;
 	return reader;
@@ -56,6 +63,7 @@ reader_add_coders(Reader *reader, Unseen unseen)
 		reader->coders[reader->n_coders] =
 			(Coder){.var = reader->schema->vars[reader->n_coders],
 					.unseen = selection != NULL ? UNSEEN_ADDED : unseen,
+					.marks_unseen = reader->n_coders == reader->required,
 					.max_states = selection != NULL ? selection->max_states : 0,
 					.context = reader->context,
 					.notices = reader->notices};
@@ -123,9 +131,13 @@ static void
 require_column(const Dictionary *names, const char *name, const char *option)
 {
 	if (dictionary_find(names, span_of(name)) < 0)
-		fail(ERRCODE_UNDEFINED_COLUMN,
-			 errmsg("the row has no column \"%s\", named in \"%s\"", clipped(name), option),
-			 errhint_nearest(name, names->words, names->n, "columns"));
+		fail(
+			ERRCODE_UNDEFINED_COLUMN,
+			errmsg("the row has no column \"%s\", named in \"%s\"", clipped(name), option),
+			strcmp(option, "structure") == 0
+				? errdetail("A variable without a column must be in option \"hidden\" of bayes.em.")
+				: 0,
+			errhint_nearest(name, names->words, names->n, "columns"));
 }
 
 static void
@@ -225,7 +237,7 @@ static void
 check_complete(const Reader *reader, const Dictionary *names)
 {
 	if (reader->weight != NULL)
-		require_column(names, reader->weight, "weight");
+		require_column(names, reader->weight, reader->weight_option);
 	for (int v = 0; v < reader->schema->n; v++)
 	{
 		const char *name = reader->schema->vars[v]->name;

@@ -47,8 +47,10 @@ typedef struct Reader
 	int64 coder_capacity;
 	Coder *coders; /* one for each variable */
 
+	const char *weight; /* the column of weights, or NULL */
+	const char *weight_option;
+
 	/* The caller may set these before the first row. */
-	const char *weight;	 /* the column of weights, or NULL */
 	int required;		 /* rows that do not know this variable are skipped; or -1 */
 	int ignored;		 /* a variable that is never read; or -1 */
 	int optional;		 /* a variable that a row may lack; or -1 */
@@ -76,6 +78,7 @@ typedef struct Reader
 /* Fills the schema as it meets columns and states. */
 extern Reader *reader_for_training(Schema *schema, const Doc *options, bool needs_target);
 extern Reader *reader_for_scoring(Schema *schema, bool strict, Notices *notices);
+extern void reader_use_weights(Reader *reader, const Doc *options);
 
 /* Each appends a row to the batch, which must have room, or skips it and returns false. */
 extern bool read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch);

@@ -249,6 +249,13 @@ declare_state(Variable *var, const char *label)
 	return label_is_unknown(var, span_of(label)) || variable_intern(var, span_of(label)) == before;
 }
 
+static const char *
+label_of(const Doc *scalar)
+{
+	return scalar->kind == DOC_NUMBER ? span_string(label_without_zeros(span_of(scalar->text)))
+									  : scalar->text;
+}
+
 static void
 declare_states(Variable *var, const Doc *states)
 {
@@ -259,7 +266,7 @@ declare_states(Variable *var, const Doc *states)
 	checked_labels(states, "states", var->name, MAX_STATES);
 	var->order = ORDER_DECLARED;
 	for (int i = 0; i < states->n; i++)
-		if (!declare_state(var, states->items[i]->text))
+		if (!declare_state(var, label_of(states->items[i])))
 			bad_argument(errmsg("option \"states\" lists \"%s\" twice for column \"%s\"",
 								clipped(states->items[i]->text), var->name),
 						 errhint("List each state once."));
@@ -284,7 +291,10 @@ check_type(const Variable *var, const CellType *type, const char *override)
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("column \"%s\" has type %s, which option \"%s\" does not take", var->name,
 					format_type_be(type->declared), override),
-			 errhint("Cast it in a subquery, or list it in option \"exclude\"."));
+			 errhint("%s in a subquery, or list it in option \"exclude\".",
+					 is_text && kind_is_bag(var->kind)
+						 ? "Split it with to_tsvector or string_to_array"
+						 : "Cast it"));
 	if (override == NULL && (!cell_fits(type, var) || (type->is_array && !is_text)))
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("column \"%s\" has type %s, which cannot be a variable", var->name,

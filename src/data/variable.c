@@ -164,6 +164,13 @@ variable_is_empty(const Variable *var)
 	return var->n_states == 0;
 }
 
+/* Of a known value that is not a bag. */
+const char *
+value_label(const Variable *var, Value value)
+{
+	return var->kind == VAR_CATEGORICAL ? var->states[value.code] : number_text(value.number);
+}
+
 Schema *
 schema_create(void)
 {

@@ -114,6 +114,8 @@ value_is_known(Value value, VarKind kind)
 static inline bool
 variable_is_answered(const Variable *var, Value value)
 {
+	if (var->kind == VAR_CATEGORICAL)
+		return value.code != UNKNOWN;
 	return value_is_known(value, var->kind) || (var->quantiles > 0 && var->missing_as_state);
 }
 
@@ -127,6 +129,7 @@ extern void variable_add_missing(Variable *var, const char *code);
 extern void variable_set_cuts(Variable *var, const double *cuts, int n);
 extern int variable_bin(const Variable *var, double x);
 extern bool variable_is_empty(const Variable *var);
+extern const char *value_label(const Variable *var, Value value);
 
 extern Schema *schema_create(void);
 extern Variable *schema_add(Schema *schema, const char *name, VarKind kind);

@@ -80,6 +80,24 @@ bag_log(const Density *density, int config, const Bag *bag)
 	return certain > 0 ? -INFINITY : sum;
 }
 
+/* The log probability that a set's other items are absent; 0 for words. */
+double
+set_log_absent(const Density *density, int config, const Bag *bag)
+{
+	const double *params = node_block(density->node, config);
+	double sum = density->constants[config];
+	int certain = density->certain != NULL ? density->certain[config] : 0;
+
+	for (int i = 0; density->certain != NULL && i < bag->n; i++)
+	{
+		double p = params[bag->items[i].code];
+
+		certain -= p >= 1;
+		sum -= p < 1 ? log1p(-p) : 0;
+	}
+	return certain > 0 ? -INFINITY : sum;
+}
+
 double
 density_log(const Density *density, int config, const Value *row)
 {
@@ -128,6 +146,49 @@ node_variance(const ModelNode *node, int config)
 	return params[1 + node->family->n_inputs];
 }
 
+static Bag *
+draw_set(const ModelNode *node, int config, Random *random)
+{
+	const double *params = node_block(node, config);
+	Bag *bag = bag_create(CurrentMemoryContext, node_width(node));
+
+	for (int s = 0; s < node_width(node); s++)
+		if (random_uniform(random) < params[s])
+			bag->items[bag->n++] = (BagItem){s, 1};
+	return bag;
+}
+
+/* The model leaves the number of words open, so a draw has as many as the average training row. */
+static Bag *
+draw_words(const ModelNode *node, int config, Random *random)
+{
+	const double *params = node_block(node, config);
+	const double *counts = node->family->counts != NULL ? family_block(node->family, config) : NULL;
+	int n = node_width(node);
+	double length = counts != NULL && counts[0] > 0 ? sum_of(counts + 1, n) / counts[0] : 1;
+	double left = floor(fmin(length, 1e9) + random_uniform(random));
+	double mass = 1;
+	Bag *bag = bag_create(CurrentMemoryContext, (int64) fmin(left, n));
+
+	/* The next word to occur is found by the smallest of "left" uniform draws. */
+	for (int s = 0; s < n && left > 0; s++)
+	{
+		double skipped = -mass * expm1(log(random_uniform(random)) / left);
+		double amount;
+
+		for (; s < n - 1 && skipped >= params[s]; s++)
+		{
+			skipped -= params[s];
+			mass -= params[s];
+		}
+		amount = 1 + random_binomial(random, left - 1, (params[s] - skipped) / (mass - skipped));
+		bag->items[bag->n++] = (BagItem){s, amount};
+		left -= amount;
+		mass -= params[s];
+	}
+	return bag;
+}
+
 Value
 node_draw(const ModelNode *node, int config, const Value *row, Random *random)
 {
@@ -135,6 +196,9 @@ node_draw(const ModelNode *node, int config, const Value *row, Random *random)
 
 	if (node->family->kind == VAR_CATEGORICAL)
 		return (Value){.code = random_choice(random, params, node->family->width)};
+	if (kind_is_bag(node->family->kind))
+		return (Value){.bag = node->family->kind == VAR_SET ? draw_set(node, config, random)
+															: draw_words(node, config, random)};
 	if (node->family->kind == VAR_BETA)
 		return (Value){.number = random_beta(random, params[0], params[1])};
 	return (Value){.number = node_mean(node, config, row) +

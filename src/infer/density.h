@@ -20,8 +20,9 @@ extern void density_refresh(Density *density); /* after the parameters change */
 
 /* The row must know the node's variable and its Gaussian parents. */
 extern double density_log(const Density *density, int config, const Value *row);
+extern double set_log_absent(const Density *density, int config, const Bag *bag);
 
-/* These need only the Gaussian parents, and are not for bags. */
+/* These need only the Gaussian parents, and only a draw is for bags. */
 extern double node_mean(const ModelNode *node, int config, const Value *row);
 extern double node_variance(const ModelNode *node, int config);
 extern Value node_draw(const ModelNode *node, int config, const Value *row, Random *random);

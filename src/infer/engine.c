@@ -96,6 +96,12 @@ engine_refresh(Engine *engine)
 		density_refresh(&engine->factors[f].density);
 }
 
+const Density *
+engine_density(const Engine *engine, int var)
+{
+	return &engine->factor_of[var]->density;
+}
+
 double
 engine_collect(Engine *engine, const Question *question)
 {

@@ -9,8 +9,7 @@
 #ifndef BAYES_ENGINE_H
 #define BAYES_ENGINE_H
 
-#include "math/random.h"
-#include "model/model.h"
+#include "infer/density.h"
 
 typedef struct Question
 {
@@ -30,6 +29,7 @@ typedef struct Engine Engine;
 /* With a network for each class, the engine of one part holds the target at that class. */
 extern Engine *engine_create(const Model *model, int part);
 extern void engine_refresh(Engine *engine); /* after the parameters change */
+extern const Density *engine_density(const Engine *engine, int var);
 
 /* The log probability of the evidence. Unless it is -inf, the functions below may follow. */
 extern double engine_collect(Engine *engine, const Question *question);

@@ -92,3 +92,25 @@ inferred_moments(Inference *inference, int var, double *mean, double *variance)
 	*mean = mixture.mean;
 	*variance = mixture.variance;
 }
+
+/* The posterior of one categorical variable, unknown in the row; NULL if the row is impossible. */
+const double *
+infer_variable(Inference *inference, const Value *row, int var)
+{
+	Question question = {.row = row, .n_wanted = 1, .wanted = &var};
+
+	return infer(inference, &question) > -INFINITY ? inferred_marginal(inference, var) : NULL;
+}
+
+/* The log probability of the row with one variable in a given state. This cannot underflow. */
+double
+infer_with_state(Inference *inference, Value *row, int var, int state)
+{
+	Value before = row[var];
+	double log_probability;
+
+	row[var].code = state;
+	log_probability = infer(inference, &(Question){.row = row});
+	row[var] = before;
+	return log_probability;
+}

@@ -24,4 +24,7 @@ extern const double *inferred_marginal(Inference *inference, int var); /* until 
 extern void inferred_joint(Inference *inference, double *joint);
 extern void inferred_moments(Inference *inference, int var, double *mean, double *variance);
 
+extern const double *infer_variable(Inference *inference, const Value *row, int var);
+extern double infer_with_state(Inference *inference, Value *row, int var, int state);
+
 #endif

@@ -4,7 +4,6 @@
 #ifndef BAYES_TERMS_H
 #define BAYES_TERMS_H
 
-#include "infer/density.h"
 #include "infer/engine.h"
 #include "infer/gaussian.h"
 

@@ -150,6 +150,9 @@ add_tree(Model *model, const Counts *counts, const Doc *options, int class)
 			continue;
 		}
 		node = model_add(model, in_class(family, schema, class));
+		if (counts->target >= 0 && class <= 0 && family->kind == VAR_CATEGORICAL)
+			doc_set(node->meta, "information",
+					doc_number(family_information(counts->families[v], schema, counts->target, 0)));
 		node->when = class;
 		node->pooled = parents[v] >= 0 ? pooled_parents(schema, parents[v], v) : 0;
 	}

@@ -192,6 +192,8 @@ load_schema(const Stored *stored)
 
 		if (node->name == NULL)
 			bad_value("node %d has no name", i + 1);
+		if (schema_find(schema, node->name) >= 0 && node->states.n > 0)
+			bad_value("\"%s\" has two tables", node->name);
 		if (schema_find(schema, node->name) >= 0)
 			continue;
 		if (i > schema->n)

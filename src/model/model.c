@@ -154,6 +154,52 @@ model_require_states(const Model *model)
 	}
 }
 
+/* Whether the target is the one parent of every other variable, as in naive Bayes. */
+bool
+model_is_star(const Model *model)
+{
+	bool star = model->target >= 0 && model->schema->vars[model->target]->kind == VAR_CATEGORICAL &&
+				model->n_nodes == model->schema->n;
+
+	for (int v = 0; star && v < model->n_nodes; v++)
+	{
+		const Family *family = model->nodes[v]->family;
+
+		star = v == model->target ? family->n_parents == 0
+								  : family->n_parents == 1 && family->parents[0] == model->target;
+	}
+	return star;
+}
+
+/* The variable that option "target" names, or else the model's; -1 if there is neither. */
+int
+model_target(const Model *model, const Doc *options, bool required)
+{
+	const char *name = option_text(options, "target", NULL);
+	int target =
+		name != NULL ? schema_require(model->schema, name, "option \"target\"") : model->target;
+
+	if (required && target < 0)
+		bad_argument(errmsg("the model has no target"),
+					 errhint("Name the variable to predict in option \"target\"."));
+	if (required && variable_is_empty(model->schema->vars[target]))
+		bad_argument(
+			errmsg("\"%s\" was unknown in every training row", model->schema->vars[target]->name),
+			errhint("Choose another target."));
+	return target;
+}
+
+Variable *
+require_categorical(const Model *model, int index)
+{
+	Variable *var = model->schema->vars[index];
+
+	if (var->kind != VAR_CATEGORICAL)
+		fail(ERRCODE_DATATYPE_MISMATCH, errmsg("\"%s\" is not categorical", var->name),
+			 errhint("Give it \"bins\" in training. For the mean of a number, use bayes.expect."));
+	return var;
+}
+
 double
 model_parameters(const Model *model)
 {

@@ -95,6 +95,9 @@ extern int *part_order(const Model *model, ModelNode *const *nodes);
 extern Doc *model_structure(const Model *model);
 extern void model_require_states(const Model *model);
 extern double model_parameters(const Model *model);
+extern bool model_is_star(const Model *model);
+extern int model_target(const Model *model, const Doc *options, bool required);
+extern Variable *require_categorical(const Model *model, int index);
 extern bool model_counts_every_row(const Model *model);
 
 /* estimate.c */

@@ -16,7 +16,7 @@ margin_follows_from_counts(const Variable *var, const Family *family)
 	const double *derived = family->counts != NULL ? family_margin(family) : NULL;
 
 	for (int i = 0; derived != NULL && i < margin_width(var); i++)
-		if (derived[i] != var->margin[i])
+		if (fabs(derived[i] - var->margin[i]) > 1e-12 * fabs(var->margin[i]))
 			return false;
 	return derived != NULL;
 }

@@ -1,0 +1,22 @@
+/*
+ * What each variable tells about a categorical target, in nats.
+ */
+#ifndef BAYES_DRIVERS_H
+#define BAYES_DRIVERS_H
+
+#include "model/model.h"
+
+typedef struct Driver
+{
+	int var;
+	double alone;
+	double given_others;
+	double error; /* the standard error of the second; 0 if it is exact */
+} Driver;
+
+extern const OptionSpec driver_options[];
+
+/* The most informative first. */
+extern Driver *model_drivers(const Model *model, int target, const Doc *options, int *n);
+
+#endif
