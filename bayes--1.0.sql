@@ -196,6 +196,32 @@ CREATE FUNCTION bayes.expect(model bayes.model, evidence "any", options jsonb DE
     SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.expect IS 'the posterior mean of a numeric or ordered target';
 
+CREATE FUNCTION bayes.posterior(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, state text, probability float8, standard_error float8,
+        mean float8, sd float8, states jsonb)
+    AS 'MODULE_PATHNAME', 'bayes_posterior' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100 ROWS 20
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.posterior IS 'the posterior of each unobserved variable, or a joint posterior';
+
+CREATE FUNCTION bayes.most_probable(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
+    RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_most_probable' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.most_probable IS 'the likeliest joint state of all variables';
+
+-- Copies of one row get different draws, which must be counted in one process.
+CREATE FUNCTION bayes.impute(model bayes.model, "row" anyelement, options jsonb DEFAULT '{}')
+    RETURNS anyelement
+    AS 'MODULE_PATHNAME', 'bayes_impute' LANGUAGE c VOLATILE STRICT PARALLEL RESTRICTED COST 100
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.impute IS 'the row with its gaps filled';
+
+CREATE FUNCTION bayes.sample(model bayes.model, n bigint, options jsonb DEFAULT '{}')
+    RETURNS SETOF jsonb
+    AS 'MODULE_PATHNAME', 'bayes_sample' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.sample IS 'random rows from a model';
+
 ------------------------------------------------------------------------------------------------
 -- Explaining and evaluating
 ------------------------------------------------------------------------------------------------

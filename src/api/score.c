@@ -7,11 +7,24 @@
 #include "learn/learner.h"
 #include "utils/builtins.h"
 
-/* NULL if the evidence, the second argument, is impossible. */
+/* Asks about the target, given the second argument. False if that is impossible. */
+static bool
+infer_target(Scorer *scorer, FunctionCallInfo fcinfo, Question *question)
+{
+	*question = scorer_question(scorer, fcinfo, 1);
+	question->n_wanted = 1;
+	question->wanted = &scorer->target;
+	return infer(scorer->inference, question) > -INFINITY;
+}
+
 static const double *
 target_posterior(Scorer *scorer, FunctionCallInfo fcinfo)
 {
-	return infer_variable(scorer->inference, scorer_read(scorer, fcinfo, 1), scorer->target);
+	Question question;
+
+	return infer_target(scorer, fcinfo, &question)
+			   ? inferred_marginal(scorer->inference, scorer->target)
+			   : NULL;
 }
 
 static void
@@ -20,9 +33,10 @@ prepare_costs(Scorer *scorer)
 	scorer->prepared = decision_costs(categorical_target(scorer), scorer->options);
 }
 
-static const Use deciding = {OPTION_LISTS(strict_option, target_option, costs_option), true, true,
-							 prepare_costs};
-static const Use classifying = {OPTION_LISTS(strict_option, target_option), true, true};
+static const Use deciding = {OPTION_LISTS(strict_option, do_option, target_option, costs_option),
+							 true, true, prepare_costs, true};
+static const Use classifying = {OPTION_LISTS(strict_option, do_option, target_option), true, true,
+								NULL, true};
 
 SQL_FUNCTION(bayes_predict)
 {
@@ -74,19 +88,18 @@ prepare_values(Scorer *scorer)
 		target->kind == VAR_CATEGORICAL ? state_values(target, scorer->options) : NULL;
 }
 
-static const Use averaging = {OPTION_LISTS(strict_option, target_option, values_option), true, true,
-							  prepare_values};
+static const Use averaging = {OPTION_LISTS(strict_option, do_option, target_option, values_option),
+							  true, true, prepare_values, true};
 
 SQL_FUNCTION(bayes_expect)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &averaging);
 	const Variable *target = scorer->model->schema->vars[scorer->target];
-	Question question = {
-		.row = scorer_read(scorer, fcinfo, 1), .n_wanted = 1, .wanted = &scorer->target};
+	Question question;
 	double mean;
 	double variance;
 
-	if (infer(scorer->inference, &question) == -INFINITY)
+	if (!infer_target(scorer, fcinfo, &question))
 		PG_RETURN_NULL();
 	if (target->kind == VAR_CATEGORICAL)
 		mean = posterior_mean(inferred_marginal(scorer->inference, scorer->target),
@@ -97,12 +110,12 @@ SQL_FUNCTION(bayes_expect)
 	PG_RETURN_FLOAT8(mean);
 }
 
-static const Use weighing = {OPTION_LISTS(strict_option)};
+static const Use weighing = {OPTION_LISTS(strict_option, do_option), .takes_soft = true};
 
 SQL_FUNCTION(bayes_log_likelihood)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &weighing);
-	Question question = {.row = scorer_read(scorer, fcinfo, 1)};
+	Question question = scorer_question(scorer, fcinfo, 1);
 
 	PG_RETURN_FLOAT8(infer(scorer->inference, &question));
 }

@@ -35,6 +35,8 @@ typedef struct CallSite
 
 const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false"}, {NULL}};
 
+const OptionSpec do_option[] = {{"do", OPTION_OBJECT, "{\"price\": \"low\"}"}, {NULL}};
+
 static CallSite *
 call_site(FunctionCallInfo fcinfo, int model_index)
 {
@@ -116,6 +118,26 @@ find_scorer(CallSite *site, Datum datum)
 }
 
 static void
+bind_interventions(Scorer *scorer, const Doc *interventions)
+{
+	Schema *schema = scorer->model->schema;
+	Batch *batch = batch_create(schema, 1);
+
+	read_object(reader_for_scoring(schema, true, NULL), doc_to_jsonb(interventions), batch);
+	scorer->forced_row = batch->values;
+	scorer->forced = new_array(bool, schema->n);
+	for (int i = 0; i < interventions->n; i++)
+	{
+		int var = schema_require(schema, interventions->keys[i], "option \"do\"");
+
+		if (!value_is_known(batch->values[var], schema->vars[var]->kind))
+			bad_argument(errmsg("option \"do\" gives \"%s\" no value", interventions->keys[i]),
+						 errhint("Set it to a state or a number, or leave it out."));
+		scorer->forced[var] = true;
+	}
+}
+
+static void
 bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, const Use *use)
 {
 	Model *model = scorer->model;
@@ -132,6 +154,10 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 	scorer->reader->optional = model->target;
 	scorer->reader->ignored = use->hides_target ? scorer->target : -1;
 	scorer->batch = batch_create(model->schema, 1);
+	scorer->reader->soft = use->takes_soft ? new_array(double *, model->schema->n) : NULL;
+	scorer->forced = NULL;
+	if (doc_get(options, "do") != NULL)
+		bind_interventions(scorer, doc_get(options, "do"));
 	/* No bytes match until "prepare" has succeeded. */
 	scorer->options_bytes = (Span){NULL, -1};
 	scorer->options = options;
@@ -196,6 +222,37 @@ scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 		object = parsed_evidence(site->evidence == EVIDENCE_TEXT ? string_argument(fcinfo, index)
 																 : PG_GETARG_CSTRING(index));
 	return read_object(scorer->reader, object, scorer->batch) ? scorer->batch->values : NULL;
+}
+
+/* An intervention replaces whatever the evidence says of its variable. */
+static Question
+question_read(Scorer *scorer, double **soft)
+{
+	for (int v = 0; scorer->forced != NULL && v < scorer->model->schema->n; v++)
+	{
+		if (scorer->forced[v])
+			scorer->batch->values[v] = scorer->forced_row[v];
+		if (scorer->forced[v] && soft != NULL)
+			soft[v] = NULL;
+	}
+	return (Question){.row = scorer->batch->values, .soft = soft, .forced = scorer->forced};
+}
+
+Question
+scorer_question(Scorer *scorer, FunctionCallInfo fcinfo, int index)
+{
+	const CallSite *site = fcinfo->flinfo->fn_extra;
+
+	scorer_read(scorer, fcinfo, index);
+	return question_read(scorer, site->evidence == EVIDENCE_ROW ? NULL : scorer->reader->soft);
+}
+
+Question
+scorer_object_question(Scorer *scorer, Jsonb *object)
+{
+	batch_clear(scorer->batch);
+	read_object(scorer->reader, object, scorer->batch);
+	return question_read(scorer, scorer->reader->soft);
 }
 
 Variable *

@@ -20,6 +20,7 @@ typedef struct Use
 
 	/* May be NULL. Runs once for each model and options, and may set the scorer's "prepared". */
 	void (*prepare)(Scorer *scorer);
+	bool takes_soft; /* jsonb evidence may be soft */
 } Use;
 
 struct Scorer
@@ -35,6 +36,8 @@ struct Scorer
 	int target; /* or -1 */
 	Reader *reader;
 	Batch *batch;
+	bool *forced; /* NULL without option "do" */
+	Value *forced_row;
 	void *prepared;
 
 	/* The cache's own. */
@@ -44,6 +47,7 @@ struct Scorer
 };
 
 extern const OptionSpec strict_option[];
+extern const OptionSpec do_option[];
 
 /* Whether an argument is sure to be the same in every call; in planning.c. */
 extern bool argument_is_fixed(FunctionCallInfo fcinfo, int index);
@@ -54,6 +58,10 @@ extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_
 
 /* Reads a row, a jsonb object or JSON text. NULL if the reader skips it. */
 extern Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+
+/* The evidence as a question, with any soft evidence and interventions. */
+extern Question scorer_question(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+extern Question scorer_object_question(Scorer *scorer, Jsonb *object);
 
 extern Variable *categorical_target(const Scorer *scorer);
 

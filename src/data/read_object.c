@@ -95,6 +95,36 @@ key_value(Coder *coder, const JsonbValue *value, Batch *batch)
 	return code_label(coder, label, value->type == jbvNumeric);
 }
 
+/* An array lists the states that are possible; an object gives each a likelihood. */
+static double *
+soft_evidence(Coder *coder, const JsonbValue *value)
+{
+	const Variable *var = coder->var;
+	const Doc *given = doc_from_jsonb(JsonbValueToJsonb(unconstify(JsonbValue *, value)));
+	double *likelihoods = new_array(double, var->n_states);
+
+	for (int i = 0; i < given->n; i++)
+	{
+		const Doc *item = given->items[i];
+		const char *label = given->kind == DOC_ARRAY ? item->text : given->keys[i];
+		int state;
+
+		if (label == NULL ||
+			(given->kind == DOC_OBJECT &&
+			 (item->kind != DOC_NUMBER || !(item->number >= 0 && item->number <= MAX_VALUE))))
+			bad_argument(
+				errmsg("the evidence for \"%s\" is neither a state nor soft evidence", var->name),
+				errhint(
+					"List the possible states in an array, or map states to likelihoods of 0 or more."));
+		state =
+			code_label(coder, span_of(label), given->kind == DOC_ARRAY && item->kind == DOC_NUMBER)
+				.code;
+		if (state >= 0)
+			likelihoods[state] = given->kind == DOC_ARRAY ? 1 : item->number;
+	}
+	return likelihoods;
+}
+
 static void
 add_variable(Reader *reader, const char *name, bool holds_arrays)
 {
@@ -213,6 +243,8 @@ fill_absent(Reader *reader, Jsonb *object, Batch *batch)
 		bool unanswered = is_data && var->missing_as_state && v != reader->ignored &&
 						  value_at(object, var->name) == NULL;
 
+		if (reader->soft != NULL)
+			reader->soft[v] = NULL;
 		batch_column(batch, v)[batch->n_rows] =
 			unanswered ? code_null(&reader->coders[v]) : unknown_value(var->kind);
 	}
@@ -251,7 +283,10 @@ read_object(Reader *reader, Jsonb *object, Batch *batch)
 		else if (token == WJB_VALUE)
 			var = reader->selection != NULL ? training_variable(reader, key, &value, batch)
 											: scoring_variable(reader, key, &value);
-		if (var >= 0)
+		if (var >= 0 && reader->soft != NULL && value.type == jbvBinary &&
+			reader->schema->vars[var]->kind == VAR_CATEGORICAL)
+			reader->soft[var] = soft_evidence(&reader->coders[var], &value);
+		else if (var >= 0)
 			batch_column(batch, var)[batch->n_rows] =
 				key_value(&reader->coders[var], &value, batch);
 	}

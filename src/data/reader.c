@@ -60,13 +60,14 @@ reader_add_coders(Reader *reader, Unseen unseen)
 	reserve_array(reader->context, Coder, reader->coders, reader->coder_capacity,
 				  reader->schema->n);
 	for (; reader->n_coders < reader->schema->n; reader->n_coders++)
-		reader->coders[reader->n_coders] =
-			(Coder){.var = reader->schema->vars[reader->n_coders],
-					.unseen = selection != NULL ? UNSEEN_ADDED : unseen,
-					.marks_unseen = reader->n_coders == reader->required,
-					.max_states = selection != NULL ? selection->max_states : 0,
-					.context = reader->context,
-					.notices = reader->notices};
+		reader->coders[reader->n_coders] = (Coder){
+			.var = reader->schema->vars[reader->n_coders],
+			.unseen = selection != NULL ? UNSEEN_ADDED : unseen,
+			.marks_unseen = (reader->marks_unseen || reader->n_coders == reader->required) &&
+							reader->schema->vars[reader->n_coders]->kind == VAR_CATEGORICAL,
+			.max_states = selection != NULL ? selection->max_states : 0,
+			.context = reader->context,
+			.notices = reader->notices};
 }
 
 void

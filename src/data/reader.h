@@ -56,6 +56,8 @@ typedef struct Reader
 	int optional;		 /* a variable that a row may lack; or -1 */
 	bool strict_columns; /* a row must have a column for every other variable */
 	bool strict_keys;	 /* an object may hold only known keys and states */
+	bool marks_unseen;	 /* see Coder; the required variable always does */
+	double **soft;		 /* if not NULL, receives each variable's soft evidence, or NULL */
 	Notices *notices;
 
 	const Selection *selection; /* NULL when scoring */

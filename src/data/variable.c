@@ -171,6 +171,22 @@ value_label(const Variable *var, Value value)
 	return var->kind == VAR_CATEGORICAL ? var->states[value.code] : number_text(value.number);
 }
 
+/* Of a known value: a label, a number, or an array that repeats each item as often as it occurs. */
+Doc *
+value_doc(const Variable *var, Value value)
+{
+	Doc *items;
+
+	if (!kind_is_bag(var->kind))
+		return var->kind == VAR_CATEGORICAL ? doc_string(var->states[value.code])
+											: doc_number(value.number);
+	items = doc_array();
+	for (const BagItem *item = value.bag->items; item < value.bag->items + value.bag->n; item++)
+		for (int i = 0; i < (int) item->amount; i++)
+			doc_append(items, doc_string(var->states[item->code]));
+	return items;
+}
+
 Schema *
 schema_create(void)
 {

@@ -92,7 +92,7 @@ drawn_row(const Survey *survey, const Ancestry *ancestry, Random *random, Value 
 	const Schema *schema = ancestry->model->schema;
 	Value *drawn = unknown_row(schema);
 
-	draw_forward(ancestry, random, drawn);
+	draw_forward(ancestry, NULL, random, drawn);
 	for (int i = 0; i < survey->n; i++)
 		row[survey->drivers[i].var] = drawn[survey->drivers[i].var];
 }

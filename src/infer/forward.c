@@ -21,7 +21,7 @@ ancestry_create(const Model *model)
 }
 
 void
-draw_forward(const Ancestry *ancestry, Random *random, Value *row)
+draw_forward(const Ancestry *ancestry, const bool *needed, Random *random, Value *row)
 {
 	const Model *model = ancestry->model;
 	int part = 0;
@@ -38,7 +38,7 @@ draw_forward(const Ancestry *ancestry, Random *random, Value *row)
 		int v = ancestry->orders[part][i];
 		const ModelNode *node = ancestry->nodes[part][v];
 
-		if (!value_is_known(row[v], node->family->kind) &&
+		if ((needed == NULL || needed[v]) && !value_is_known(row[v], node->family->kind) &&
 			!variable_is_empty(model->schema->vars[v]))
 			row[v] = node_draw(node, family_config(node->family, row), row, random);
 	}

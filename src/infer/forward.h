@@ -17,7 +17,7 @@ typedef struct Ancestry
 
 extern Ancestry *ancestry_create(const Model *model);
 
-/* Fills the row's gaps, each given its parents alone. Bags are allocated. */
-extern void draw_forward(const Ancestry *ancestry, Random *random, Value *row);
+/* Fills the row's gaps, each given its parents alone: those marked as needed, or with NULL all. */
+extern void draw_forward(const Ancestry *ancestry, const bool *needed, Random *random, Value *row);
 
 #endif

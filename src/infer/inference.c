@@ -114,3 +114,14 @@ infer_with_state(Inference *inference, Value *row, int var, int state)
 	row[var] = before;
 	return log_probability;
 }
+
+/* Fills a copy of the question's row with the likeliest joint state; false if it is impossible. */
+bool
+infer_likeliest(Inference *inference, Question question, Value *row)
+{
+	question.want_all = question.maximize = true;
+	if (infer(inference, &question) == -INFINITY)
+		return false;
+	inferred_choice(inference, NULL, row);
+	return true;
+}

@@ -25,6 +25,7 @@ extern void inferred_joint(Inference *inference, double *joint);
 extern void inferred_moments(Inference *inference, int var, double *mean, double *variance);
 
 extern const double *infer_variable(Inference *inference, const Value *row, int var);
+extern bool infer_likeliest(Inference *inference, Question question, Value *row);
 extern double infer_with_state(Inference *inference, Value *row, int var, int state);
 
 #endif
