@@ -1,0 +1,67 @@
+/*
+ * bayes.import and bayes.export.
+ */
+#include "api/values.h"
+#include "formats/formats.h"
+
+#include "utils/builtins.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef struct Format
+{
+	const char *name;
+	char *(*write)(const Model *model);
+	Stored *(*read)(const char *content); /* NULL for a picture */
+} Format;
+
+static const Format formats[] = {
+	{"bif", bif_write, bif_read},
+};
+
+static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""}, {NULL}};
+static const OptionSpec export_options[] = {{NULL}};
+
+static const Format *
+format_named(const char *name, bool to_read)
+{
+	const char *known[lengthof(formats)];
+	int n = 0;
+
+	for (size_t i = 0; i < lengthof(formats); i++)
+	{
+		if (to_read && formats[i].read == NULL)
+			continue;
+		if (pg_strcasecmp(name, formats[i].name) == 0)
+			return &formats[i];
+		known[n++] = formats[i].name;
+	}
+	bad_argument(
+		errmsg("cannot %s the format \"%s\"", to_read ? "import" : "export", clipped(name)),
+		errhint_nearest(name, known, n, "formats"));
+}
+
+SQL_FUNCTION(bayes_import)
+{
+	const Format *format = format_named(string_argument(fcinfo, 1), true);
+	const Doc *options = options_argument(fcinfo, 2, OPTION_LISTS(import_options));
+	const char *content = string_argument(fcinfo, 0);
+	Model *model;
+
+	if (strlen(content) > MAX_FILE_BYTES)
+		too_large(errmsg("the file is larger than %d MB", MAX_FILE_MEGABYTES),
+				  errhint("Load its tables as rows, and use bayes.cpt and bayes.assemble."));
+	if (strncmp(content, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+		content += strlen(BYTE_ORDER_MARK);
+	model = model_load(format->read(content));
+	model->target = model_target(model, options, false);
+	return model_to_datum(model);
+}
+
+SQL_FUNCTION(bayes_export)
+{
+	const Format *format = format_named(string_argument(fcinfo, 1), false);
+
+	options_argument(fcinfo, 2, OPTION_LISTS(export_options));
+	PG_RETURN_TEXT_P(cstring_to_text(format->write(model_from_datum(PG_GETARG_DATUM(0)))));
+}
