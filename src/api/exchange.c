@@ -2,7 +2,7 @@
  * bayes.import and bayes.export.
  */
 #include "api/values.h"
-#include "formats/formats.h"
+#include "api/xml_elements.h"
 
 #include "utils/builtins.h"
 
@@ -15,8 +15,15 @@ typedef struct Format
 	Stored *(*read)(const char *content); /* NULL for a picture */
 } Format;
 
+static Stored *
+xmlbif_parse(const char *content)
+{
+	return xmlbif_read(xml_elements(content));
+}
+
 static const Format formats[] = {
 	{"bif", bif_write, bif_read},
+	{"xmlbif", xmlbif_write, xmlbif_parse},
 };
 
 static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""}, {NULL}};

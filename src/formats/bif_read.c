@@ -132,9 +132,8 @@ configuration_of(const DraftNode *node, LabelList list, int line)
 	int config = 0;
 
 	if (labels.n != node->n_parents)
-		bad_file(line, "Name one state of each parent, in the order of the heading.",
-				 "a row of \"%s\" names %d states, not %d", clipped(node->name), labels.n,
-				 node->n_parents);
+		bad_file(line, "List the parents' states in the order of the heading.",
+				 "a row of \"%s\" does not name one state for each parent", clipped(node->name));
 	for (int p = 0; p < labels.n; p++)
 	{
 		const Dictionary *states = &node->parents[p]->states;

@@ -102,9 +102,10 @@ bif_write(const Model *model)
 	for (int v = 0; v < model->schema->n; v++)
 		append_table(&writer, model, model->nodes[v]);
 	if (writer.quoted != NULL)
-		ereport(NOTICE,
-				errmsg("labels such as \"%s\" are written in double quotes", clipped(writer.quoted)),
-				errhint("Neither pyAgrum nor bnlearn reads quoted labels. Change them, or use the "
-						"format \"xmlbif\" for pyAgrum."));
+		ereport(
+			NOTICE,
+			errmsg("labels such as \"%s\" are written in double quotes", clipped(writer.quoted)),
+			errhint("Neither pyAgrum nor bnlearn reads quoted labels. Change them, or use the "
+					"format \"xmlbif\" for pyAgrum."));
 	return writer.file.data;
 }

@@ -81,8 +81,7 @@ allocate_table(Draft *draft, DraftNode *node)
 		too_large(errmsg("line %d: the table of \"%s\" takes the network past %d probabilities",
 						 node->line, clipped(node->name), MAX_TABLE_CELLS),
 				  errhint("Give it fewer parents or states."));
-	memory_require(draft->cells * sizeof(double),
-				   psprintf("the network up to line %d", node->line),
+	memory_require(draft->cells * sizeof(double), psprintf("the network up to line %d", node->line),
 				   "give its variables fewer parents or states");
 	node->n_configs = (int) configs;
 	node->params = new_array(double, (int64) node->n_configs * node->states.n);
@@ -98,9 +97,9 @@ draft_open_table(Draft *draft, const char *name, Strings parents, int line)
 		bad_file(line, "Remove one of them.", "\"%s\" already has a table, on line %d",
 				 clipped(name), node->line);
 	if (parents.n > MAX_PARENTS)
-		too_large(errmsg("line %d: \"%s\" has more than %d parents", line, clipped(name),
-						 MAX_PARENTS),
-				  errhint("Give it fewer parents."));
+		too_large(
+			errmsg("line %d: \"%s\" has more than %d parents", line, clipped(name), MAX_PARENTS),
+			errhint("Give it fewer parents."));
 	node->line = line;
 	node->n_parents = parents.n;
 	node->parents = new_array(DraftNode *, parents.n);

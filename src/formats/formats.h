@@ -12,7 +12,7 @@
 #define MAX_FILE_BYTES (MAX_FILE_MEGABYTES << 20)
 #define WHITE_SPACE " \t\r\n\f\v"
 
-/* An element of an XML document. A list of them is in document order. */
+/* An element of an XML document. A list of them is in document order, and ends with depth -1. */
 typedef struct Element
 {
 	const char *name;
@@ -24,7 +24,7 @@ typedef struct Element
 
 extern Stored *bif_read(const char *content);
 extern char *bif_write(const Model *model);
-extern Stored *xmlbif_read(const Element *elements, int n);
+extern Stored *xmlbif_read(const Element *root);
 extern char *xmlbif_write(const Model *model);
 
 /* formats.c */
