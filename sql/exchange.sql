@@ -153,7 +153,7 @@ SELECT refusal(replace(:'bif', good, bad), 'bif') FROM (VALUES
   ('(q, y)', '(p, z)'), ('default 0.33, 0.33, 0.33;', ''), ('| b, a', '| b, e'), ('| b, a', '| b, b'), ('[ 3 ]', '[ 4 ]'),
   ('n, m', 'n, n'), ('n, m', 'n, ""'), ('variable c', 'variable b'), ('( b )', '( a )'), ('( b )', '( b | c )'),
   ('probability ( b ) { default 1 0; }', ''), ('*/', ''), ('"y"', '"y'), ('discrete[2]', 'continuous'),
-  ('// note', 'note')) e (good, bad);
+  ('// note', 'note'), ('variable c', U&'variable\00A0c')) e (good, bad);
 SELECT refusal(replace(:'xml', good, bad), 'xmlbif') FROM (VALUES
   ('0.638601', ''), ('<FOR>b</FOR>', ''), ('<GIVEN>b', '<GIVEN>e'), ('nature', 'decision'), ('>q<', '>q&eacute;<'),
   ('<BIF ', '<!DOCTYPE BIF [<!ENTITY e SYSTEM "absent.txt">]><BIF '), ('</BIF>', '<NETWORK/></BIF>')) e (good, bad);

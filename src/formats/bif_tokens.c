@@ -5,6 +5,8 @@
 
 #include "formats/formats.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 static bool
 opens_comment(const char *at)
 {
@@ -114,6 +116,9 @@ tokens_refuse(const Tokens *tokens, const char *expected)
 	if (tokens->kind == TOKEN_END)
 		bad_file(tokens->line, "Check that the file is whole.", "expected %s, but the file ends",
 				 expected);
+	if (strstr(span_string(tokens->text), NO_BREAK_SPACE) != NULL)
+		bad_file(tokens->line, "Replace no-break spaces with ordinary ones.",
+				 "expected %s, but found a no-break space", expected);
 	bad_file(tokens->line,
 			 "Check the syntax up to here. A label with punctuation goes in double quotes.",
 			 "expected %s, but found \"%s\"", expected, clipped(span_string(tokens->text)));
