@@ -2,7 +2,7 @@
 # install the packages they need and use a throwaway server, so they must work without PGXS.
 
 PG_CONFIG ?= pg_config
-STANDALONE = test demo psql bench lint format
+STANDALONE = test demo psql bench check-exchange lint format
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -99,6 +99,9 @@ psql:
 
 bench:
 	@scripts/with-server bench/run $(B)
+
+check-exchange:
+	@scripts/with-server scripts/check-exchange
 
 lint:
 	@scripts/lint

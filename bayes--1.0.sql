@@ -313,6 +313,18 @@ CREATE FUNCTION bayes.calibration(curves jsonb)
 COMMENT ON FUNCTION bayes.calibration IS 'predicted against observed shares of each class, in ten bins';
 
 ------------------------------------------------------------------------------------------------
+-- Exchange with other tools
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.import(content text, format text, options jsonb DEFAULT '{}') RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_import' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION bayes.import IS 'the network in the text of a BIF or XMLBIF file';
+
+CREATE FUNCTION bayes.export(model bayes.model, format text, options jsonb DEFAULT '{}') RETURNS text
+    AS 'MODULE_PATHNAME', 'bayes_export' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION bayes.export IS 'a model in a format that other tools read';
+
+------------------------------------------------------------------------------------------------
 -- Looking at a model
 ------------------------------------------------------------------------------------------------
 
