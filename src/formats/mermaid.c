@@ -8,6 +8,13 @@
 
 #include "lib/stringinfo.h"
 
+/* Mermaid takes "direction LR" and its like as a statement, even inside quotes. */
+static bool
+is_safe_space(const char *c)
+{
+	return c[0] == ' ' && !(isupper((unsigned char) c[1]) && isupper((unsigned char) c[2]));
+}
+
 /* Labels are read as HTML, Markdown, icons and formulas, so all punctuation becomes entities. */
 static void
 put_label(StringInfo out, const char *name)
@@ -22,7 +29,7 @@ put_label(StringInfo out, const char *name)
 		if (i > 0)
 			appendStringInfoString(out, "<br>");
 		for (const char *c = lines.text[i]; *c != '\0'; c++)
-			if (IS_HIGHBIT_SET(*c) || isalnum((unsigned char) *c) || *c == ' ')
+			if (IS_HIGHBIT_SET(*c) || isalnum((unsigned char) *c) || is_safe_space(c))
 				appendStringInfoChar(out, *c);
 			else
 				appendStringInfo(out, "#%d;", *c);

@@ -16,6 +16,7 @@
 #define MARGIN 16.0
 #define HUB_GAP 48.0
 #define MAX_FAN 16
+#define MANY_LINKS 100
 
 typedef struct Drawing
 {
@@ -105,12 +106,13 @@ put_arrowhead(StringInfo out, double x, double y, double length)
 
 /* Links spread along a box's side, towards where they lead, so that their heads stay apart. */
 static double
-port(const Slot *slot, int side, const Slot *other)
+port(const Slot *slot, int side, const Slot *other, bool reversed)
 {
-	int above = 0;
+	/* A reversed link goes below any that joins the same two boxes. */
+	int above = -reversed;
 
 	for (int k = 0; k < slot->n_near[side]; k++)
-		above += slot->near[side][k]->rank < other->rank;
+		above += slot->near[side][k]->rank < other->rank + reversed;
 	return slot->y + slot->height * 0.8 * ((above + 0.5) / slot->n_near[side] - 0.5);
 }
 
@@ -123,9 +125,7 @@ put_link(Drawing *drawing, const Link *link, const Edge *edge)
 	double head = drawing->diagram.directed ? 5 + 1.5 * width : 0;
 	const Slot *first = link->slots[0];
 	const Slot *last = link->slots[link->n_slots - 1];
-	/* Reversed links keep clear of the link that may go the other way. */
-	double shift = link->reversed ? 6 : 0;
-	double start = port(first, 1, link->slots[1]) + shift;
+	double start = port(first, 1, link->slots[1], link->reversed);
 	double y = start;
 
 	appendStringInfoString(out, "<g class=\"edge\">");
@@ -138,7 +138,7 @@ put_link(Drawing *drawing, const Link *link, const Edge *edge)
 		const Layer *layer = &drawing->layout.layers[slot->layer];
 		double left = layer[-1].x + layer[-1].width + (i == 1 && link->reversed ? head : 0);
 		double right = layer->x - (slot == last && !link->reversed ? head : 0);
-		double next = slot == last ? port(last, 0, link->slots[i - 1]) + shift : slot->y;
+		double next = slot == last ? port(last, 0, link->slots[i - 1], link->reversed) : slot->y;
 
 		CHECK_FOR_INTERRUPTS();
 		appendStringInfo(out, "H%.1fC%.1f,%.1f %.1f,%.1f %.1f,%.1f", left, (left + right) / 2, y,
@@ -247,7 +247,9 @@ model_to_svg(const Model *model)
 	put_canvas(&drawing);
 	if (drawing.hub >= 0)
 		put_frame(&drawing);
-	appendStringInfoString(&drawing.out, "<g fill=\"" EDGE_COLOR "\" stroke=\"" EDGE_COLOR "\">\n");
+	/* In a crowd, lighter edges can be followed through their crossings. */
+	appendStringInfo(&drawing.out, "<g fill=\"" EDGE_COLOR "\" stroke=\"" EDGE_COLOR "\"%s>\n",
+					 drawing.layout.n_links > MANY_LINKS ? " stroke-opacity=\"0.5\"" : "");
 	for (int i = 0; i < drawing.layout.n_links; i++)
 		put_link(&drawing, &drawing.layout.links[i], drawing.drawn[i]);
 	appendStringInfoString(&drawing.out, "</g>\n");
