@@ -31,12 +31,12 @@ longest_paths(const Layout *layout)
 		layout->boxes[b]->rank = layout->boxes[b]->n_near[0];
 	for (int i = 0; i < layout->n_boxes; i++)
 	{
-		Slot *next = NULL;
+		Slot *next = layout->boxes[0];
 
 		CHECK_FOR_INTERRUPTS();
-		for (int b = 0; b < layout->n_boxes; b++)
+		for (int b = 1; b < layout->n_boxes; b++)
 			if (layout->boxes[b]->rank >= 0 &&
-				(next == NULL || layout->boxes[b]->rank < next->rank))
+				(next->rank < 0 || layout->boxes[b]->rank < next->rank))
 				next = layout->boxes[b];
 		order[i] = next;
 		next->rank = -1;
