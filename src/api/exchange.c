@@ -3,6 +3,8 @@
  */
 #include "api/values.h"
 #include "api/xml_elements.h"
+#include "formats/formats.h"
+#include "formats/pictures.h"
 
 #include "utils/builtins.h"
 
@@ -24,6 +26,9 @@ xmlbif_parse(const char *content)
 static const Format formats[] = {
 	{"bif", bif_write, bif_read},
 	{"xmlbif", xmlbif_write, xmlbif_parse},
+	{"dot", model_to_dot},
+	{"mermaid", model_to_mermaid},
+	{"svg", model_to_svg},
 };
 
 static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""}, {NULL}};
