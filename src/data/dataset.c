@@ -187,6 +187,12 @@ sum_equal_rows(Tuplesortstate *sort, bytea *record, StringInfo packed, double *t
 Dataset *
 dataset_build(const Rows *rows, RowFilter filter, void *argument)
 {
+	return dataset_build_within(rows, filter, argument, rows_budget());
+}
+
+Dataset *
+dataset_build_within(const Rows *rows, RowFilter filter, void *argument, double budget)
+{
 	const Schema *schema = rows->recoding->to;
 	Dataset *dataset = new_object(Dataset);
 	Value *row = unknown_row(schema);
@@ -195,13 +201,13 @@ dataset_build(const Rows *rows, RowFilter filter, void *argument)
 	bytea *record;
 
 	dataset->schema = schema;
-	dataset->pages = spool_create(rows_budget());
+	dataset->pages = spool_create(budget);
 	dataset->batch = batch_create(schema, DATASET_BATCH_ROWS);
 	dataset->loaded = -1;
 
 	initStringInfo(&sorting.record);
 	sorting.sort = tuplesort_begin_datum(BYTEAOID, ByteaLessOperator, InvalidOid, false,
-										 (int) (rows_budget() / 1024), NULL, TUPLESORT_NONE);
+										 (int) (budget / 1024), NULL, TUPLESORT_NONE);
 	rows_visit(rows, sort_row, &sorting);
 	tuplesort_performsort(sorting.sort);
 	for (record = next_sorted(sorting.sort); record != NULL;)

@@ -25,6 +25,10 @@ typedef bool (*RowFilter)(void *argument, const Value *row, double weight, doubl
 
 extern Dataset *dataset_build(const Rows *rows, RowFilter filter, void *argument);
 
+/* The sort and the sorted rows each keep at most "budget" bytes in memory. */
+extern Dataset *dataset_build_within(const Rows *rows, RowFilter filter, void *argument,
+									 double budget);
+
 /* Batches are numbered from 0; NULL after the last. Each is valid until the next is read. */
 extern const Batch *dataset_batch(Dataset *dataset, int index);
 

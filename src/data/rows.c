@@ -22,6 +22,7 @@ struct RowStore
 	int64 capacity;
 	RowWeights *weights;
 	Spool *spilled;
+	double budget;
 };
 
 /* The store, the sort and the sorted rows can be in memory at once. */
@@ -159,9 +160,16 @@ record_read(StringInfo bytes, double *weight, double *repeats)
 RowStore *
 row_store_create(const Schema *schema)
 {
+	return row_store_within(schema, rows_budget());
+}
+
+RowStore *
+row_store_within(const Schema *schema, double budget)
+{
 	RowStore *store = new_object(RowStore);
 
 	store->schema = schema;
+	store->budget = budget;
 	store->context = memory_context(CurrentMemoryContext);
 	store->spilled = spool_create(0);
 	dictionary_init(&store->packed, store->context);
@@ -204,7 +212,7 @@ row_store_add(RowStore *store, const Value *row, double weight, double repeats)
 	if (index < 0)
 	{
 		/* Allocations are rounded up to a power of two, and the weights take room too. */
-		if (2 * store->packed.bytes > rows_budget())
+		if (2 * store->packed.bytes > store->budget)
 			spill(store);
 		index = dictionary_add(&store->packed, (Span){bytes.data, bytes.len});
 		reserve_array(store->context, RowWeights, store->weights, store->capacity, index + 1);

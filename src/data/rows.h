@@ -28,6 +28,7 @@ extern void row_pack(StringInfo bytes, const Schema *schema, const Value *row);
 extern void row_unpack(StringInfo bytes, const Schema *schema, Value *row);
 
 extern RowStore *row_store_create(const Schema *schema);
+extern RowStore *row_store_within(const Schema *schema, double budget); /* in bytes */
 extern void row_store_add(RowStore *store, const Value *row, double weight, double repeats);
 extern void row_store_add_batch(RowStore *store, const Batch *batch);
 

@@ -3,6 +3,8 @@
  */
 #include "model/edges.h"
 
+#include "model/stored.h"
+
 typedef struct EdgeList
 {
 	int n;
@@ -36,6 +38,19 @@ edge_weight(const Model *model, const ModelNode *node, int parent)
 	return weight;
 }
 
+/* NULL unless the structure was bootstrapped. */
+static const double *
+node_strengths(const Model *model, const ModelNode *node)
+{
+	const char *name = node_variable(model, node)->name;
+	const double *strengths = meta_numbers(node->meta, "strengths", node->family->n_parents, name);
+
+	for (int p = 0; strengths != NULL && p < node->family->n_parents; p++)
+		if (!(strengths[p] >= 0 && strengths[p] <= 1))
+			bad_value("the strengths of \"%s\" are not between 0 and 1", name);
+	return strengths;
+}
+
 /* Adds to the edge's weight if the list has it already, at "from" or later. */
 static void
 add_edge(EdgeList *list, int from, Edge edge)
@@ -67,18 +82,21 @@ model_edges(const Model *model, int part, int *n)
 		{
 			const ModelNode *node = parts[c] != NULL ? parts[c][v] : NULL;
 			double share = part < 0 && n_parts > 1 ? model->nodes[model->target]->params[c] : 1;
+			const double *strengths;
 
 			CHECK_FOR_INTERRUPTS();
 			if (node == NULL)
 				continue;
+			strengths = node_strengths(model, node);
 			/* The class changes the whole table, parents included, so that edge has no weight. */
 			if (node->when >= 0)
 				add_edge(&list, first, (Edge){model->target, v, NAN});
 			for (int p = 0; p < node->family->n_parents; p++)
 			{
 				int parent = node->family->parents[p];
+				double weight = strengths != NULL ? strengths[p] : edge_weight(model, node, parent);
 
-				add_edge(&list, first, (Edge){parent, v, share * edge_weight(model, node, parent)});
+				add_edge(&list, first, (Edge){parent, v, share * weight});
 			}
 		}
 	}

@@ -1,5 +1,6 @@
 /*
- * A model's edges, weighted by what each parent tells about its child given the other parents.
+ * A model's edges, weighted by what each parent tells about its child given the other parents, or
+ * by their bootstrap strengths if the model has them.
  */
 #ifndef BAYES_EDGES_H
 #define BAYES_EDGES_H
