@@ -64,6 +64,8 @@ BEGIN
          'the maximum-likelihood tree'),
         ('network', '"row" anyelement, structure jsonb', 'model', true,
          'tables for a given structure, by counting'),
+        ('learn_network', '"row" anyelement', 'model', false,
+         'a Bayesian network whose structure is found by search'),
         ('pair_counts', '"row" anyelement', 'counts', true,
          'counts of all pairs of columns, for bayes.fit and bayes.chow_liu_edges'),
         ('em', '"row" anyelement, structure jsonb', 'model', false,
@@ -348,6 +350,20 @@ COMMENT ON FUNCTION bayes.edges IS 'the edges of a model, with their weights';
 CREATE FUNCTION bayes.structure(model bayes.model) RETURNS jsonb
     AS 'MODULE_PATHNAME', 'bayes_structure' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.structure IS 'the parents of each variable, as bayes.network takes them';
+
+CREATE FUNCTION bayes.markov_blanket(model bayes.model, variable text) RETURNS text[]
+    AS 'MODULE_PATHNAME', 'bayes_markov_blanket' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.markov_blanket IS 'a variable''s parents, children and children''s other parents';
+
+CREATE FUNCTION bayes.d_separated(model bayes.model, x "any", y "any") RETURNS boolean
+    AS 'MODULE_PATHNAME', 'bayes_d_separated' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.d_separated(bayes.model, "any", "any")
+    IS 'whether the graph makes x and y independent';
+
+CREATE FUNCTION bayes.d_separated(model bayes.model, x "any", y "any", given "any") RETURNS boolean
+    AS 'MODULE_PATHNAME', 'bayes_d_separated' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.d_separated(bayes.model, "any", "any", "any")
+    IS 'whether the graph makes x and y independent, given other variables';
 
 CREATE FUNCTION bayes.trace(model bayes.model) RETURNS TABLE (iteration int, objective float8)
     AS 'MODULE_PATHNAME', 'bayes_trace' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;

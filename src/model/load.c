@@ -3,7 +3,8 @@
  */
 #include "model/stored.h"
 
-static const char *const model_kinds[] = {"naive_bayes", "tan", "chow_liu", "network", "em"};
+static const char *const model_kinds[] = {"naive_bayes",   "tan",	  "chow_liu",
+										  "learn_network", "network", "em"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
