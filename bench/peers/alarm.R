@@ -1,6 +1,6 @@
 # Structure search on rows simulated from the ALARM network.
 #
-#   alarm.R simulate ROWS.csv N    writes the rows
+#   alarm.R simulate ROWS.csv N    writes the rows, and the network to alarm.bif
 #   alarm.R hc|tabu ROWS.csv       times a search, and writes its BIC to hc.bic or tabu.bic
 
 suppressMessages(library(bnlearn))
@@ -15,7 +15,9 @@ if (task == "simulate") {
     "[PRSS|INT:KINK:VTUB][DISC][MVS][VMCH|MVS][VTUB|DISC:VMCH][VLNG|INT:KINK:VTUB]",
     "[VALV|INT:VLNG][ACO2|VALV][CCHL|ACO2:ANES:SAO2:TPR][HR|CCHL][CO|HR:STKV][BP|CO:TPR]"))
   set.seed(1)
-  rows <- rbn(bn.fit(graph, alarm, method = "bayes"), as.numeric(arguments[3]))
+  network <- bn.fit(graph, alarm, method = "bayes")
+  write.bif("alarm.bif", network)
+  rows <- rbn(network, as.numeric(arguments[3]))
   write.csv(rows[names(alarm)], arguments[2], row.names = FALSE)
 } else {
   rows <- read.csv(arguments[2], colClasses = "factor")

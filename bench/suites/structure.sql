@@ -1,11 +1,6 @@
 -- Structure search on rows simulated from the ALARM network: its time, and the BIC that it reaches.
 
-SELECT bench.scaled(100000) AS n \gset
-\set nothing `:'peer' alarm.R simulate alarm.csv :n`
-\set header `head -n 1 alarm.csv`
-SELECT format('CREATE TABLE alarm (%s text)', replace(:'header', ',', ' text,')) \gexec
-\copy alarm FROM 'alarm.csv' CSV HEADER
-VACUUM (FREEZE, ANALYZE) alarm;
+\ir ../data/alarm.sql
 
 CALL bench.query('hill climbing',
                  $$SELECT bayes.learn_network(a, '{"tabu": 0, "restarts": 0}') FROM alarm a$$);

@@ -24,10 +24,8 @@ xmlbif_parse(const char *content)
 }
 
 static const Format formats[] = {
-	{"bif", bif_write, bif_read},
-	{"xmlbif", xmlbif_write, xmlbif_parse},
-	{"dot", model_to_dot},
-	{"mermaid", model_to_mermaid},
+	{"bif", bif_write, bif_read}, {"xmlbif", xmlbif_write, xmlbif_parse},
+	{"dot", model_to_dot},		  {"mermaid", model_to_mermaid},
 	{"svg", model_to_svg},
 };
 
