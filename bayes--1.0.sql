@@ -69,7 +69,9 @@ BEGIN
         ('pair_counts', '"row" anyelement', 'counts', true,
          'counts of all pairs of columns, for bayes.fit and bayes.chow_liu_edges'),
         ('em', '"row" anyelement, structure jsonb', 'model', false,
-         'tables for a given structure by EM, with gaps and hidden variables')
+         'tables for a given structure by EM, with gaps and hidden variables'),
+        ('latent_class', '"row" anyelement, k int', 'model', false,
+         'a mixture of k hidden classes')
     ) AS learners (name, arguments, result, splits, description)
     LOOP
         FOREACH arguments IN ARRAY ARRAY[learner.arguments, learner.arguments || ', options jsonb']
@@ -130,6 +132,26 @@ BEGIN
     RETURN QUERY SELECT * FROM pg_catalog.unnest((fitted.model).nodes);
 END $$;
 COMMENT ON FUNCTION bayes.em_tables IS 'the tables that bayes.em learns from a table or view';
+
+CREATE FUNCTION bayes.compare_classes(source regclass, min_k int, max_k int, options jsonb DEFAULT '{}')
+    RETURNS TABLE (k int, log_likelihood float8, parameters bigint, aic float8, bic float8,
+        adjusted_bic float8, entropy float8, smallest_class float8, starts_at_best int,
+        converged boolean)
+    LANGUAGE plpgsql STABLE STRICT ROWS 10 AS $$
+BEGIN
+    IF NOT (min_k BETWEEN 1 AND max_k AND max_k <= 1000) THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'the numbers of classes must run from low to high, between 1 and 1000',
+            HINT = 'For example: bayes.compare_classes(''survey'', 1, 6).';
+    END IF;
+    FOR classes IN min_k..max_k LOOP
+        RETURN QUERY EXECUTE pg_catalog.format('SELECT $1, log_likelihood, parameters, aic, bic, adjusted_bic,
+                entropy, smallest_class, starts_at_best, converged
+            FROM bayes.summary((SELECT bayes.latent_class(source.*, $1, $2) FROM %s source))', source)
+            USING classes, options;
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION bayes.compare_classes IS 'the fit of bayes.latent_class for each number of classes';
 
 CREATE FUNCTION bayes.cpt(name text, states text[], parents text[], probabilities float8[])
     RETURNS bayes.node
@@ -333,7 +355,9 @@ COMMENT ON FUNCTION bayes.export IS 'a model in a format that other tools read';
 CREATE FUNCTION bayes.summary(model bayes.model, OUT kind text, OUT target text, OUT variables int,
     OUT rows bigint, OUT weight float8, OUT effective_size float8, OUT parameters bigint,
     OUT log_likelihood float8, OUT likelihood_is_exact boolean, OUT aic float8, OUT bic float8,
-    OUT iterations int, OUT converged boolean)
+    OUT adjusted_bic float8, OUT log_evidence float8, OUT evidence_method text, OUT alpha float8,
+    OUT ess float8, OUT entropy float8, OUT smallest_class float8, OUT starts int,
+    OUT starts_at_best int, OUT iterations int, OUT converged boolean)
     AS 'MODULE_PATHNAME', 'bayes_summary' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.summary IS 'the size and fit of a model';
 

@@ -12,14 +12,30 @@ recorded(const Model *model, const char *key)
 	return option_number(model->meta, key, NAN);
 }
 
+/* The share of the rows in the smallest state of a categorical target that has no parents. */
+static double
+smallest_class(const Model *model)
+{
+	const Family *family = model->target >= 0 ? model->nodes[model->target]->family : NULL;
+	double smallest = INFINITY;
+
+	if (family == NULL || family->kind != VAR_CATEGORICAL || family->n_parents > 0 ||
+		family->counts == NULL)
+		return NAN;
+	for (int s = 0; s < family->width; s++)
+		smallest = fmin(smallest, family->counts[s]);
+	return smallest / family_total(family);
+}
+
 SQL_FUNCTION(bayes_summary)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 	bool learnt = model->totals.rows > 0;
-	bool iterative = doc_get(model->meta, "converged") != NULL;
+	bool iterative = doc_get(model->meta, "iterations") != NULL;
 	double size = learnt ? totals_size(&model->totals) : NAN;
 	double parameters = model_parameters(model);
 	double log_likelihood = recorded(model, "log_likelihood");
+	Prior prior = prior_of(model->meta, (Prior){.count = NAN});
 	Output output;
 
 	output_begin(&output, fcinfo);
@@ -32,13 +48,23 @@ SQL_FUNCTION(bayes_summary)
 	put_integer(&output, parameters);
 	put_number(&output, log_likelihood);
 	if (learnt)
-		put_bool(&output, iterative || model_counts_every_row(model));
+		put_bool(&output, iterative ? doc_get(model->meta, "e_step") == NULL
+									: model_counts_every_row(model));
 	else
 		put_null(&output);
 	put_number(&output, -2 * log_likelihood + 2 * parameters);
 	put_number(&output, -2 * log_likelihood + parameters * log(size));
+	put_number(&output, -2 * log_likelihood + parameters * log((size + 2) / 24));
+	put_number(&output, recorded(model, "evidence_bound"));
+	put_text(&output, doc_get(model->meta, "evidence_bound") != NULL ? "variational" : NULL);
+	put_number(&output, prior.spread ? NAN : prior.count);
+	put_number(&output, prior.spread ? prior.count : NAN);
+	put_number(&output, recorded(model, "entropy"));
+	put_number(&output, smallest_class(model));
+	put_integer(&output, recorded(model, "starts"));
+	put_integer(&output, recorded(model, "starts_at_best"));
 	put_integer(&output, recorded(model, "iterations"));
-	if (iterative)
+	if (doc_get(model->meta, "converged") != NULL)
 		put_bool(&output, option_bool(model->meta, "converged", false));
 	else
 		put_null(&output);

@@ -33,7 +33,8 @@ SQL_FUNCTION(bayes_merge_model_step)
 		return state_unchanged(fcinfo);
 	model = model_from_datum(PG_GETARG_DATUM(1));
 	learner = learner_of(model);
-	if (learner == NULL || !learner->mergeable || model->totals.rows == 0)
+	if (learner == NULL || !learner->mergeable || model->totals.rows == 0 ||
+		doc_get(model->meta, "iterations") != NULL)
 		bad_argument(errmsg("cannot merge exactly: a model of kind \"%s\"%s does not hold all the "
 							"counts of its rows",
 							model->kind, model->totals.rows == 0 ? " built from tables" : ""),

@@ -116,8 +116,8 @@ start_training(FunctionCallInfo fcinfo)
 	if (learner->prepare != NULL)
 		learner->prepare(options);
 	training = training_create(learner, options);
-	training->reader =
-		reader_for_training(training->counter->schema, options, learner->gather != GATHER_ROWS);
+	training->reader = reader_for_training(training->counter->schema, options,
+										   training->counter->plan.gather != GATHER_ROWS);
 	training->rows_are_json = rows_are_json;
 	for (int i = 2; i < PG_NARGS(); i++)
 		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));

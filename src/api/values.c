@@ -269,8 +269,8 @@ options_for_fit(const Doc *options)
 			if (doc_get(options, spec->name) != NULL)
 				doc_add(kept, spec->name, doc_get(options, spec->name));
 	options_check(kept, lists);
-	if (doc_get(kept, "ess") == NULL)
-		doc_set(kept, "alpha", doc_number(prior_of(kept, LAPLACE_PRIOR).count));
+	if (doc_get(kept, "ess") == NULL && doc_get(kept, "alpha") == NULL)
+		doc_set(kept, "alpha", doc_number(LAPLACE_PRIOR.count));
 	return kept;
 }
 

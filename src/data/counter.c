@@ -50,7 +50,8 @@ CountPlan
 count_plan(Gathering gather, const Doc *options)
 {
 	const Doc *bins = doc_get(options, "bins");
-	CountPlan plan = {.gather = gather,
+	CountPlan plan = {.gather =
+						  option_bool(options, "semi_supervised", false) ? GATHER_ROWS : gather,
 					  .weighting = weighting_of(options),
 					  .target = option_text(options, "target", NULL),
 					  .structure = doc_get(options, "structure"),

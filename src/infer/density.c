@@ -61,6 +61,8 @@ density_refresh(Density *density)
 		else
 			for (int s = 0; s < n; s++)
 				density->logs[(size_t) config * n + s] = log(params[s]);
+		if (node->offsets != NULL && (kind == VAR_GAUSSIAN || kind == VAR_SET))
+			density->constants[config] += node->offsets[config];
 	}
 }
 

@@ -112,7 +112,7 @@ engine_collect(Engine *engine, const Question *question)
 	engine_slice(engine);
 	log_probability = engine->log_constant;
 	if (log_probability > -INFINITY)
-		log_probability += tree_collect(engine);
+		log_probability += question->mean_field ? mean_field_collect(engine) : tree_collect(engine);
 	if (!(log_probability < INFINITY))
 		fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE, errmsg("the model's arithmetic overflowed"),
 			 errhint("Rescale the numeric columns, and check any parameters written by hand."));

@@ -19,6 +19,7 @@ typedef struct Question
 	const int *wanted;
 	bool jointly;		 /* their joint posterior too; all must be categorical */
 	bool maximize;		 /* find the likeliest state in place of summing */
+	bool mean_field;	 /* approximate the sum, for engine_expect alone */
 	double *const *soft; /* NULL, or for each variable NULL or a likelihood of each state */
 	const bool *forced;	 /* NULL, or for each variable whether its value is an intervention */
 	const char *remedy;	 /* if the tree is too large; see memory_require */

@@ -125,4 +125,9 @@ extern double tree_collect(Engine *engine);
 extern void tree_distribute(Engine *engine);
 extern void term_posterior(Engine *engine, const Term *term, double weight, double *into);
 
+/* mean_field.c */
+extern double mean_field_collect(Engine *engine);
+extern void mean_field_posterior(const Engine *engine, const Term *term, int depth, double weight,
+								 double *into);
+
 #endif

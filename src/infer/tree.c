@@ -369,6 +369,8 @@ term_posterior(Engine *engine, const Term *term, double weight, double *into)
 {
 	if (term->n == 0)
 		into[0] += weight;
+	else if (term->n > 1 && engine->n_tree == 0)
+		mean_field_posterior(engine, term, 0, weight, into);
 	else if (term->n > 1)
 		project(engine, term, weight, into);
 	else

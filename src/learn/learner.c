@@ -8,7 +8,7 @@ const OptionSpec structure_option[] = {{"structure", OPTION_OBJECT, "{\"b\": [\"
 
 static const Learner *const learners[] = {&naive_bayes_learner,	 &tan_learner, &chow_liu_learner,
 										  &network_learner,		 &em_learner,  &pair_counts_learner,
-										  &learn_network_learner};
+										  &learn_network_learner, &latent_class_learner};
 
 const Learner *
 learner_named(const char *name)

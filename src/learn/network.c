@@ -2,25 +2,34 @@
  * Tables for a fixed structure: a given one, or the star of naive Bayes.
  */
 #include "data/selection.h"
+#include "learn/em.h"
 #include "learn/learner.h"
+
+static const OptionSpec semi_supervised_option[] = {{"semi_supervised", OPTION_BOOL, "true"},
+													{NULL}};
 
 static Model *
 fit_tables(const Counts *counts, const Doc *options, Notices *notices)
 {
-	Model *model =
+	Model *model;
+
+	if (counts->rows != NULL)
+		return fit_semi_supervised(counts, options, notices);
+	model =
 		model_of_counts(doc_get(options, "structure") != NULL ? "network" : "naive_bayes", counts);
 
 	model_estimate(model, prior_of(options, LAPLACE_PRIOR));
 	return model;
 }
 
-const Learner naive_bayes_learner = {
-	.name = "naive_bayes",
-	.argument = "target",
-	.gather = GATHER_TABLES,
-	.mergeable = true,
-	.options = OPTION_LISTS(column_options, weight_options, prior_options, target_option),
-	.fit = fit_tables};
+const Learner naive_bayes_learner = {.name = "naive_bayes",
+									 .argument = "target",
+									 .gather = GATHER_TABLES,
+									 .mergeable = true,
+									 .options =
+										 OPTION_LISTS(column_options, weight_options, prior_options,
+													  target_option, semi_supervised_option),
+									 .fit = fit_tables};
 
 const Learner network_learner = {.name = "network",
 								 .argument = "structure",

@@ -44,3 +44,29 @@ triangle_solve(const double *r, int n, int m, double *x)
 		x[i] /= line[i];
 	}
 }
+
+/*
+ * Replaces the upper triangle of a symmetric matrix by its Cholesky factor. Fails if a pivot keeps
+ * no more than "tolerance" of its diagonal entry.
+ */
+bool
+triangle_factor(double *a, int n, double tolerance)
+{
+	for (int i = 0; i < n; i++)
+	{
+		double *line = a + (size_t) i * n;
+		double diagonal = line[i];
+		double pivot;
+
+		CHECK_FOR_INTERRUPTS();
+		for (const double *above = a; above < line; above += n)
+			for (int j = i; j < n; j++)
+				line[j] -= above[i] * above[j];
+		if (!(line[i] > tolerance * fabs(diagonal)))
+			return false;
+		pivot = sqrt(line[i]);
+		for (int j = i; j < n; j++)
+			line[j] /= pivot;
+	}
+	return true;
+}

@@ -9,6 +9,7 @@
 #include "base/base.h"
 
 extern void triangle_add_row(double *r, int n, double *row);
+extern bool triangle_factor(double *a, int n, double tolerance);
 extern void triangle_solve(const double *r, int n, int m, double *x);
 
 #endif

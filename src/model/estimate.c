@@ -5,53 +5,59 @@
 
 #include "math/moments.h"
 #include "math/special.h"
+#include "model/conjugate.h"
 
 /* No variance falls below this share of its column's. */
 #define VARIANCE_FLOOR 1e-9
 #define MIN_VARIANCE 1e-250
 
 const OptionSpec prior_options[] = {
-	{"alpha", OPTION_NUMBER, "0.5", 0, 1e15}, {"ess", OPTION_NUMBER, "10", 0, 1e15}, {NULL}};
+	{"alpha", OPTION_NUMBER | OPTION_TEXT, "0.5", 0, 1e15, OPTION_CHOICES("auto")},
+	{"ess", OPTION_NUMBER | OPTION_TEXT, "10", 0, 1e15, OPTION_CHOICES("auto")},
+	{NULL}};
 
-/* Reads options, or a model's meta. */
+/* Reads options, or a model's meta, which also records what "auto" chose. */
 Prior
 prior_of(const Doc *options, Prior otherwise)
 {
+	const char *key = doc_get(options, "ess") != NULL ? "ess" : "alpha";
+
 	options_exclusive(options, "alpha", "ess");
-	if (doc_get(options, "ess") != NULL)
-		return (Prior){true, option_number(options, "ess", 0)};
-	if (doc_get(options, "alpha") != NULL)
-		return (Prior){false, option_number(options, "alpha", 0)};
-	return otherwise;
+	if (doc_get(options, key) == NULL)
+		return otherwise;
+	return (Prior){key[0] == 'e', option_number(options, key, option_number(options, "chosen", 1)),
+				   option_is(options, key, "auto")};
 }
 
 double
-prior_alpha(Prior prior, const ModelNode *node)
+prior_alpha(const Model *model, Prior prior, const ModelNode *node)
 {
 	const Family *family = node->family;
+	double configs = family->n_configs;
 
 	if (kind_is_number(family->kind) || node_cells(node) == 0)
 		return 0;
 	if (!prior.spread)
 		return prior.count;
+	if (node->when >= 0)
+		configs *= model->schema->vars[model->target]->n_states;
 	/* Each item of a set is a table of its own, with two states. */
-	return prior.count / family->n_configs / (family->kind == VAR_SET ? 2 : node_width(node));
+	return prior.count / configs / (family->kind == VAR_SET ? 2 : node_width(node));
 }
 
 /* The target's table is not smoothed: every class in it was seen, or was declared to be empty. */
 void
 model_set_prior(Model *model, Prior prior)
 {
-	int parts = model_parts(model);
-
-	doc_set(model->meta, prior.spread ? "ess" : "alpha", doc_number(prior.count));
+	doc_set(model->meta, prior.spread ? "ess" : "alpha",
+			prior.automatic ? doc_string("auto") : doc_number(prior.count));
+	if (prior.automatic)
+		doc_set(model->meta, "chosen", doc_number(prior.count));
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		ModelNode *node = model->nodes[i];
 
-		node->alpha = node->family->var == model->target ? 0 : prior_alpha(prior, node);
-		if (prior.spread && node->when >= 0)
-			node->alpha /= parts;
+		node->alpha = node->family->var == model->target ? 0 : prior_alpha(model, prior, node);
 	}
 }
 
@@ -156,7 +162,7 @@ estimate_pool(ModelNode *node, const Variable *var, int first, int size)
 			params[i] = slopes[i - 1];
 			params[0] -= slopes[i - 1] * means[i];
 		}
-		params[d] = variance;
+		params[d] = node->variance > 0 ? node->variance : variance;
 	}
 	pfree(pool);
 }
@@ -195,6 +201,8 @@ model_estimate(Model *model, Prior prior)
 	double log_likelihood = 0;
 
 	model_require_states(model);
+	if (prior.automatic)
+		prior.count = best_prior_count(model, prior);
 	model_set_prior(model, prior);
 	for (int i = 0; i < model->n_nodes; i++)
 	{

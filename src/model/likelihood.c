@@ -17,7 +17,7 @@ pool_size(const Family *family, int pooled)
 	return Max(size, 1);
 }
 
-static double
+double
 block_log_likelihood(const Family *family, const double *counts, const double *params)
 {
 	int d = family->dimension;
@@ -55,6 +55,8 @@ node_log_likelihood(const ModelNode *node)
 		CHECK_FOR_INTERRUPTS();
 		sum += block_log_likelihood(node->family, family_block(node->family, config),
 									node_block(node, config));
+		if (node->offsets != NULL)
+			sum += node->offsets[config] * family_weight(node->family, config);
 	}
 	return sum;
 }
@@ -83,7 +85,8 @@ node_parameters(const ModelNode *node)
 	double configs = family->n_configs;
 
 	if (family->kind == VAR_GAUSSIAN)
-		return configs + configs / pool_size(family, node->pooled) * (1 + family->n_inputs);
+		return configs + configs / pool_size(family, node->pooled) *
+							 ((node->variance == 0) + family->n_inputs);
 	if (family->kind == VAR_BETA || family->kind == VAR_SET)
 		return configs * node_width(node);
 	return configs * Max(node_width(node) - 1, 0);

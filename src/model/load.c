@@ -4,12 +4,13 @@
 #include "model/stored.h"
 
 static const char *const model_kinds[] = {"naive_bayes",   "tan",	  "chow_liu",
-										  "learn_network", "network", "em"};
+										  "learn_network", "network", "em", "latent_class"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
-	"order",  "normalize", "missing_as_state", "hidden", "truncated", "missing", "cuts",
-	"margin", "alpha",	   "pooled",		   "when",	 "base",	  NULL};
+	"order",	"normalize", "missing_as_state", "hidden", "truncated", "missing", "cuts",
+	"margin",	"alpha",	 "pooled",			 "when",   "base",		"fixed",   "tied_to",
+	"variance", NULL};
 static const char *const model_keys[] = {"rows",		   "weighting", "weight",
 										 "weight_squares", "json_rows", NULL};
 
@@ -140,6 +141,8 @@ load_node(Model *model, const StoredNode *stored, bool with_params)
 	node->meta = other_keys(stored->meta, node_keys, name);
 	node->alpha = meta_number(stored->meta, "alpha", 0, 1e15, 0, name);
 	node->pooled = (int) meta_number(stored->meta, "pooled", 0, family->n_given, 0, name);
+	node->fixed = meta_flag(stored->meta, "fixed", name);
+	node->variance = meta_number(stored->meta, "variance", 0, 1e200, 0, name);
 	if (when != NULL && model->target >= 0 && model->target != family->var &&
 		model->schema->vars[model->target]->kind == VAR_CATEGORICAL)
 		node->when = variable_find(model->schema->vars[model->target], span_of(when->text));
@@ -165,6 +168,28 @@ load_node(Model *model, const StoredNode *stored, bool with_params)
 	else if (family->kind != name_position(stored->kind, kind_names, N_VAR_KINDS, "kind of node") ||
 			 (family->counts == NULL) != (model->nodes[family->var]->family->counts == NULL))
 		bad_value("the tables of \"%s\" are not of one kind", name);
+}
+
+/* A tie to a table that is not in the model, as after picking nodes by hand, is dropped. */
+static void
+load_ties(Model *model, const Stored *stored)
+{
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		int leader =
+			schema_find(model->schema, option_text(stored->nodes[i].meta, "tied_to", NULL));
+		ModelNode *node = model->nodes[i];
+
+		if (leader < 0)
+			continue;
+		if (doc_get(stored->nodes[leader].meta, "tied_to") != NULL ||
+			!nodes_are_alike(node, model->nodes[leader]) ||
+			(node->family->counts == NULL) != (model->nodes[leader]->family->counts == NULL))
+			bad_value("\"%s\" cannot be tied to \"%s\"", stored->nodes[i].name,
+					  stored->nodes[leader].name);
+		node->tied_to = leader;
+		model->nodes[leader]->n_tied++;
+	}
 }
 
 static Totals
@@ -215,12 +240,15 @@ load(const Stored *stored, bool with_params)
 					errhint("A value from a later version needs that version of the extension."));
 	model = model_create(stored->kind, load_schema(stored), -1, load_totals(stored->meta));
 	model->meta = other_keys(stored->meta, model_keys, "model");
-	meta_number(model->meta, "alpha", 0, 1e15, 0, "model");
-	meta_number(model->meta, "ess", 0, 1e15, 0, "model");
+	meta_number(model->meta, option_is(model->meta, "alpha", "auto") ? "chosen" : "alpha", 0, 1e15,
+				0, "model");
+	meta_number(model->meta, option_is(model->meta, "ess", "auto") ? "chosen" : "ess", 0, 1e15, 0,
+				"model");
 	if (stored->target != NULL)
 		model->target = schema_require(model->schema, stored->target, "its target");
 	for (int i = 0; i < stored->n_nodes; i++)
 		load_node(model, &stored->nodes[i], with_params);
+	load_ties(model, stored);
 	for (int part = model_parts(model) - 1; part >= 0; part--)
 		part_order(model, model_part(model, part));
 	return model;

@@ -26,7 +26,7 @@ model_add(Model *model, Family *family)
 	ModelNode *node = new_object(ModelNode);
 
 	node->family = family;
-	node->when = -1;
+	node->when = node->tied_to = -1;
 	node->meta = doc_object();
 	reserve_array(CurrentMemoryContext, ModelNode *, model->nodes, model->capacity,
 				  model->n_nodes + 1);
@@ -206,7 +206,8 @@ model_parameters(const Model *model)
 	double parameters = 0;
 
 	for (int i = 0; i < model->n_nodes; i++)
-		if (!variable_is_empty(node_variable(model, model->nodes[i])))
+		if (!variable_is_empty(node_variable(model, model->nodes[i])) && !model->nodes[i]->fixed &&
+			model->nodes[i]->tied_to < 0)
 			parameters += node_parameters(model->nodes[i]);
 	return parameters;
 }

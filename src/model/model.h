@@ -26,6 +26,12 @@ typedef struct ModelNode
 	int when;	  /* the only state of the target in which the node applies, or -1 */
 	int pooled;	  /* how many of the last categorical parents share a Gaussian's slopes and variance
 				   */
+	bool fixed;	  /* its parameters were given, not learnt */
+	int tied_to;  /* the node whose parameters it shares, or -1 */
+	int n_tied;	  /* how many share its own */
+	double variance; /* of a Gaussian, if given; or 0 */
+	double
+		*offsets; /* during variational Bayes, added to each configuration's log density; or NULL */
 	Doc *meta;	  /* what else the stored node's meta holds */
 } ModelNode;
 
@@ -46,6 +52,7 @@ typedef struct Prior
 {
 	bool spread;
 	double count;
+	bool automatic; /* the count is to be chosen for the data, or was */
 } Prior;
 
 extern const OptionSpec prior_options[];
@@ -102,18 +109,32 @@ extern bool model_counts_every_row(const Model *model);
 
 /* estimate.c */
 extern Prior prior_of(const Doc *options, Prior otherwise);
-extern double prior_alpha(Prior prior, const ModelNode *node);
+extern double prior_alpha(const Model *model, Prior prior, const ModelNode *node);
 extern void model_set_prior(Model *model, Prior prior);
 extern double variance_floor(const Variable *var);
 extern void node_estimate(ModelNode *node, const Schema *schema);
 extern void model_estimate(Model *model, Prior prior);
 
 /* likelihood.c */
+extern double block_log_likelihood(const Family *family, const double *counts,
+								   const double *params);
 extern double node_log_likelihood(const ModelNode *node);
 extern double node_log_prior(const ModelNode *node);
 extern double node_parameters(const ModelNode *node);
 extern double family_best_fit(Family *family, const Schema *schema, int pooled);
 extern double family_information(Family *family, const Schema *schema, int parent, int pooled);
 extern int pool_size(const Family *family, int pooled);
+
+/* ties.c */
+extern bool nodes_are_alike(const ModelNode *a, const ModelNode *b);
+extern bool free_node(const Model *model, int index, ModelNode *view);
+extern void release_view(const Model *model, int index, const ModelNode *view);
+extern void model_copy_ties(Model *model);
+extern void model_update(Model *model, void (*fit)(ModelNode *node, const Schema *schema));
+extern double model_log_prior(const Model *model);
+
+/* relabel.c */
+extern void model_move_states(Model *model, int var, const int *places);
+extern int *places_by_size(const double *sizes, int n);
 
 #endif

@@ -63,6 +63,11 @@ store_node(const Model *model, int index)
 	}
 	if (node->alpha > 0)
 		doc_set(meta, "alpha", doc_number(node->alpha));
+	set_flag(meta, "fixed", node->fixed);
+	if (node->tied_to >= 0)
+		doc_set(meta, "tied_to", doc_string(model->schema->vars[node->tied_to]->name));
+	if (node->variance > 0)
+		doc_set(meta, "variance", doc_number(node->variance));
 	if (node->pooled > 0)
 		doc_set(meta, "pooled", doc_number(node->pooled));
 	if (node->when >= 0)

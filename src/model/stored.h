@@ -49,6 +49,7 @@ extern Stored *model_store(const Model *model);
 extern Stored *counts_store(const Counts *counts, const Doc *meta);
 extern Model *model_load(const Stored *stored);
 extern Counts *counts_load(const Stored *stored, bool with_pairs);
+extern StoredNode node_from_doc(const Doc *node);
 
 /* checks.c */
 extern const Doc *meta_field(const Doc *meta, const char *key, DocKind kind, const char *owner);

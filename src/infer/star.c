@@ -1,0 +1,360 @@
+/*
+ * The direct E step for a star. Rows are taken one at a time, so that consecutive additions go to
+ * different tables and none waits for the last.
+ */
+#include "infer/star.h"
+
+#include "infer/density.h"
+#include "math/lanes.h"
+#include "math/moments.h"
+#include "math/special.h"
+
+/* A class this far behind in log probability gets nothing, which keeps denormals away. */
+#define NEGLIGIBLE (-230)
+
+/* Arrays of lanes have a part for each block of classes. */
+typedef struct Leaf
+{
+	int var;
+	int width; /* the states, after one for unknown */
+	Lanes *logs;
+	Lanes *counts;
+} Leaf;
+
+/* Gaussians joined by edges, parents first. Sums are about each class's present means. */
+typedef struct Cluster
+{
+	int d;
+	int *vars;
+	int width;
+	Lanes *params; /* laid out as moments: a constant, the means, the inverse Cholesky factor */
+	Lanes *sums;
+} Cluster;
+
+struct Star
+{
+	const Model *model;
+	int centre;
+	int k;
+	int blocks;
+	int n_leaves;
+	Leaf *leaves;
+	int n_clusters;
+	Cluster *clusters;
+	Lanes *prior;
+	Lanes *sizes;
+	Lanes *shares;
+	Lanes *deviations;
+};
+
+static double *
+lane(Lanes *array, int width, int index, int class)
+{
+	return (double *) &array[(size_t) (class / LANES) * width + index] + class % LANES;
+}
+
+static int
+find_centre(const Model *model)
+{
+	int centre = -1;
+
+	for (int i = 0; i < model->n_nodes; i++)
+		if (model->nodes[i]->family->n_given > 0)
+			centre = model->nodes[i]->family->given[0];
+	for (int i = 0; centre >= 0 && i < model->n_nodes; i++)
+	{
+		const Family *family = model->nodes[i]->family;
+
+		if ((family->kind != VAR_CATEGORICAL && family->kind != VAR_GAUSSIAN) ||
+			(i == centre ? family->n_given > 0
+						 : family->n_given != 1 || family->given[0] != centre))
+			return -1;
+	}
+	return centre;
+}
+
+static void
+add_leaf(Star *star, const ModelNode *node)
+{
+	Leaf *leaf = &star->leaves[star->n_leaves++];
+
+	leaf->var = node->family->var;
+	leaf->width = 1 + node->family->width;
+	leaf->logs = new_lanes((int64) star->blocks * leaf->width);
+	leaf->counts = new_lanes((int64) star->blocks * leaf->width);
+	for (int c = 0; c < star->k; c++)
+		for (int s = 1; s < leaf->width; s++)
+			*lane(leaf->logs, leaf->width, s, c) = log(node_block(node, c)[s - 1]);
+}
+
+static int
+place_in(const Cluster *cluster, int var)
+{
+	int place = 0;
+
+	while (cluster->vars[place] != var)
+		place++;
+	return place;
+}
+
+static void
+add_cluster(Star *star, const int *vars, int d)
+{
+	Cluster *cluster = &star->clusters[star->n_clusters++];
+	Value *means = new_array(Value, d > 1 ? star->model->schema->n : 0);
+	int width = moments_width(d);
+
+	*cluster =
+		(Cluster){d, copy_array(int, vars, d), width, new_lanes((int64) star->blocks * width),
+				  new_lanes((int64) star->blocks * width)};
+	for (int c = 0; c < star->k; c++)
+		for (int i = 0; i < d; i++)
+		{
+			const ModelNode *node = star->model->nodes[vars[i]];
+			double scale = 1 / sqrt(2 * node_variance(node, c));
+			double mean = node_mean(node, c, means);
+
+			if (d > 1)
+				means[vars[i]].number = mean;
+			*lane(cluster->params, width, 0, c) +=
+				log(scale) - 0.5 * log(M_PI) + (node->offsets != NULL ? node->offsets[c] : 0);
+			*lane(cluster->params, width, 1 + i, c) = mean;
+			*lane(cluster->params, width, moments_product(d, i, i), c) = scale;
+			for (int p = 0; p < node->family->n_inputs; p++)
+				*lane(cluster->params, width,
+					  moments_product(d, i, place_in(cluster, node->family->inputs[p])), c) =
+					-scale * node_block(node, c)[1 + p];
+		}
+}
+
+/* All Gaussians that have an edge form one cluster. Returns false if they are too many. */
+static bool
+add_nodes(Star *star)
+{
+	const Model *model = star->model;
+	const int *order = part_order(model, model->nodes);
+	bool *linked = new_array(bool, model->n_nodes);
+	int vars[MAX_MOMENTS];
+	int d = 0;
+
+	for (int v = 0; v < model->n_nodes; v++)
+		for (int p = 0; p < model->nodes[v]->family->n_inputs; p++)
+			linked[v] = linked[model->nodes[v]->family->inputs[p]] = true;
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		int v = order[i];
+
+		if (linked[v] && d == MAX_MOMENTS)
+			return false;
+		if (linked[v])
+			vars[d++] = v;
+		else if (model->nodes[v]->family->kind == VAR_GAUSSIAN)
+			add_cluster(star, &v, 1);
+		else if (v != star->centre)
+			add_leaf(star, model->nodes[v]);
+	}
+	if (d > 0)
+		add_cluster(star, vars, d);
+	return true;
+}
+
+Star *
+star_create(const Model *model)
+{
+	Star *star = new_object(Star);
+
+	star->model = model;
+	star->centre = find_centre(model);
+	if (star->centre < 0)
+		return NULL;
+	star->k = model->nodes[star->centre]->family->width;
+	star->blocks = (star->k + LANES - 1) / LANES;
+	star->leaves = new_array(Leaf, model->n_nodes);
+	star->clusters = new_array(Cluster, model->n_nodes);
+	star->prior = new_lanes(star->blocks);
+	star->sizes = new_lanes(star->blocks);
+	star->shares = new_lanes(star->blocks);
+	star->deviations = new_lanes(MAX_MOMENTS);
+	for (int c = 0; c < star->k; c++)
+		*lane(star->prior, 1, 0, c) = log(model->nodes[star->centre]->params[c]);
+	return add_nodes(star) ? star : NULL;
+}
+
+static inline bool
+takes_row(const Star *star, const Batch *batch, const Value *row)
+{
+	const Cluster *last = star->n_clusters > 0 ? &star->clusters[star->n_clusters - 1] : NULL;
+	int gaps = 0;
+
+	for (int i = 0; last != NULL && i < last->d; i++)
+		gaps += isnan(row[last->vars[i] * batch->stride].number) != 0;
+	return (gaps == 0 || gaps == last->d) &&
+		   (star->centre >= batch->n_vars || row[star->centre * batch->stride].code == UNKNOWN);
+}
+
+/* Fills the deviations from the means, and returns false if the row lacks the cluster. */
+static pg_attribute_always_inline bool
+deviate(const Star *star, const Cluster *cluster, const Value *row, size_t stride, size_t block)
+{
+	for (int i = 0; i < cluster->d; i++)
+		star->deviations[i] =
+			row[cluster->vars[i] * stride].number - cluster->params[block * cluster->width + 1 + i];
+	return !isnan(row[cluster->vars[0] * stride].number);
+}
+
+static pg_attribute_always_inline void
+score_block(const Star *star, const Value *row, size_t stride, size_t block)
+{
+	Lanes sum = star->prior[block];
+
+	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
+		sum += leaf->logs[block * leaf->width + 1 + row[leaf->var * stride].code];
+	for (const Cluster *cluster = star->clusters; cluster < star->clusters + star->n_clusters;
+		 cluster++)
+	{
+		const Lanes *params = cluster->params + block * cluster->width;
+		Lanes own = params[0];
+
+		if (!deviate(star, cluster, row, stride, block))
+			continue;
+		params += 1 + cluster->d;
+		for (int i = 0; i < cluster->d; i++)
+		{
+			Lanes residual = *params++ * star->deviations[0];
+
+			for (int j = 1; j <= i; j++)
+				residual += *params++ * star->deviations[j];
+			own -= residual * residual;
+		}
+		sum += own;
+	}
+	star->shares[block] = sum;
+}
+
+static pg_attribute_always_inline void
+count_block(const Star *star, const Value *row, size_t stride, size_t block, double scale)
+{
+	Lanes share = star->shares[block] * scale;
+
+	star->sizes[block] += share;
+	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
+		leaf->counts[block * leaf->width + 1 + row[leaf->var * stride].code] += share;
+	for (const Cluster *cluster = star->clusters; cluster < star->clusters + star->n_clusters;
+		 cluster++)
+	{
+		Lanes *sums = cluster->sums + block * cluster->width;
+		Lanes *products = sums + 1 + cluster->d;
+
+		if (!deviate(star, cluster, row, stride, block))
+			continue;
+		sums[0] += share;
+		for (int i = 0; i < cluster->d; i++)
+		{
+			Lanes weighted = share * star->deviations[i];
+
+			sums[1 + i] += weighted;
+			for (int j = 0; j <= i; j++)
+				*products++ += weighted * star->deviations[j];
+		}
+	}
+}
+
+WIDEST_LANES static double
+expect_rows(Star *star, const Batch *batch, bool *done)
+{
+	double *shares = (double *) star->shares;
+	double log_likelihood = 0;
+
+	for (int r = 0; r < batch->n_rows; r++)
+	{
+		const Value *row = batch->values + r;
+		double largest;
+		double total = 0;
+
+		done[r] = false;
+		if (!takes_row(star, batch, row))
+			continue;
+		for (int block = 0; block < star->blocks; block++)
+			score_block(star, row, batch->stride, block);
+		largest = largest_of(shares, star->k);
+		if (!isfinite(largest))
+			continue;
+		for (int c = 0; c < star->k; c++)
+			total += shares[c] = shares[c] - largest > NEGLIGIBLE ? exp(shares[c] - largest) : 0;
+		for (int block = 0; block < star->blocks; block++)
+			count_block(star, row, batch->stride, block, batch->weights[r] / total);
+		log_likelihood += batch->weights[r] * (largest + log(total));
+		done[r] = true;
+	}
+	return log_likelihood;
+}
+
+double
+star_expect(Star *star, const Batch *batch, bool *done)
+{
+	CHECK_FOR_INTERRUPTS();
+	return expect_rows(star, batch, done);
+}
+
+/* One class's sums, as moments about their own means. */
+static void
+cluster_moments(const Cluster *cluster, int class, double *moments)
+{
+	int d = cluster->d;
+
+	for (int i = 0; i < cluster->width; i++)
+		moments[i] = *lane(cluster->sums, cluster->width, i, class);
+	for (int i = 0; i < d && moments[0] > 0; i++)
+		for (int j = i; j >= 0; j--)
+		{
+			double *product = &moments[moments_product(d, i, j)];
+			double limit = i == j ? INFINITY
+								  : sqrt(moments[moments_product(d, i, i)]) *
+										sqrt(moments[moments_product(d, j, j)]);
+
+			/* Rounding must not leave a variance below 0 or a correlation above 1. */
+			*product = fmax(fmin(*product - moments[1 + i] / moments[0] * moments[1 + j], limit),
+							i == j ? 0 : -limit);
+		}
+	for (int i = 0; i < d && moments[0] > 0; i++)
+		moments[1 + i] =
+			*lane(cluster->params, cluster->width, 1 + i, class) + moments[1 + i] / moments[0];
+}
+
+static void
+finish_cluster(const Star *star, const Cluster *cluster, int class)
+{
+	double *moments = new_array(double, 2 * (int64) cluster->width);
+	double *own = moments + cluster->width;
+
+	cluster_moments(cluster, class, moments);
+	for (int i = 0; i < cluster->d; i++)
+	{
+		const Family *family = star->model->nodes[cluster->vars[i]]->family;
+		int kept[MAX_MOMENTS] = {i};
+
+		for (int p = 0; p < family->n_inputs; p++)
+			kept[1 + p] = place_in(cluster, family->inputs[p]);
+		moments_select(own, moments, cluster->d, kept, family->dimension);
+		moments_merge(family_block(family, class), own, family->dimension, 1);
+	}
+	pfree(moments);
+}
+
+void
+star_finish(const Star *star)
+{
+	ModelNode *const *nodes = star->model->nodes;
+
+	for (int c = 0; c < star->k; c++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		nodes[star->centre]->family->counts[c] += *lane(star->sizes, 1, 0, c);
+		for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
+			for (int s = 1; s < leaf->width; s++)
+				family_block(nodes[leaf->var]->family, c)[s - 1] +=
+					*lane(leaf->counts, leaf->width, s, c);
+		for (int i = 0; i < star->n_clusters; i++)
+			finish_cluster(star, &star->clusters[i], c);
+	}
+}

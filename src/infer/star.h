@@ -1,0 +1,26 @@
+/*
+ * The direct E step for a star: one categorical variable that is the only categorical parent of all
+ * the others, as in latent classes and Gaussian mixtures. Its states lie side by side in vector
+ * lanes. It gives what the engine would, several times faster.
+ */
+#ifndef BAYES_STAR_H
+#define BAYES_STAR_H
+
+#include "model/model.h"
+
+typedef struct Star Star;
+
+/* For the present parameters. NULL unless the model is a star of tables and Gaussians. */
+extern Star *star_create(const Model *model);
+
+/*
+ * Takes the rows that lack the centre and know all or none of each set of linked Gaussians, marks
+ * them as done, and returns their log likelihood. The batch may lack the centre's column if it is
+ * last.
+ */
+extern double star_expect(Star *star, const Batch *batch, bool *done);
+
+/* Adds the expected counts of all those rows to the nodes. */
+extern void star_finish(const Star *star);
+
+#endif
