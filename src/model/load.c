@@ -3,8 +3,8 @@
  */
 #include "model/stored.h"
 
-static const char *const model_kinds[] = {"naive_bayes",   "tan",	  "chow_liu",
-										  "learn_network", "network", "em", "latent_class"};
+static const char *const model_kinds[] = {"naive_bayes", "tan", "chow_liu",	   "learn_network",
+										  "network",	 "em",	"latent_class"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
