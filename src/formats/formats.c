@@ -6,8 +6,8 @@
 #include "common/shortest_dec.h"
 
 /* Inference in any other kind of model, such as one over time, needs more than its tables. */
-static const char *const plain_kinds[] = {"latent_class", "naive_bayes", "tan",
-										  "chow_liu",	  "network",	 "em"};
+static const char *const plain_kinds[] = {"learn_network", "latent_class", "naive_bayes", "tan",
+										  "chow_liu",	   "network",	   "em"};
 
 /* Each of LF, CR LF and CR counts once. */
 int
