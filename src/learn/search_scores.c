@@ -71,7 +71,7 @@ block_evidence(const double *counts, int n, double alpha)
 static double
 dirichlet_score(const Scores *scores, Family *family)
 {
-	double alpha = prior_alpha(scores->prior, &(ModelNode){.family = family});
+	double alpha = prior_alpha(NULL, scores->prior, &(ModelNode){.family = family, .when = -1});
 	int first = kind_is_bag(family->kind);
 	double sum = 0;
 
