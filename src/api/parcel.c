@@ -115,31 +115,31 @@ parcel_write(const Parcel *parcel)
 }
 
 Parcel *
-parcel_read(const bytea *value)
+parcel_read(const bytea *bytes)
 {
-	StringInfoData bytes = wire_of(value);
+	StringInfoData wire = wire_of(bytes);
 	Parcel *parcel = new_object(Parcel);
 	Counts *counts;
 	CountPlan plan;
 
-	parcel->learner = learner_named(receive_string(&bytes, false));
-	parcel->options = receive_doc(&bytes);
+	parcel->learner = learner_named(receive_string(&wire, false));
+	parcel->options = receive_doc(&wire);
 	options_check(parcel->options, parcel->learner->options);
 	plan = count_plan(parcel->learner->gather, parcel->options);
 	parcel->counts = counts =
-		counts_load(receive_stored(&bytes), plan_gathers(&plan) == GATHER_PAIRS);
+		counts_load(receive_stored(&wire), plan_gathers(&plan) == GATHER_PAIRS);
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		Variable *var = counts->schema->vars[v];
 
-		var->quantiles = (int) pq_getmsgint(&bytes, 4);
-		var->unconfirmed = pq_getmsgbyte(&bytes) != 0;
-		var->seen = pq_getmsgbyte(&bytes) != 0;
-		var->whole_values = pq_getmsgint64(&bytes);
+		var->quantiles = (int) pq_getmsgint(&wire, 4);
+		var->unconfirmed = pq_getmsgbyte(&wire) != 0;
+		var->seen = pq_getmsgbyte(&wire) != 0;
+		var->whole_values = pq_getmsgint64(&wire);
 		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
 			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
 	}
 	if (plan_gathers(&plan) == GATHER_ROWS)
-		counts->rows = receive_rows(&bytes, counts->schema);
+		counts->rows = receive_rows(&wire, counts->schema);
 	return parcel;
 }

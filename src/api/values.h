@@ -14,18 +14,18 @@
 	PGDLLEXPORT Datum name(PG_FUNCTION_ARGS)
 
 extern Oid type_named(const char *name); /* in the schema bayes */
-extern Strings strings_from_datum(Datum array, const char *what);
-extern Numbers numbers_from_datum(Datum array, const char *what);
+extern Strings strings_from_datum(Datum datum, const char *what);
+extern Numbers numbers_from_datum(Datum datum, const char *what);
 extern Datum strings_to_datum(Strings strings);
 extern Datum numbers_to_datum(Numbers numbers);
 
-extern StoredNode node_from_datum(Datum node);
+extern StoredNode node_from_datum(Datum datum);
 extern Datum node_to_datum(const StoredNode *node);
-extern Model *model_from_datum(Datum model);
+extern Model *model_from_datum(Datum datum);
 extern Datum model_to_datum(const Model *model);
 
 /* The meta of counts holds the options for bayes.fit that they were counted with. */
-extern Counts *counts_from_datum(Datum counts, Doc **fit_options);
+extern Counts *counts_from_datum(Datum datum, Doc **fit_options);
 extern Datum counts_to_datum(const Counts *counts, const Doc *options);
 extern Doc *options_for_fit(const Doc *options);
 

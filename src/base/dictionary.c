@@ -96,7 +96,7 @@ notice_is_new(Notices *notices, const char *topic, const char *name)
 {
 	Span key = span_of(psprintf("%s:%s", topic, name));
 
-	if (dictionary_find(notices, key) >= 0)
+	if (notices == NULL || dictionary_find(notices, key) >= 0)
 		return false;
 	dictionary_add(notices, key);
 	return true;

@@ -57,7 +57,7 @@ extern void dictionary_init(Dictionary *dictionary, MemoryContext context);
 extern int dictionary_find(const Dictionary *dictionary, Span word); /* -1 if absent */
 extern int dictionary_add(Dictionary *dictionary, Span word);		 /* the word must be new */
 
-/* Warnings already given in this query, so that each is given once. */
+/* Warnings already given in this query, so that each is given once. NULL gives none. */
 typedef Dictionary Notices;
 
 extern Notices *notices_create(MemoryContext context);

@@ -17,8 +17,9 @@ size_text(double bytes)
 	static const char *const units[] = {"kB", "MB", "GB", "TB"};
 	size_t unit = 0;
 
-	for (bytes /= 1024; bytes >= 10240 && unit + 1 < lengthof(units); bytes /= 1024)
-		unit++;
+	bytes /= 1024;
+	for (; bytes >= 10240 && unit + 1 < lengthof(units); unit++)
+		bytes /= 1024;
 	if (bytes >= 1e15)
 		return "more than 1e15 TB";
 	return psprintf("%.0f %s", ceil(bytes), units[unit]);

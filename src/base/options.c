@@ -56,6 +56,12 @@ check_value(const OptionSpec *spec, const Doc *value)
 {
 	int n = 0;
 
+	/* A number in quotes is a mistake of type, even where some other text is allowed. */
+	if (value->kind == DOC_STRING && (spec->forms & OPTION_NUMBER) && spec->choices != NULL &&
+		strcmp(value->text, spec->choices[0]) != 0)
+		bad_argument(
+			errmsg("option \"%s\" must be a number or \"%s\"", spec->name, spec->choices[0]),
+			errhint("For example: {\"%s\": %s}.", spec->name, spec->example));
 	if ((forms_of(value) & spec->forms) == 0)
 		bad_argument(errmsg("option \"%s\" must be %s", spec->name, forms_text(spec->forms)),
 					 errhint("For example: {\"%s\": %s}.", spec->name, spec->example));

@@ -60,7 +60,7 @@ fit_by_em(const Search *search, const Counts *counts, const bool *graph, Notices
 	if (notices == NULL)
 	{
 		doc_set(options, "tolerance", doc_number(ROUND_TOLERANCE));
-		return em_learner.fit(counts, options, notices_create(CurrentMemoryContext));
+		return em_learner.fit(counts, options, NULL);
 	}
 	pass_option(options, search->options, "max_iterations");
 	pass_option(options, search->options, "tolerance");

@@ -8,6 +8,7 @@
 
 #include "math/moments.h"
 #include "math/special.h"
+#include "model/conjugate.h"
 
 /* Larger tables are not tried. A vocabulary counts as one cell. */
 #define MAX_SEARCH_CELLS 1000000
@@ -56,37 +57,12 @@ scores_create(const Counts *counts, Dataset *rows, const Constraints *constraint
 }
 
 static double
-block_evidence(const double *counts, int n, double alpha)
-{
-	double empty = lgamma(alpha);
-	double total = sum_of(counts, n);
-	double sum = total > 0 ? lgamma(n * alpha) - lgamma(n * alpha + total) : 0;
-
-	for (int s = 0; s < n; s++)
-		if (counts[s] > 0)
-			sum += lgamma(alpha + counts[s]) - empty;
-	return sum;
-}
-
-static double
 dirichlet_score(const Scores *scores, Family *family)
 {
-	double alpha = prior_alpha(NULL, scores->prior, &(ModelNode){.family = family, .when = -1});
-	int first = kind_is_bag(family->kind);
-	double sum = 0;
+	ModelNode node = {.family = family, .when = -1};
 
-	for (int config = 0; alpha > 0 && config < family->n_configs; config++)
-	{
-		const double *block = family_block(family, config);
-
-		CHECK_FOR_INTERRUPTS();
-		if (family->kind != VAR_SET)
-			sum += block_evidence(block + first, family->width - first, alpha);
-		else
-			for (int s = 1; s < family->width; s++)
-				sum += block_evidence((double[]){block[s], fmax(block[0] - block[s], 0)}, 2, alpha);
-	}
-	return sum;
+	return node_log_evidence(&node, scores->counts->schema,
+							 prior_alpha(NULL, scores->prior, &node));
 }
 
 static double
