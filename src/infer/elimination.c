@@ -28,9 +28,8 @@ typedef struct Graph
 	double *costs; /* NaN when out of date */
 } Graph;
 
-#define for_each_member(member, set)                                                               \
-	for (int member = bms_next_member(set, -1); (member) >= 0;                                     \
-		 (member) = bms_next_member(set, member))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is declared */
+#define for_each_member(v, set) for (int v = -1; ((v) = bms_next_member(set, v)) >= 0;)
 
 static void
 link_pair(Graph *graph, int a, int b)
