@@ -7,6 +7,7 @@
 #include "infer/answers.h"
 
 #include "math/special.h"
+#include "model/undirected.h"
 
 #define RUNS 32
 #define DEFAULT_SAMPLES 10000
@@ -63,8 +64,10 @@ exact_answers(Inference *inference, const Question *question)
 	const Schema *schema = inference->model->schema;
 	Answers answers = empty_answers(schema, question, 1);
 	double *cells = answers.cells;
+	Question relative = *question;
 
-	if (infer(inference, question) == -INFINITY)
+	relative.relative = true;
+	if (infer(inference, &relative) == -INFINITY)
 		impossible_evidence();
 	if (question->jointly)
 		inferred_joint(inference, cells);
@@ -191,6 +194,9 @@ sampled_answers(Chain *chain, const Question *question, const Doc *options, Noti
 	Run runs[RUNS];
 	double effective;
 
+	if (!gibbs && model_is_undirected(chain->model))
+		unsupported(errmsg("likelihood weighting needs a directed model"),
+					errhint("For a Markov network, set option \"method\" to \"gibbs\"."));
 	chain_ask(chain, question);
 	if (gibbs)
 		chain_warn_of_zeros(chain, notices);

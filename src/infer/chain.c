@@ -4,6 +4,7 @@
 #include "infer/chain.h"
 
 #include "math/special.h"
+#include "model/undirected.h"
 
 #define START_DRAWS 200
 #define MAX_START_DRAWS 200000
@@ -75,17 +76,19 @@ soft_evidence(const Chain *chain, int var)
 	return chain->question->soft != NULL ? chain->question->soft[var] : NULL;
 }
 
-/* Only the ancestors of what is known or asked for are drawn. */
+/* In a directed model, only the ancestors of what is known or asked for are drawn. */
 void
 chain_ask(Chain *chain, const Question *question)
 {
 	const Schema *schema = chain->model->schema;
 	const Ancestry *ancestry = chain->ancestry;
+	bool undirected = model_is_undirected(chain->model);
 
+	question_check(question, chain->model);
 	chain->question = question;
 	for (int v = 0; v < schema->n; v++)
 		chain->needed[v] =
-			is_given(chain, v) || soft_evidence(chain, v) != NULL ||
+			undirected || is_given(chain, v) || soft_evidence(chain, v) != NULL ||
 			((question->want_all || ancestry->n_parts > 1) && !kind_is_bag(schema->vars[v]->kind) &&
 			 !variable_is_empty(schema->vars[v]));
 	for (int i = 0; i < question->n_wanted; i++)
@@ -121,12 +124,13 @@ double
 chain_weigh(Chain *chain, Random *random)
 {
 	const Model *model = chain->model;
+	int first_clique = model_is_undirected(model) ? model->schema->n : model->n_nodes;
 	double log_weight = 0;
 
 	memcpy(chain->row, chain->question->row, model->schema->n * sizeof(Value));
 	draw_forward(chain->ancestry, chain->needed, random, chain->row);
 	for (int i = 0; i < model->n_nodes; i++)
-		if (is_given(chain, model->nodes[i]->family->var))
+		if (is_given(chain, model->nodes[i]->family->var) || i >= first_clique)
 			log_weight += node_log(chain, i);
 	for (int v = 0; v < model->schema->n; v++)
 		if (soft_evidence(chain, v) != NULL)

@@ -11,6 +11,7 @@
 #include "infer/inference.h"
 #include "math/moments.h"
 #include "math/special.h"
+#include "model/undirected.h"
 
 #define MOST_SAMPLES 20000
 #define FEWEST_SAMPLES 200
@@ -92,7 +93,15 @@ drawn_row(const Survey *survey, const Ancestry *ancestry, Random *random, Value 
 	const Schema *schema = ancestry->model->schema;
 	Value *drawn = unknown_row(schema);
 
-	draw_forward(ancestry, NULL, random, drawn);
+	if (model_is_undirected(ancestry->model))
+	{
+		Question question = {.row = unknown_row(schema)};
+
+		infer(survey->inference, &question);
+		inferred_choice(survey->inference, random, drawn);
+	}
+	else
+		draw_forward(ancestry, NULL, random, drawn);
 	for (int i = 0; i < survey->n; i++)
 		row[survey->drivers[i].var] = drawn[survey->drivers[i].var];
 }
@@ -185,6 +194,8 @@ model_drivers(const Model *model, int target, const Doc *options, int *n)
 	Survey survey = {inference_create(model), target, schema->vars[target]->n_states};
 	int samples;
 
+	/* Potentials written by hand may rule out every row, which this reports. */
+	infer(survey.inference, &(Question){.row = unknown_row(schema)});
 	survey.prior = copy_array(double, infer_variable(survey.inference, unknown_row(schema), target),
 							  survey.n_classes);
 	survey.drivers = new_array(Driver, schema->n);

@@ -4,6 +4,7 @@
 #include "infer/terms.h"
 
 #include "math/special.h"
+#include "model/undirected.h"
 
 static void
 compile_factor(Factor *factor, ModelNode *node)
@@ -66,7 +67,10 @@ engine_create(const Model *model, int part)
 	engine->context = CurrentMemoryContext;
 	engine->model = model;
 	engine->part = model_parts(model) > 1 ? part : -1;
-	engine->n_vars = engine->n_factors = n;
+	engine->undirected = model_is_undirected(model);
+	engine->log_normalizer = NAN;
+	engine->n_vars = n;
+	engine->n_factors = engine->undirected ? model->n_nodes : n;
 	engine->kinds = new_array(VarKind, n);
 	engine->sizes = new_array(int, n);
 	engine->starts = new_array(int, n);
@@ -82,9 +86,16 @@ engine_create(const Model *model, int part)
 		engine->empty[v] = variable_is_empty(var);
 		engine->starts[v] = n_states;
 		n_states += engine->sizes[v];
-		engine->factor_of[order[n - 1 - v]] = &engine->factors[v];
-		compile_factor(&engine->factors[v], nodes[order[n - 1 - v]]);
 	}
+	for (int f = 0; f < engine->n_factors; f++)
+	{
+		compile_factor(&engine->factors[f],
+					   engine->undirected ? model->nodes[f] : nodes[order[n - 1 - f]]);
+		if (f < n)
+			engine->factor_of[engine->factors[f].var] = &engine->factors[f];
+	}
+	if (engine->undirected)
+		engine->free_question.row = unknown_row(model->schema);
 	allocate_row(engine, n_states);
 	return engine;
 }
@@ -92,6 +103,7 @@ engine_create(const Model *model, int part)
 void
 engine_refresh(Engine *engine)
 {
+	engine->log_normalizer = NAN;
 	for (int f = 0; f < engine->n_factors; f++)
 		density_refresh(&engine->factors[f].density);
 }
@@ -102,8 +114,8 @@ engine_density(const Engine *engine, int var)
 	return &engine->factor_of[var]->density;
 }
 
-double
-engine_collect(Engine *engine, const Question *question)
+static inline double
+collect(Engine *engine, const Question *question)
 {
 	double log_probability;
 
@@ -117,6 +129,46 @@ engine_collect(Engine *engine, const Question *question)
 		fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE, errmsg("the model's arithmetic overflowed"),
 			 errhint("Rescale the numeric columns, and check any parameters written by hand."));
 	return log_probability;
+}
+
+double
+engine_run_free(Engine *engine, const char *remedy)
+{
+	engine->free_question.remedy = remedy;
+	return engine->log_normalizer = collect(engine, &engine->free_question);
+}
+
+void
+question_check(const Question *question, const Model *model)
+{
+	if (question->forced != NULL && model_is_undirected(model))
+		unsupported(errmsg("a Markov network cannot take option \"do\""),
+					errdetail("Its edges do not say which variable is the cause."),
+					errhint("Give the values as evidence, or learn a directed network."));
+}
+
+double
+engine_collect(Engine *engine, const Question *question)
+{
+	if (!engine->undirected)
+		return collect(engine, question);
+	question_check(question, engine->model);
+	if (question->relative)
+		return collect(engine, question);
+	if (isnan(engine->log_normalizer))
+		engine_run_free(engine, question->remedy);
+	if (engine->log_normalizer == -INFINITY)
+		bad_value("its potentials rule out every row");
+	return collect(engine, question) - engine->log_normalizer;
+}
+
+void
+engine_clique_margin(Engine *engine, int node, double weight, double *into)
+{
+	const Term *term = &engine->factors[node].term;
+
+	tree_distribute(engine);
+	term_posterior(engine, term, weight, into + term->offset);
 }
 
 const double *

@@ -20,6 +20,7 @@ typedef struct Question
 	bool jointly;		 /* their joint posterior too; all must be categorical */
 	bool maximize;		 /* find the likeliest state in place of summing */
 	bool mean_field;	 /* approximate the sum, for engine_expect alone */
+	bool relative;		 /* the log probability may be off by a constant of the model */
 	double *const *soft; /* NULL, or for each variable NULL or a likelihood of each state */
 	const bool *forced;	 /* NULL, or for each variable whether its value is an intervention */
 	const char *remedy;	 /* if the tree is too large; see memory_require */
@@ -45,5 +46,15 @@ extern void engine_moments(Engine *engine, int var, double *mean, double *varian
 
 /* Adds the row's expected counts to the nodes that it bears on. */
 extern void engine_expect(Engine *engine, double weight);
+
+/*
+ * For a Markov network. The first sums over every row, and returns the log of the normaliser. After
+ * any sum, the second adds the posterior of a node's clique to an array laid out as its potential.
+ */
+extern double engine_run_free(Engine *engine, const char *remedy);
+extern void engine_clique_margin(Engine *engine, int node, double weight, double *into);
+
+/* Raises an error if the model cannot answer such a question. */
+extern void question_check(const Question *question, const Model *model);
 
 #endif

@@ -17,7 +17,10 @@ typedef struct Ancestry
 
 extern Ancestry *ancestry_create(const Model *model);
 
-/* Fills the row's gaps, each given its parents alone: those marked as needed, or with NULL all. */
+/*
+ * Fills the row's gaps, each given its parents alone: those marked as needed, or with NULL all. In
+ * a Markov network that ignores the cliques, so it is only a proposal, to be weighted by them.
+ */
 extern void draw_forward(const Ancestry *ancestry, const bool *needed, Random *random, Value *row);
 
 #endif

@@ -78,6 +78,34 @@ inferred_joint(Inference *inference, double *joint)
 			engine_joint(inference->engines[part], inference->shares[part], joint);
 }
 
+/*
+ * Replaces each potential of a Markov network with the probabilities of its variable given the
+ * rest of its clique, which are NaN where that rest is impossible. The result is only for display.
+ */
+void
+potentials_to_tables(const Model *model)
+{
+	Engine *engine = engine_create(model, 0);
+	Question question = {.row = unknown_row(model->schema)};
+
+	engine_collect(engine, &question);
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		ModelNode *node = model->nodes[i];
+
+		node->params = new_array(double, node_cells(node));
+		engine_clique_margin(engine, i, 1, node->params);
+		for (int config = 0; config < node->family->n_configs; config++)
+		{
+			double *block = node_block(node, config);
+			double total = sum_of(block, node_width(node));
+
+			for (int s = 0; s < node_width(node); s++)
+				block[s] = total > 0 ? block[s] / total : NAN;
+		}
+	}
+}
+
 void
 inferred_moments(Inference *inference, int var, double *mean, double *variance)
 {
@@ -97,7 +125,7 @@ inferred_moments(Inference *inference, int var, double *mean, double *variance)
 const double *
 infer_variable(Inference *inference, const Value *row, int var)
 {
-	Question question = {.row = row, .n_wanted = 1, .wanted = &var};
+	Question question = {.row = row, .n_wanted = 1, .wanted = &var, .relative = true};
 
 	return infer(inference, &question) > -INFINITY ? inferred_marginal(inference, var) : NULL;
 }
@@ -119,7 +147,7 @@ infer_with_state(Inference *inference, Value *row, int var, int state)
 bool
 infer_likeliest(Inference *inference, Question question, Value *row)
 {
-	question.want_all = question.maximize = true;
+	question.want_all = question.maximize = question.relative = true;
 	if (infer(inference, &question) == -INFINITY)
 		return false;
 	inferred_choice(inference, NULL, row);

@@ -27,5 +27,6 @@ extern void inferred_moments(Inference *inference, int var, double *mean, double
 extern const double *infer_variable(Inference *inference, const Value *row, int var);
 extern bool infer_likeliest(Inference *inference, Question question, Value *row);
 extern double infer_with_state(Inference *inference, Value *row, int var, int state);
+extern void potentials_to_tables(const Model *model);
 
 #endif

@@ -2,7 +2,7 @@
  * From a row to the terms whose product is the posterior of its gaps.
  *
  * Nodes are visited children first. One that is unknown, not asked for and has no such child sums
- * to one, and is dropped.
+ * to one, and is dropped. Potentials do not sum to one, so a Markov network keeps them all.
  */
 #include "infer/terms.h"
 
@@ -331,10 +331,11 @@ static void
 read_question(Engine *engine)
 {
 	const Question *question = engine->question;
+	bool want_all = question->want_all || engine->undirected;
 
-	for (int i = 0; i < (question->want_all ? engine->n_vars : question->n_wanted); i++)
+	for (int i = 0; i < (want_all ? engine->n_vars : question->n_wanted); i++)
 	{
-		int var = question->want_all ? i : question->wanted[i];
+		int var = want_all ? i : question->wanted[i];
 
 		if (!engine->known[var] && !engine->empty[var] && !kind_is_bag(engine->kinds[var]))
 			need(engine, var);

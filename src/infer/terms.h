@@ -74,6 +74,11 @@ struct Engine
 	Factor **factor_of;
 	int *order; /* of elimination; NULL until a row needs one */
 
+	/* A Markov network has a factor for each node, in the model's order. */
+	bool undirected;
+	double log_normalizer; /* NaN until a question needs it */
+	Question free_question;
+
 	/* The present row. */
 	const Question *question;
 	Value *row;

@@ -220,6 +220,9 @@ sum_clique(const Engine *engine, Clique *clique)
 
 	for (int s = 0; s < k; s++)
 		cells[s] = evidence[s] == largest ? 1 : exp(evidence[s] - largest);
+	/* With no table that sums to one over the variable, this keeps the message from passing one. */
+	if (engine->undirected)
+		largest += log(normalize_sum(cells, k));
 	for (int cell = k; cell < clique->size; cell++)
 		cells[cell] = cells[cell - k];
 	for (const Term *term = clique->terms; term != NULL; term = term->next)

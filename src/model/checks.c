@@ -5,6 +5,7 @@
 
 #include "math/moments.h"
 #include "math/special.h"
+#include "model/undirected.h"
 
 #define SUM_TOLERANCE 1e-6
 #define MAX_COUNT 1e80
@@ -133,6 +134,7 @@ check_params(const ModelNode *node, const char *owner)
 	VarKind kind = node->family->kind;
 	int n = node_width(node);
 
+	refuse_potential(node->meta, owner);
 	for (int config = 0; config < node->family->n_configs; config++)
 	{
 		const double *params = node_block(node, config);

@@ -4,6 +4,7 @@
 #include "model/edges.h"
 
 #include "model/stored.h"
+#include "model/undirected.h"
 
 typedef struct EdgeList
 {
@@ -72,6 +73,8 @@ model_edges(const Model *model, int part, int *n)
 	ModelNode ***parts = new_array(ModelNode **, n_parts);
 	EdgeList list = {0};
 
+	if (model_is_undirected(model))
+		return undirected_edges(model, n);
 	for (int c = 0; c < n_parts; c++)
 		parts[c] = part < 0 || part == c ? model_part(model, c) : NULL;
 	for (int v = 0; v < model->schema->n; v++)

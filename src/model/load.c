@@ -3,8 +3,10 @@
  */
 #include "model/stored.h"
 
-static const char *const model_kinds[] = {"naive_bayes", "tan", "chow_liu",	   "learn_network",
-										  "network",	 "em",	"latent_class"};
+#include "model/undirected.h"
+
+static const char *const model_kinds[] = {"naive_bayes", "tan", "chow_liu",		"learn_network",
+										  "network",	 "em",	"latent_class", "markov_network"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
@@ -154,7 +156,10 @@ load_node(Model *model, const StoredNode *stored, bool with_params)
 	{
 		check_length(stored->params, node_cells(node), "parameters", name);
 		node->params = stored->params.n > 0 ? stored->params.items : new_array(double, 0);
-		check_params(node, name);
+		if (model_is_undirected(model))
+			check_potential(model, node);
+		else
+			check_params(node, name);
 	}
 	if (stored->counts.n > 0 || family_cells(family) == 0)
 	{

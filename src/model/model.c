@@ -5,6 +5,7 @@
 
 #include "math/graph.h"
 #include "math/special.h"
+#include "model/undirected.h"
 
 Model *
 model_create(const char *kind, Schema *schema, int target, Totals totals)
@@ -75,14 +76,15 @@ model_parts(const Model *model)
 	return 1;
 }
 
-/* The node of each variable in one part. */
+/* The node of each variable in one part. That leaves out the cliques of a Markov network. */
 ModelNode **
 model_part(const Model *model, int part)
 {
 	ModelNode **nodes = new_array(ModelNode *, model->schema->n);
+	int n_nodes = model_is_undirected(model) ? model->schema->n : model->n_nodes;
 
 	CHECK_FOR_INTERRUPTS();
-	for (int i = 0; i < model->n_nodes; i++)
+	for (int i = 0; i < n_nodes; i++)
 	{
 		ModelNode *node = model->nodes[i];
 
@@ -117,6 +119,8 @@ model_structure(const Model *model)
 	Doc **lists = new_array(Doc *, model->schema->n);
 	Doc *structure = doc_object();
 
+	if (model_is_undirected(model))
+		return undirected_cliques(model);
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		const Family *family = model->nodes[i]->family;
@@ -159,7 +163,7 @@ bool
 model_is_star(const Model *model)
 {
 	bool star = model->target >= 0 && model->schema->vars[model->target]->kind == VAR_CATEGORICAL &&
-				model->n_nodes == model->schema->n;
+				model->n_nodes == model->schema->n && !model_is_undirected(model);
 
 	for (int v = 0; star && v < model->n_nodes; v++)
 	{
@@ -205,6 +209,8 @@ model_parameters(const Model *model)
 {
 	double parameters = 0;
 
+	if (model_is_undirected(model))
+		return undirected_parameters(model);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (!variable_is_empty(node_variable(model, model->nodes[i])) && !model->nodes[i]->fixed &&
 			model->nodes[i]->tied_to < 0)
