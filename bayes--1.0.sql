@@ -70,6 +70,8 @@ BEGIN
          'counts of all pairs of columns, for bayes.fit and bayes.chow_liu_edges'),
         ('em', '"row" anyelement, structure jsonb', 'model', false,
          'tables for a given structure by EM, with gaps and hidden variables'),
+        ('markov_network', '"row" anyelement, cliques jsonb', 'model', false,
+         'an undirected model with given cliques, with gaps and hidden variables'),
         ('latent_class', '"row" anyelement, k int', 'model', false,
          'a mixture of k hidden classes')
     ) AS learners (name, arguments, result, splits, description)

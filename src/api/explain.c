@@ -9,6 +9,7 @@
 #include "api/scorer.h"
 #include "learn/learner.h"
 #include "math/special.h"
+#include "model/undirected.h"
 
 typedef struct Explanation
 {
@@ -81,8 +82,8 @@ table_decides(Explanation *why, int var, int *configs)
 	const Model *model = why->scorer->model;
 	const Family *family = model->nodes[var]->family;
 	int target = why->scorer->target;
-	bool decides =
-		why->scorer->inference->n_parts == 1 && model->nodes[target]->family->n_parents == 0;
+	bool decides = why->scorer->inference->n_parts == 1 &&
+				   model->nodes[target]->family->n_parents == 0 && !model_is_undirected(model);
 
 	for (int i = 0; i < family->n_inputs; i++)
 		decides &= !isnan(why->revealed[family->inputs[i]].number);

@@ -2,9 +2,10 @@
  * A model's tables as rows.
  */
 #include "api/output.h"
-#include "infer/density.h"
+#include "infer/inference.h"
 #include "math/special.h"
 #include "model/interval.h"
+#include "model/undirected.h"
 
 /* One configuration of one node. */
 typedef struct Line
@@ -65,7 +66,9 @@ put_states(Output *output, const Line *line)
 		double count = counts != NULL ? counts[s] : NAN;
 
 		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
-				  probability_interval(line->model, line->node, count, weight));
+				  model_is_undirected(line->model)
+					  ? (Bounds){NAN, NAN}
+					  : probability_interval(line->model, line->node, count, weight));
 		put_null(output);
 		put_null(output);
 		put_null(output);
@@ -99,6 +102,8 @@ SQL_FUNCTION(bayes_tables)
 	MemoryContext caller;
 	Output output;
 
+	if (model_is_undirected(model))
+		potentials_to_tables(model);
 	output_begin(&output, fcinfo);
 	caller = MemoryContextSwitchTo(scratch);
 	for (int i = 0; i < model->n_nodes; i++)

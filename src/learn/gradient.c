@@ -126,7 +126,7 @@ climb_by_gradient(Climb *climb)
 	History history = {0};
 
 	memory_require((2.0 * MEMORY + 4) * (double) n * sizeof(double), "gradient ascent",
-				   "use \"method\": \"em\"");
+				   "leave out option \"method\"");
 	x = new_array(double, 4 * n);
 	gradient = x + n;
 	move = gradient + n;

@@ -36,6 +36,7 @@ extern const Learner tan_learner;
 extern const Learner em_learner;
 extern const Learner learn_network_learner;
 extern const Learner latent_class_learner;
+extern const Learner markov_network_learner;
 
 extern const Learner *learner_named(const char *name);
 extern const Learner *learner_of(const Model *model);

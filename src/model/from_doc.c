@@ -3,6 +3,8 @@
  */
 #include "model/stored.h"
 
+#include "model/undirected.h"
+
 static Strings
 doc_labels(const Doc *node, const char *key, const char *owner)
 {
@@ -34,6 +36,7 @@ node_from_doc(const Doc *node)
 
 	if (name == NULL)
 		bad_value("a table in an option has no name");
+	refuse_potential(meta, name);
 	return (StoredNode){name,
 						option_text(node, "kind", NULL),
 						doc_labels(node, "states", name),

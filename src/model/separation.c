@@ -4,6 +4,8 @@
  */
 #include "model/separation.h"
 
+#include "model/undirected.h"
+
 /* The node's parents, and the target if the node belongs to one class. */
 static int
 node_parents(const Model *model, const ModelNode *node, int *parents)
@@ -53,6 +55,8 @@ d_connected(const Model *model, const bool *sources, const bool *given)
 	bool *from_parent = new_array(bool, n_vars);
 	bool *connected = new_array(bool, n_vars);
 
+	if (model_is_undirected(model))
+		return undirected_connected(model, sources, given);
 	for (bool moved = true; moved;)
 	{
 		CHECK_FOR_INTERRUPTS();
