@@ -22,6 +22,9 @@ target_posterior(Scorer *scorer, FunctionCallInfo fcinfo)
 {
 	Question question;
 
+	if (scorer->sequences != NULL)
+		return sequence_posterior(scorer->sequences, scorer_steps(scorer, fcinfo, 1),
+								  scorer->target);
 	return infer_target(scorer, fcinfo, &question)
 			   ? inferred_marginal(scorer->inference, scorer->target)
 			   : NULL;
@@ -34,9 +37,17 @@ prepare_costs(Scorer *scorer)
 }
 
 static const Use deciding = {OPTION_LISTS(strict_option, do_option, target_option, costs_option),
-							 true, true, prepare_costs, true};
-static const Use classifying = {OPTION_LISTS(strict_option, do_option, target_option), true, true,
-								NULL, true};
+							 true,
+							 true,
+							 prepare_costs,
+							 true,
+							 .takes_sequences = true};
+static const Use classifying = {OPTION_LISTS(strict_option, do_option, target_option),
+								true,
+								true,
+								NULL,
+								true,
+								.takes_sequences = true};
 
 SQL_FUNCTION(bayes_predict)
 {
@@ -89,33 +100,54 @@ prepare_values(Scorer *scorer)
 }
 
 static const Use averaging = {OPTION_LISTS(strict_option, do_option, target_option, values_option),
-							  true, true, prepare_values, true};
+							  true,
+							  true,
+							  prepare_values,
+							  true,
+							  .takes_sequences = true};
+
+/* NaN if the evidence is impossible. */
+static double
+target_mean(Scorer *scorer, FunctionCallInfo fcinfo)
+{
+	const Variable *target = scorer->model->schema->vars[scorer->target];
+	Question question;
+	double mean = NAN;
+	double variance;
+
+	if (target->kind == VAR_CATEGORICAL)
+	{
+		const double *posterior = target_posterior(scorer, fcinfo);
+
+		return posterior != NULL ? posterior_mean(posterior, target->n_states, scorer->prepared)
+								 : NAN;
+	}
+	if (scorer->sequences != NULL)
+		return sequence_next_mean(scorer->sequences, scorer_steps(scorer, fcinfo, 1));
+	if (infer_target(scorer, fcinfo, &question))
+		inferred_moments(scorer->inference, scorer->target, &mean, &variance);
+	return mean;
+}
 
 SQL_FUNCTION(bayes_expect)
 {
-	Scorer *scorer = scorer_get(fcinfo, 0, 2, &averaging);
-	const Variable *target = scorer->model->schema->vars[scorer->target];
-	Question question;
-	double mean;
-	double variance;
+	double mean = target_mean(scorer_get(fcinfo, 0, 2, &averaging), fcinfo);
 
-	if (!infer_target(scorer, fcinfo, &question))
-		PG_RETURN_NULL();
-	if (target->kind == VAR_CATEGORICAL)
-		mean = posterior_mean(inferred_marginal(scorer->inference, scorer->target),
-							  target->n_states, scorer->prepared);
-	else
-		inferred_moments(scorer->inference, scorer->target, &mean, &variance);
 	fcinfo->isnull = isnan(mean);
 	PG_RETURN_FLOAT8(mean);
 }
 
-static const Use weighing = {OPTION_LISTS(strict_option, do_option), .takes_soft = true};
+static const Use weighing = {OPTION_LISTS(strict_option, do_option), .takes_soft = true,
+							 .takes_sequences = true};
 
 SQL_FUNCTION(bayes_log_likelihood)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &weighing);
-	Question question = scorer_question(scorer, fcinfo, 1);
+	Question question;
 
+	if (scorer->sequences != NULL)
+		PG_RETURN_FLOAT8(
+			sequence_log_likelihood(scorer->sequences, scorer_steps(scorer, fcinfo, 1)));
+	question = scorer_question(scorer, fcinfo, 1);
 	PG_RETURN_FLOAT8(infer(scorer->inference, &question));
 }

@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #define BUCKETS 1024
@@ -75,7 +76,10 @@ compile(CallSite *site, Datum datum, Span key)
 	scorer->context = context;
 	scorer->key = span_copy(key);
 	scorer->model = model_from_datum(whole);
-	scorer->inference = inference_create(scorer->model);
+	if (model_has_steps(scorer->model))
+		scorer->sequences = sequence_engine_create(scorer->model);
+	else
+		scorer->inference = inference_create(scorer->model);
 	scorer->notices = site->notices;
 	scorer->binding = memory_context(context);
 	MemoryContextSwitchTo(caller);
@@ -137,17 +141,23 @@ bind_interventions(Scorer *scorer, const Doc *interventions)
 	}
 }
 
+/* The support functions of an aggregate are named after it, with "_step". */
+static const char *
+function_name(FunctionCallInfo fcinfo)
+{
+	char *name = get_func_name(fcinfo->flinfo->fn_oid);
+	char *suffix = strstr(name, "_step");
+
+	if (suffix != NULL)
+		*suffix = '\0';
+	return name;
+}
+
 static void
-bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, const Use *use)
+bind_row(Scorer *scorer, const Doc *options, const Use *use)
 {
 	Model *model = scorer->model;
-	MemoryContext caller;
-	const Doc *options;
 
-	scorer->options = NULL;
-	MemoryContextReset(scorer->binding);
-	caller = MemoryContextSwitchTo(scorer->binding);
-	options = options_argument(fcinfo, index, use->options);
 	scorer->target = model_target(model, options, use->needs_target);
 	scorer->reader =
 		reader_for_scoring(model->schema, option_bool(options, "strict", true), scorer->notices);
@@ -158,6 +168,37 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 	scorer->forced = NULL;
 	if (doc_get(options, "do") != NULL)
 		bind_interventions(scorer, doc_get(options, "do"));
+}
+
+static void
+bind_sequence(Scorer *scorer, const Doc *options, const Use *use)
+{
+	Schema *schema = sequence_row_schema(scorer->model);
+
+	if (doc_get(options, "do") != NULL)
+		refuse_sequences(scorer->model, "option \"do\"");
+	scorer->target = use->needs_target ? sequence_target(scorer->model, options) : -1;
+	scorer->reader =
+		reader_for_scoring(schema, option_bool(options, "strict", true), scorer->notices);
+	scorer->batch = batch_create(schema, 1);
+}
+
+static void
+bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, const Use *use)
+{
+	MemoryContext caller;
+	const Doc *options;
+
+	if (scorer->sequences != NULL && !use->takes_sequences)
+		refuse_sequences(scorer->model, psprintf("bayes.%s", function_name(fcinfo)));
+	scorer->options = NULL;
+	MemoryContextReset(scorer->binding);
+	caller = MemoryContextSwitchTo(scorer->binding);
+	options = options_argument(fcinfo, index, use->options);
+	if (scorer->sequences != NULL)
+		bind_sequence(scorer, options, use);
+	else
+		bind_row(scorer, options, use);
 	/* No bytes match until "prepare" has succeeded. */
 	scorer->options_bytes = (Span){NULL, -1};
 	scorer->options = options;
@@ -184,6 +225,12 @@ scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index, const Us
 static EvidenceForm
 evidence_form(Oid type)
 {
+	if (type_is_array_domain(type))
+		fail(
+			ERRCODE_DATATYPE_MISMATCH,
+			errmsg("the evidence is an array, but the model is not of sequences"),
+			errhint(
+				"Pass the table's alias or a jsonb object. If a column has the same name as the table, write alias.* instead."));
 	if (type == UNKNOWNOID)
 		return EVIDENCE_LITERAL;
 	if (getBaseType(type) == JSONOID || getBaseType(type) == TEXTOID)
@@ -222,6 +269,53 @@ scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 		object = parsed_evidence(site->evidence == EVIDENCE_TEXT ? string_argument(fcinfo, index)
 																 : PG_GETARG_CSTRING(index));
 	return read_object(scorer->reader, object, scorer->batch) ? scorer->batch->values : NULL;
+}
+
+static void
+read_json_steps(Scorer *scorer, Jsonb *json)
+{
+	if (JB_ROOT_IS_ARRAY(json) && !JB_ROOT_IS_SCALAR(json))
+	{
+		Doc *object = doc_object();
+
+		doc_add(object, scorer->reader->schema->vars[0]->name, doc_from_jsonb(json));
+		json = doc_to_jsonb(object);
+	}
+	read_object(scorer->reader, json, scorer->batch);
+}
+
+/* A constant without a type is a JSON array if it opens with a bracket, and else an SQL array. */
+static void
+read_literal_steps(Scorer *scorer, char *literal)
+{
+	if (label_trim(span_of(literal)).data[0] == '[')
+		read_json_steps(scorer,
+						DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(literal))));
+	else
+		read_array(scorer->reader, TEXTARRAYOID,
+				   OidInputFunctionCall(F_ARRAY_IN, literal, TEXTOID, -1), scorer->batch);
+}
+
+const Bag *
+scorer_steps(Scorer *scorer, FunctionCallInfo fcinfo, int index)
+{
+	static const Bag no_steps = {0};
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, index);
+
+	batch_clear(scorer->batch);
+	if (type == UNKNOWNOID)
+		read_literal_steps(scorer, PG_GETARG_CSTRING(index));
+	else if (type_is_array_domain(type))
+		read_array(scorer->reader, type, PG_GETARG_DATUM(index), scorer->batch);
+	else if (type_is_rowtype(type))
+		read_tuple(scorer->reader, PG_GETARG_HEAPTUPLEHEADER(index), scorer->batch);
+	else if (getBaseType(type) == JSONBOID)
+		read_json_steps(scorer, PG_GETARG_JSONB_P(index));
+	else
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("expected an array of steps, but got a value of type %s", format_type_be(type)),
+			 errhint("Pass an array, a jsonb array, or a row that holds the array."));
+	return scorer->batch->values->bag != NULL ? scorer->batch->values->bag : &no_steps;
 }
 
 /* An intervention replaces whatever the evidence says of its variable. */

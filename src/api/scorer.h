@@ -8,6 +8,7 @@
 #include "api/values.h"
 #include "data/reader.h"
 #include "infer/inference.h"
+#include "infer/sequence.h"
 
 typedef struct Scorer Scorer;
 
@@ -20,13 +21,15 @@ typedef struct Use
 
 	/* May be NULL. Runs once for each model and options, and may set the scorer's "prepared". */
 	void (*prepare)(Scorer *scorer);
-	bool takes_soft; /* jsonb evidence may be soft */
+	bool takes_soft;	  /* jsonb evidence may be soft */
+	bool takes_sequences; /* it has a meaning for a model of sequences */
 } Use;
 
 struct Scorer
 {
 	Model *model;
-	Inference *inference;
+	Inference *inference; /* NULL for a model of sequences, which has the next instead */
+	SequenceEngine *sequences;
 	Notices *notices;
 
 	/* These follow from the options, and live in "binding". */
@@ -58,6 +61,9 @@ extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_
 
 /* Reads a row, a jsonb object or JSON text. NULL if the reader skips it. */
 extern Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+
+/* For a model of sequences: reads an array, or a row or object that holds one. Never NULL. */
+extern const Bag *scorer_steps(Scorer *scorer, FunctionCallInfo fcinfo, int index);
 
 /* The evidence as a question, with any soft evidence and interventions. */
 extern Question scorer_question(Scorer *scorer, FunctionCallInfo fcinfo, int index);

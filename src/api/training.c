@@ -103,11 +103,24 @@ passed_bytes(FunctionCallInfo fcinfo, int index, const Training *training)
 	return argument_bytes(PG_GETARG_DATUM(index));
 }
 
+/* Whether the first argument of a sequence learner is the array itself, not a row that holds it. */
+static bool
+is_bare_sequence(Oid type)
+{
+	if (type_is_rowtype(type) || getBaseType(type) == JSONBOID)
+		return false;
+	if (!type_is_array_domain(type))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("expected an array of steps, but got a value of type %s", format_type_be(type)),
+			 errhint("Gather each sequence in a subquery, with array_agg(value ORDER BY time)."));
+	return true;
+}
+
 static Training *
 start_training(FunctionCallInfo fcinfo)
 {
 	const Learner *learner = learner_called(fcinfo);
-	bool rows_are_json = row_type_is_json(get_fn_expr_argtype(fcinfo->flinfo, 1));
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
 	MemoryContext caller = MemoryContextSwitchTo(aggregate_context(fcinfo));
 	Doc *options = learner_options(fcinfo, learner);
 	Training *training;
@@ -118,7 +131,10 @@ start_training(FunctionCallInfo fcinfo)
 	training = training_create(learner, options);
 	training->reader = reader_for_training(training->counter->schema, options,
 										   training->counter->plan.gather != GATHER_ROWS);
-	training->rows_are_json = rows_are_json;
+	if (training->reader->selection->steps != NULL && is_bare_sequence(type))
+		training->array_type = type;
+	else
+		training->rows_are_json = row_type_is_json(type);
 	for (int i = 2; i < PG_NARGS(); i++)
 		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
 	MemoryContextSwitchTo(caller);
@@ -155,7 +171,10 @@ SQL_FUNCTION(bayes_learn_step)
 			require_same_arguments(fcinfo, training);
 	if (PG_ARGISNULL(1))
 		PG_RETURN_POINTER(training);
-	if (training->rows_are_json)
+	if (OidIsValid(training->array_type))
+		read_array(training->reader, training->array_type, PG_GETARG_DATUM(1),
+				   counter_batch(training->counter));
+	else if (training->rows_are_json)
 		read_object(training->reader, PG_GETARG_JSONB_P(1), counter_batch(training->counter));
 	else
 		read_tuple(training->reader, PG_GETARG_HEAPTUPLEHEADER(1),

@@ -17,6 +17,7 @@ typedef struct Training
 	/* Only where rows are read. */
 	Reader *reader;
 	bool rows_are_json;
+	Oid array_type;	   /* of a sequence passed in place of a row, or InvalidOid */
 	Span arguments[2]; /* those after the row, as first passed */
 } Training;
 

@@ -65,9 +65,11 @@ cell_fits(const CellType *type, const Variable *var)
 
 	if (type->form == CELL_OTHER || type->form == CELL_JSON)
 		return type->form == CELL_JSON;
-	if (has_items || kind_is_bag(var->kind))
+	if (kind_has_steps(var->kind) && !type->is_array)
+		return false;
+	if (!kind_has_steps(var->kind) && (has_items || kind_is_bag(var->kind)))
 		return has_items && kind_is_bag(var->kind);
-	if (kind_is_number(var->kind) || var->cuts != NULL)
+	if (kind_is_number(step_kind(var->kind)) || var->cuts != NULL)
 		return form_is_number(type->form) || type->form == CELL_TEXT || type->form == CELL_PADDED;
 	return true;
 }
@@ -214,13 +216,9 @@ tsvector_value(Datum datum, Coder *coder, Batch *batch)
 	return code_bag(&items);
 }
 
-Value
-cell_value(const CellType *type, Datum datum, Coder *coder, Batch *batch)
+static inline Value
+scalar_value(const CellType *type, Datum datum, Coder *coder)
 {
-	if (type->is_array)
-		return array_value(type, datum, coder, batch);
-	if (type->form == CELL_TSVECTOR)
-		return tsvector_value(datum, coder, batch);
 	/* A real must meet a cut point as it prints: widened to a double, 0.7 lies below 0.7. */
 	if (type->form == CELL_FLOAT4 && (coder->var->cuts != NULL || coder->var->quantiles > 0))
 		return code_label(coder, cell_label(type, datum), true);
@@ -229,4 +227,36 @@ cell_value(const CellType *type, Datum datum, Coder *coder, Batch *batch)
 	if (form_is_float(type->form) && !isfinite(cell_number(type, datum)))
 		return code_number(coder, cell_number(type, datum));
 	return code_label(coder, cell_label(type, datum), form_is_number(type->form));
+}
+
+static Value
+steps_value(const CellType *type, Datum datum, Coder *coder, Batch *batch)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+	Bag *steps = batch_new_bag(batch, ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)));
+	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+	Datum element;
+	bool is_null;
+
+	if (ARR_NDIM(array) > 1)
+		fail(ERRCODE_ARRAY_SUBSCRIPT_ERROR,
+			 errmsg("column \"%s\" has an array of %d dimensions", coder->var->name,
+					ARR_NDIM(array)),
+			 errhint("Give each sequence a row of its own, with one value for each step."));
+	while (array_iterate(iterator, &element, &is_null))
+		add_step(steps, coder->var, is_null ? code_gap(coder) : scalar_value(type, element, coder));
+	array_free_iterator(iterator);
+	return (Value){.bag = steps};
+}
+
+Value
+cell_value(const CellType *type, Datum datum, Coder *coder, Batch *batch)
+{
+	if (kind_has_steps(coder->var->kind))
+		return steps_value(type, datum, coder, batch);
+	if (type->is_array)
+		return array_value(type, datum, coder, batch);
+	if (type->form == CELL_TSVECTOR)
+		return tsvector_value(datum, coder, batch);
+	return scalar_value(type, datum, coder);
 }

@@ -39,7 +39,7 @@ add_state(const Coder *coder, Span label)
 				 errhint("Add it to option \"states\" or \"missing\", or set \"normalize\" if only "
 						 "its case or spacing differs."));
 	code = variable_intern(var, label);
-	if (var->kind == VAR_CATEGORICAL && var->order != ORDER_DECLARED &&
+	if (step_kind(var->kind) == VAR_CATEGORICAL && var->order != ORDER_DECLARED &&
 		var->n_states > coder->max_states)
 		too_large(
 			errmsg("column \"%s\" has more than %d states", var->name, coder->max_states),
@@ -112,6 +112,26 @@ code_null(Coder *coder)
 	return (Value){.code = variable_find(var, span_of(MISSING_LABEL))};
 }
 
+Value
+code_gap(Coder *coder)
+{
+	VarKind kind = coder->var->kind;
+
+	return kind_has_steps(kind) ? unknown_value(step_kind(kind)) : code_null(coder);
+}
+
+void
+add_step(Bag *steps, const Variable *var, Value step)
+{
+	BagItem *item = &steps->items[steps->n++];
+
+	CHECK_FOR_INTERRUPTS();
+	if (!value_is_known(step, step_kind(var->kind)))
+		*item = (BagItem){UNKNOWN, 0};
+	else
+		*item = var->kind == VAR_SERIES ? (BagItem){0, step.number} : (BagItem){step.code, 1};
+}
+
 static void
 note_whole_value(Variable *var, double x)
 {
@@ -128,10 +148,10 @@ code_number(Coder *coder, double x)
 	Variable *var = coder->var;
 
 	if (isnan(x))
-		return code_null(coder);
+		return code_gap(coder);
 	for (int i = 0; i < var->n_missing; i++)
 		if (x == var->missing_numbers[i] || x == (float) var->missing_numbers[i])
-			return code_null(coder);
+			return code_gap(coder);
 
 	if (fabs(x) > MAX_VALUE)
 		fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
@@ -158,7 +178,7 @@ code_label(Coder *coder, Span label, bool is_number)
 	double x;
 
 	if (label_is_unknown(var, label))
-		return code_null(coder);
+		return code_gap(coder);
 	if (!coder_takes_numbers(coder))
 		return (Value){.code = state_of(coder, label, is_number)};
 

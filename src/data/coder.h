@@ -44,11 +44,15 @@ extern Value code_number(Coder *coder, double x);
 extern void code_item(BagCoder *items, Span label, double amount);
 extern Value code_bag(BagCoder *items);
 
+/* To the coder of a sequence, each label or number is one step, and this is a step's value. */
+extern Value code_gap(Coder *coder);
+extern void add_step(Bag *steps, const Variable *var, Value step);
+
 /* Whether the variable is read from numbers, not labels. */
 static inline bool
 coder_takes_numbers(const Coder *coder)
 {
-	return kind_is_number(coder->var->kind) || coder->var->cuts != NULL;
+	return kind_is_number(step_kind(coder->var->kind)) || coder->var->cuts != NULL;
 }
 
 #endif

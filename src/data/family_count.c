@@ -36,6 +36,10 @@ count_value(const Family *family, double *block, const Value *cells, size_t stri
 			x[2] = log1p(-x[0]);
 			moments_add(block, 3, x, weight);
 			break;
+		case VAR_SEQUENCE:
+		case VAR_SERIES:
+			block[0] += weight;
+			break;
 		default:
 			block[0] += weight;
 			for (int i = 0; i < value.bag->n; i++)

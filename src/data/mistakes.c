@@ -25,8 +25,9 @@ has_many_numbers(const Variable *var)
 	int numbers = 0;
 	double x;
 
-	for (int s = 0;
-		 var->kind == VAR_CATEGORICAL && var->order != ORDER_DECLARED && s < var->n_states; s++)
+	for (int s = 0; step_kind(var->kind) == VAR_CATEGORICAL && var->order != ORDER_DECLARED &&
+					s < var->n_states;
+		 s++)
 		numbers += label_number(span_of(var->states[s]), &x);
 	return numbers >= DOZENS;
 }

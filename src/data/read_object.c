@@ -66,13 +66,58 @@ items_value(Coder *coder, const JsonbValue *value, Batch *batch)
 }
 
 static Value
+scalar_value(Coder *coder, const JsonbValue *value)
+{
+	const Variable *var = coder->var;
+	Span label = scalar_label(value);
+
+	/* JSON has one type of number, and whole numbers are already being counted as states. */
+	if (value->type == jbvNumeric && var->unconfirmed && !label_is_unknown(var, label) &&
+		memchr(label.data, '.', label_without_zeros(label).length) != NULL)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("key \"%s\" holds the fraction %s, but JSON numbers are categorical by default",
+					var->name, clipped(span_string(label))),
+			 errhint("List the key in option \"continuous\", \"bins\" or \"categorical\"."));
+	return code_label(coder, label, value->type == jbvNumeric);
+}
+
+static Value
+steps_value(Coder *coder, const JsonbValue *value, Batch *batch)
+{
+	JsonbIterator *iterator;
+	JsonbIteratorToken token;
+	JsonbValue step;
+	Bag *steps;
+
+	if (!is_array(value))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("key \"%s\" does not hold an array of steps", coder->var->name),
+			 errhint("Write a sequence as [\"a\", null, \"b\"]."));
+	steps = batch_new_bag(batch, JsonContainerSize(value->val.binary.data));
+	iterator = JsonbIteratorInit(value->val.binary.data);
+	while ((token = JsonbIteratorNext(&iterator, &step, true)) != WJB_DONE)
+	{
+		if (token != WJB_ELEM)
+			continue;
+		if (step.type == jbvBinary)
+			fail(ERRCODE_DATATYPE_MISMATCH,
+				 errmsg("key \"%s\" holds nested values", coder->var->name),
+				 errhint("Each step is a label, a number or null."));
+		add_step(steps, coder->var,
+				 step.type == jbvNull ? code_gap(coder) : scalar_value(coder, &step));
+	}
+	return (Value){.bag = steps};
+}
+
+static Value
 key_value(Coder *coder, const JsonbValue *value, Batch *batch)
 {
 	const Variable *var = coder->var;
-	Span label;
 
 	if (value == NULL || value->type == jbvNull)
 		return code_null(coder);
+	if (kind_has_steps(var->kind))
+		return steps_value(coder, value, batch);
 	if (value->type == jbvBinary && !kind_is_bag(var->kind))
 		refuse_value(var, is_array(value) ? "an array" : "an object");
 	if (kind_is_bag(var->kind))
@@ -84,15 +129,7 @@ key_value(Coder *coder, const JsonbValue *value, Batch *batch)
 		refuse_value(var, "a scalar");
 	}
 
-	label = scalar_label(value);
-	/* JSON has one type of number, and whole numbers are already being counted as states. */
-	if (value->type == jbvNumeric && var->unconfirmed && !label_is_unknown(var, label) &&
-		memchr(label.data, '.', label_without_zeros(label).length) != NULL)
-		fail(ERRCODE_DATATYPE_MISMATCH,
-			 errmsg("key \"%s\" holds the fraction %s, but JSON numbers are categorical by default",
-					var->name, clipped(span_string(label))),
-			 errhint("List the key in option \"continuous\", \"bins\" or \"categorical\"."));
-	return code_label(coder, label, value->type == jbvNumeric);
+	return scalar_value(coder, value);
 }
 
 /* An array lists the states that are possible; an object gives each a likelihood. */

@@ -76,6 +76,8 @@ reader_find_target(Reader *reader)
 	int target = schema_find(reader->schema, reader->selection->target);
 	const Variable *var;
 
+	if (reader->selection->steps != NULL)
+		reader->required = schema_find(reader->schema, reader->selection->steps);
 	if (target < 0 || !reader->needs_target)
 		return;
 	var = reader->schema->vars[target];
@@ -304,4 +306,46 @@ reader_bind(Reader *reader, Oid type, int32 typmod)
 	ReleaseTupleDesc(descriptor);
 	reader->type = type;
 	reader->typmod = typmod;
+}
+
+static void
+bind_array(Reader *reader, Oid type)
+{
+	const Selection *selection = reader->selection;
+	Column *column = new_array_in(reader->context, Column, 1);
+
+	if (reader->weight != NULL)
+		bad_argument(
+			errmsg("option \"%s\" names a column, but an array has none", reader->weight_option),
+			errhint("Pass the whole row, and name its array in option \"steps\"."));
+	column->type = cell_type(type);
+	if (selection != NULL && reader->schema->n == 0)
+	{
+		Dictionary names;
+
+		dictionary_init(&names, CurrentMemoryContext);
+		dictionary_add(&names, span_of(selection->steps));
+		for (int i = 0; i < selection->mentions->n; i++)
+			require_column(&names, selection->mentions->keys[i],
+						   selection->mentions->items[i]->text);
+		selection_add(selection, reader->schema, selection->steps, &column->type)->seen = true;
+	}
+	bind_variable(reader, column, 0);
+	reader_add_coders(reader, UNSEEN_UNKNOWN);
+	reader->columns = column;
+	reader->type = type;
+}
+
+bool
+read_array(Reader *reader, Oid type, Datum array, Batch *batch)
+{
+	if (type != reader->type)
+	{
+		bind_array(reader, type);
+		batch_resize(batch, reader->schema, batch->capacity);
+	}
+	batch->values[batch->n_rows] = cell_value(&reader->columns->type, array, reader->coders, batch);
+	batch->weights[batch->n_rows] = 1;
+	batch->repeats[batch->n_rows++] = 1;
+	return true;
 }

@@ -86,6 +86,9 @@ extern void reader_use_weights(Reader *reader, const Doc *options);
 extern bool read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch);
 extern bool read_object(Reader *reader, Jsonb *object, Batch *batch);
 
+/* The same for a bare array, as the one column of a row. The reader must be for a sequence. */
+extern bool read_array(Reader *reader, Oid type, Datum array, Batch *batch);
+
 /* Shared by the two forms of row. */
 extern void reader_bind(Reader *reader, Oid type, int32 typmod);
 extern void reader_add_coders(Reader *reader, Unseen unseen);

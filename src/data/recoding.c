@@ -187,6 +187,20 @@ recode_bag(const Bag *from, const int *codes, VarKind kind)
 	return to;
 }
 
+static const Bag *
+recode_steps(const Bag *from, const int *codes)
+{
+	Bag *to = bag_create(CurrentMemoryContext, from->n);
+
+	for (; to->n < from->n; to->n++)
+	{
+		BagItem step = from->items[to->n];
+
+		to->items[to->n] = step.code == UNKNOWN ? step : (BagItem){codes[step.code], step.amount};
+	}
+	return to;
+}
+
 /* Leaves alone the variables that only the new schema has. */
 void
 recode_row(const Recoding *recoding, const Value *from, Value *to)
@@ -198,7 +212,9 @@ recode_row(const Recoding *recoding, const Value *from, Value *to)
 
 		if (kind == VAR_CATEGORICAL && value.code != UNKNOWN)
 			value.code = recoding->states[v][value.code];
-		else if (kind_is_bag(kind) && value.bag != NULL)
+		else if (kind == VAR_SEQUENCE && value.bag != NULL)
+			value.bag = recode_steps(value.bag, recoding->states[v]);
+		else if (kind_is_bag(kind) && kind != VAR_SERIES && value.bag != NULL)
 			value.bag = recode_bag(value.bag, recoding->states[v], kind);
 		to[recoding->vars[v]] = value;
 	}

@@ -60,6 +60,21 @@ get_number(StringInfo bytes)
 	bad_value("a packed row is cut short");
 }
 
+static void
+pack_steps(StringInfo bytes, const Bag *steps, VarKind kind)
+{
+	put_number(bytes, (uint64) steps->n + 1);
+	for (const BagItem *step = steps->items; step < steps->items + steps->n; step++)
+	{
+		uint64 bits = step->code;
+
+		CHECK_FOR_INTERRUPTS();
+		if (kind == VAR_SERIES && step->code != UNKNOWN)
+			memcpy(&bits, &step->amount, sizeof(bits));
+		put_number(bytes, step->code == UNKNOWN ? 0 : bits + 1);
+	}
+}
+
 /* 0 stands for unknown, in every kind of value. */
 static void
 pack_value(StringInfo bytes, Value value, VarKind kind)
@@ -77,6 +92,8 @@ pack_value(StringInfo bytes, Value value, VarKind kind)
 		memcpy(&bits, &number, sizeof(bits));
 		put_number(bytes, bits + 1);
 	}
+	else if (kind_has_steps(kind))
+		pack_steps(bytes, value.bag, kind);
 	else
 	{
 		put_number(bytes, (uint64) value.bag->n + 1);
@@ -103,6 +120,22 @@ below(uint64 number, int64 limit)
 	return number;
 }
 
+static BagItem
+unpack_step(StringInfo bytes, const Variable *var)
+{
+	uint64 bits = get_number(bytes);
+	BagItem step = {0, 1};
+
+	CHECK_FOR_INTERRUPTS();
+	if (bits-- == 0)
+		return (BagItem){UNKNOWN, 0};
+	if (var->kind == VAR_SERIES)
+		memcpy(&step.amount, &bits, sizeof(bits));
+	else
+		step.code = (int32) below(bits, var->n_states);
+	return step;
+}
+
 static Value
 unpack_value(StringInfo bytes, const Variable *var)
 {
@@ -121,6 +154,8 @@ unpack_value(StringInfo bytes, const Variable *var)
 		return value;
 	}
 	bag = bag_create(CurrentMemoryContext, (int64) below(first, bytes->len));
+	while (kind_has_steps(var->kind) && bag->n < (int) first)
+		bag->items[bag->n++] = unpack_step(bytes, var);
 	for (; bag->n < (int) first; bag->n++)
 	{
 		bag->items[bag->n].code = (int32) below(get_number(bytes), var->n_states);

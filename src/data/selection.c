@@ -71,6 +71,7 @@ collect_mentions(Selection *selection, const char *structure_option)
 	const Doc *options = selection->options;
 
 	mention(selection, selection->target, "target");
+	mention(selection, selection->steps, "steps");
 	mention(selection, option_text(options, "root", NULL), "root");
 	for (int i = 0; i < selection->chosen.n; i++)
 		mention(selection, selection->chosen.words[i], structure_option);
@@ -139,11 +140,14 @@ selection_create(const Doc *options)
 	selection->target = option_text(options, "target", NULL);
 	selection->weight = weight_column(options);
 	selection->max_states = option_int(options, "max_states", DEFAULT_MAX_STATES);
-	selection->listed = structure != NULL || columns != NULL;
+	selection->steps = option_text(options, "steps", NULL);
+	selection->listed = structure != NULL || columns != NULL || selection->steps != NULL;
 	selection->mentions = doc_object();
 	dictionary_init(&selection->chosen, CurrentMemoryContext);
 	if (selection->target != NULL)
 		check_needed(selection, selection->target, "the target");
+	if (selection->steps != NULL)
+		check_needed(selection, selection->steps, "the sequence");
 	if (structure != NULL)
 	{
 		structure_names(structure, &selection->chosen);
@@ -164,7 +168,8 @@ selection_wants(const Selection *selection, const char *name)
 		(selection->weight != NULL && strcmp(selection->weight, name) == 0))
 		return false;
 	return !selection->listed || dictionary_find(&selection->chosen, span_of(name)) >= 0 ||
-		   option_is(selection->options, "target", name);
+		   option_is(selection->options, "target", name) ||
+		   option_is(selection->options, "steps", name);
 }
 
 /* The option that sets this column's kind, or NULL. */
@@ -303,8 +308,8 @@ check_type(const Variable *var, const CellType *type, const char *override)
 					 type->is_array && type->form != CELL_OTHER ? " or \"sets\"" : ""));
 }
 
-Variable *
-selection_add(const Selection *selection, Schema *schema, const char *name, const CellType *type)
+static Variable *
+add_column(const Selection *selection, Schema *schema, const char *name, const CellType *type)
 {
 	const Doc *options = selection->options;
 	const Doc *bins = doc_get(doc_get(options, "bins"), name);
@@ -343,6 +348,35 @@ selection_add(const Selection *selection, Schema *schema, const char *name, cons
 			errmsg("column \"%s\" is in option \"missing_as_state\" but is not categorical", name),
 			errhint("Give a number \"bins\". For an array, replace NULL by an item."));
 	return var;
+}
+
+/* A step is read as a column of the array's element type would be. */
+static Variable *
+add_sequence(const Selection *selection, Schema *schema, const char *name, const CellType *type)
+{
+	CellType element = *type;
+	Variable *var;
+
+	if (type->form != CELL_JSON && (!type->is_array || type->form == CELL_OTHER))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("column \"%s\" has type %s, which cannot be a sequence", name,
+					format_type_be(type->declared)),
+			 errhint("Gather labels or numbers with array_agg(value ORDER BY time)."));
+	element.is_array = false;
+	var = add_column(selection, schema, name, &element);
+	if (var->quantiles > 0)
+		bad_argument(errmsg("option \"bins\" must give the steps in \"%s\" cut points", name),
+					 errhint("For example: {\"bins\": {\"%s\": [30, 50]}}.", name));
+	var->kind = sequence_kind(var->kind);
+	return var;
+}
+
+Variable *
+selection_add(const Selection *selection, Schema *schema, const char *name, const CellType *type)
+{
+	return selection->steps != NULL && strcmp(selection->steps, name) == 0
+			   ? add_sequence(selection, schema, name, type)
+			   : add_column(selection, schema, name, type);
 }
 
 /* Option "hidden" gives each variable a number of states, or their names. */

@@ -18,6 +18,7 @@ typedef struct Selection
 	const Doc *options;
 	const char *target; /* or NULL */
 	const char *weight; /* or NULL */
+	const char *steps;	/* the one column of a sequence learner, or NULL */
 	int max_states;
 	bool listed;	   /* only the names in "chosen" are used */
 	Dictionary chosen; /* by the structure or by "columns" */

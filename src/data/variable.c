@@ -3,7 +3,8 @@
  */
 #include "data/variable.h"
 
-const char *const kind_names[N_VAR_KINDS] = {"categorical", "gaussian", "beta", "words", "set"};
+const char *const kind_names[N_VAR_KINDS] = {"categorical", "gaussian", "beta",	 "words",
+											 "set",			"sequence", "series"};
 
 Bag *
 bag_create(MemoryContext context, int64 capacity)
@@ -161,7 +162,7 @@ variable_is_empty(const Variable *var)
 {
 	if (kind_is_number(var->kind))
 		return var->margin != NULL && var->margin[0] == 0;
-	return var->n_states == 0;
+	return var->n_states == 0 && var->kind != VAR_SERIES;
 }
 
 /* Of a known value that is not a bag. */
@@ -216,12 +217,9 @@ schema_add(Schema *schema, const char *name, VarKind kind)
 	return var;
 }
 
-/* Adds a variable that reads cells as another does, but has no states or margin yet. */
-Variable *
-schema_add_like(Schema *schema, const Variable *var)
+static Variable *
+copy_rules(Variable *like, const Variable *var)
 {
-	Variable *like = schema_add(schema, var->name, var->kind);
-
 	like->order = var->order;
 	like->normalize = var->normalize;
 	like->missing_as_state = var->missing_as_state;
@@ -235,6 +233,24 @@ schema_add_like(Schema *schema, const Variable *var)
 		variable_add_missing(like, var->missing[i]);
 	if (var->cuts != NULL)
 		keep_cuts(like, var->cuts, var->n_cuts);
+	return like;
+}
+
+/* Adds a variable that reads cells as another does, but has no states or margin yet. */
+Variable *
+schema_add_like(Schema *schema, const Variable *var)
+{
+	return copy_rules(schema_add(schema, var->name, var->kind), var);
+}
+
+/* The same with its states, under another name and kind: a sequence as one step, or the reverse. */
+Variable *
+schema_add_as(Schema *schema, const Variable *var, const char *name, VarKind kind)
+{
+	Variable *like = copy_rules(schema_add(schema, name, kind), var);
+
+	for (int s = 0; s < var->n_states; s++)
+		variable_intern(like, span_of(var->states[s]));
 	return like;
 }
 

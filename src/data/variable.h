@@ -16,6 +16,10 @@ typedef enum VarKind
 	VAR_BETA,  /* a proportion */
 	VAR_WORDS, /* a multinomial bag */
 	VAR_SET,   /* each item present or absent */
+
+	/* Only in rows: a model describes one step, not the whole array. */
+	VAR_SEQUENCE, /* labels in order */
+	VAR_SERIES,	  /* numbers in order */
 	N_VAR_KINDS
 } VarKind;
 
@@ -27,7 +31,10 @@ typedef struct BagItem
 	double amount;
 } BagItem;
 
-/* The distinct items of a cell, in order of code. */
+/*
+ * The distinct items of a cell, in order of code; or the steps of a sequence, in their own order.
+ * A step that is a number has code 0 and its value as the amount. An unknown step is {UNKNOWN, 0}.
+ */
 typedef struct Bag
 {
 	int n;
@@ -90,9 +97,30 @@ kind_is_number(VarKind kind)
 }
 
 static inline bool
+kind_has_steps(VarKind kind)
+{
+	return kind == VAR_SEQUENCE || kind == VAR_SERIES;
+}
+
+static inline bool
 kind_is_bag(VarKind kind)
 {
-	return kind == VAR_WORDS || kind == VAR_SET;
+	return kind == VAR_WORDS || kind == VAR_SET || kind_has_steps(kind);
+}
+
+/* The kind of one step of a sequence. Any other kind is its own. */
+static inline VarKind
+step_kind(VarKind kind)
+{
+	if (!kind_has_steps(kind))
+		return kind;
+	return kind == VAR_SERIES ? VAR_GAUSSIAN : VAR_CATEGORICAL;
+}
+
+static inline VarKind
+sequence_kind(VarKind step)
+{
+	return step == VAR_GAUSSIAN ? VAR_SERIES : VAR_SEQUENCE;
 }
 
 static inline Value
@@ -136,6 +164,7 @@ extern Doc *value_doc(const Variable *var, Value value);
 extern Schema *schema_create(void);
 extern Variable *schema_add(Schema *schema, const char *name, VarKind kind);
 extern Variable *schema_add_like(Schema *schema, const Variable *var);
+extern Variable *schema_add_as(Schema *schema, const Variable *var, const char *name, VarKind kind);
 extern Schema *schema_copy(const Schema *schema);
 extern int schema_find(const Schema *schema, const char *name);
 extern int schema_require(const Schema *schema, const char *name, const char *where);
