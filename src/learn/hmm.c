@@ -37,6 +37,7 @@ count_numbers(Family *emission, const Trellis *chain, const BagItem *steps, int 
 	size_t k = chain->k;
 	double total = 0;
 	double mean = 0;
+	double drift = 0;
 	double squares = 0;
 
 	for (int t = from; t < to; t++)
@@ -48,8 +49,15 @@ count_numbers(Family *emission, const Trellis *chain, const BagItem *steps, int 
 		return;
 	mean /= total;
 	for (int t = from; t < to; t++)
-		if (steps[t].code != UNKNOWN)
-			squares += shares[t * k] * (steps[t].amount - mean) * (steps[t].amount - mean);
+	{
+		double distance = steps[t].code != UNKNOWN ? steps[t].amount - mean : 0;
+
+		drift += shares[t * k] * distance;
+		squares += shares[t * k] * distance * distance;
+	}
+	/* The drift is what rounding left in the mean. */
+	mean += drift / total;
+	squares = fmax(squares - drift / total * drift, 0);
 	moments_merge(family_block(emission, state), (double[]){total, mean, squares}, 1, weight);
 }
 
