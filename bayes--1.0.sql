@@ -70,6 +70,10 @@ BEGIN
          'counts of all pairs of columns, for bayes.fit and bayes.chow_liu_edges'),
         ('em', '"row" anyelement, structure jsonb', 'model', false,
          'tables for a given structure by EM, with gaps and hidden variables'),
+        ('hmm', 'steps anyelement, k int', 'model', false,
+         'a hidden Markov model with k states, from one sequence a row'),
+        ('markov_mixture', 'steps anyelement, k int', 'model', false,
+         'a mixture of k Markov chains, from one sequence a row'),
         ('markov_network', '"row" anyelement, cliques jsonb', 'model', false,
          'an undirected model with given cliques, with gaps and hidden variables'),
         ('latent_class', '"row" anyelement, k int', 'model', false,
@@ -228,6 +232,18 @@ CREATE FUNCTION bayes.posterior(model bayes.model, evidence "any", options jsonb
     AS 'MODULE_PATHNAME', 'bayes_posterior' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100 ROWS 20
     SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.posterior IS 'the posterior of each unobserved variable, or a joint posterior';
+
+CREATE FUNCTION bayes.decode(model bayes.model, steps "any", options jsonb DEFAULT '{}')
+    RETURNS int[]
+    AS 'MODULE_PATHNAME', 'bayes_decode' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.decode IS 'the likeliest path of hidden states behind a sequence';
+
+CREATE FUNCTION bayes.state_posteriors(model bayes.model, steps "any", options jsonb DEFAULT '{}')
+    RETURNS TABLE (step int, state int, probability float8)
+    AS 'MODULE_PATHNAME', 'bayes_state_posteriors' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 100 ROWS 100
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.state_posteriors IS 'the posterior of the hidden state at each step of a sequence';
 
 CREATE FUNCTION bayes.most_probable(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
     RETURNS jsonb

@@ -5,6 +5,7 @@
 #include "api/xml_elements.h"
 #include "formats/formats.h"
 #include "formats/pictures.h"
+#include "model/sequence.h"
 
 #include "utils/builtins.h"
 
@@ -71,7 +72,10 @@ SQL_FUNCTION(bayes_import)
 SQL_FUNCTION(bayes_export)
 {
 	const Format *format = format_named(string_argument(fcinfo, 1), false);
+	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 
 	options_argument(fcinfo, 2, OPTION_LISTS(export_options));
-	PG_RETURN_TEXT_P(cstring_to_text(format->write(model_from_datum(PG_GETARG_DATUM(0)))));
+	if (format->read != NULL)
+		refuse_sequences(model, psprintf("the format \"%s\"", format->name));
+	PG_RETURN_TEXT_P(cstring_to_text(format->write(model)));
 }

@@ -3,15 +3,25 @@
  */
 #include "api/values.h"
 #include "model/separation.h"
+#include "model/sequence.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-SQL_FUNCTION(bayes_markov_blanket)
+static const Model *
+network_argument(FunctionCallInfo fcinfo)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+
+	refuse_sequences(model, psprintf("bayes.%s", get_func_name(fcinfo->flinfo->fn_oid)));
+	return model;
+}
+
+SQL_FUNCTION(bayes_markov_blanket)
+{
+	const Model *model = network_argument(fcinfo);
 	const Schema *schema = model->schema;
 	const bool *blanket = markov_blanket(
 		model, schema_require(schema, string_argument(fcinfo, 1), "the second argument"));
@@ -54,7 +64,7 @@ set_argument(FunctionCallInfo fcinfo, int index, const Schema *schema, const cha
 
 SQL_FUNCTION(bayes_d_separated)
 {
-	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+	const Model *model = network_argument(fcinfo);
 	const Schema *schema = model->schema;
 	const bool *x = set_argument(fcinfo, 1, schema, "argument \"x\"");
 	const bool *y = set_argument(fcinfo, 2, schema, "argument \"y\"");

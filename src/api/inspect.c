@@ -4,6 +4,7 @@
 #include "api/output.h"
 #include "infer/drivers.h"
 #include "learn/learner.h"
+#include "model/sequence.h"
 
 /* NaN where the model does not say. */
 static double
@@ -33,6 +34,7 @@ SQL_FUNCTION(bayes_summary)
 	bool learnt = model->totals.rows > 0;
 	bool iterative = doc_get(model->meta, "iterations") != NULL;
 	double size = learnt ? totals_size(&model->totals) : NAN;
+	double observations = option_number(model->meta, "observations", size);
 	double parameters = model_parameters(model);
 	double log_likelihood = recorded(model, "log_likelihood");
 	Prior prior = prior_of(model->meta, (Prior){.count = NAN});
@@ -53,8 +55,8 @@ SQL_FUNCTION(bayes_summary)
 	else
 		put_null(&output);
 	put_number(&output, -2 * log_likelihood + 2 * parameters);
-	put_number(&output, -2 * log_likelihood + parameters * log(size));
-	put_number(&output, -2 * log_likelihood + parameters * log((size + 2) / 24));
+	put_number(&output, -2 * log_likelihood + parameters * log(observations));
+	put_number(&output, -2 * log_likelihood + parameters * log((observations + 2) / 24));
 	put_number(&output, recorded(model, "evidence_bound"));
 	put_text(&output, doc_get(model->meta, "evidence_bound") != NULL ? "variational" : NULL);
 	put_number(&output, prior.spread ? NAN : prior.count);
@@ -120,6 +122,7 @@ SQL_FUNCTION(bayes_drivers)
 	Output output;
 	int n;
 
+	refuse_sequences(model, "bayes.drivers");
 	require_categorical(model, target);
 	drivers = model_drivers(model, target, options, &n);
 	output_begin(&output, fcinfo);

@@ -3,10 +3,12 @@
  */
 #include "model/stored.h"
 
+#include "model/sequence.h"
 #include "model/undirected.h"
 
-static const char *const model_kinds[] = {"naive_bayes", "tan", "chow_liu",		"learn_network",
-										  "network",	 "em",	"latent_class", "markov_network"};
+static const char *const model_kinds[] = {
+	"naive_bayes", "tan",		   "chow_liu", "learn_network",	 "network",
+	"em",		   "latent_class", "hmm",	   "markov_mixture", "markov_network"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
@@ -267,6 +269,7 @@ model_load(const Stored *stored)
 	name_position(stored->kind, model_kinds, lengthof(model_kinds), "kind of model");
 	if (model->n_nodes == 0)
 		bad_value("it has no nodes");
+	check_sequence_shape(model);
 	model_require_states(model);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (model->nodes[i]->when >= 0 && model->nodes[model->target]->family->n_parents > 0)
