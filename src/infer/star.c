@@ -65,9 +65,11 @@ find_centre(const Model *model)
 	{
 		const Family *family = model->nodes[i]->family;
 
+		/* A hidden leaf has no column in the batches. */
 		if ((family->kind != VAR_CATEGORICAL && family->kind != VAR_GAUSSIAN) ||
 			(i == centre ? family->n_given > 0
-						 : family->n_given != 1 || family->given[0] != centre))
+						 : family->n_given != 1 || family->given[0] != centre ||
+							   model->schema->vars[i]->hidden))
 			return -1;
 	}
 	return centre;

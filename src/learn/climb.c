@@ -254,6 +254,19 @@ climb_variationally(Climb *climb)
 	maximize(task);
 }
 
+/*
+ * Gradient ascent keeps whatever is wrong with its start: slopes that should be pooled stay apart,
+ * and a zero that smoothing forbids stays zero. One EM step mends the tables of option "init".
+ */
+static void
+mend_initial_tables(Climb *climb)
+{
+	if (!climb->task->given.has_init || climb->start > 0 || climb->task->coordinates != NULL)
+		return;
+	climb_objective(climb);
+	maximize(climb->task);
+}
+
 /* From the model's present parameters. */
 void
 climb_run(Climb *climb)
@@ -268,7 +281,10 @@ climb_run(Climb *climb)
 	else if (option_is(climb->options, "method", "variational"))
 		climb_variationally(climb);
 	else if (option_is(climb->options, "method", "gradient"))
+	{
+		mend_initial_tables(climb);
 		climb_by_gradient(climb);
+	}
 	else
 		climb_by_em(climb,
 					option_is(climb->options, "method", "hard") ? FILL_LIKELIEST : FILL_EXPECTED);

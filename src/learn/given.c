@@ -169,6 +169,12 @@ take_tables(Model *model, const Source *source, Given *given)
 
 		if (var < 0 || variable_is_empty(model->schema->vars[var]))
 			continue;
+		/* A table that the learner itself has fixed, such as equal weights, needs no start. */
+		if (!fixing && model->nodes[var]->fixed)
+		{
+			taken++;
+			continue;
+		}
 		model->nodes[var]->fixed |= fixing;
 		if (stored->params.n == 0 ||
 			(stored->kind != NULL && !same_family(model, model->nodes[var], stored)))
@@ -271,6 +277,8 @@ given_apply(const Given *given, Model *model, bool init)
 			 (kind == VAR_CATEGORICAL || kind == VAR_WORDS) && config < node->family->n_configs;
 			 config++)
 			normalize_sum(node_block(node, config), node_width(node));
+		for (int config = 0; node->variance > 0 && config < node->family->n_configs; config++)
+			node_block(node, config)[node->family->dimension] = node->variance;
 	}
 	model_copy_ties(model);
 }
