@@ -35,7 +35,9 @@ INSERT INTO learners VALUES
   ('tan', $$bayes.tan(r, 'y', %L)$$, DEFAULT),
   ('tan per class', $$bayes.tan(r, 'y', %L)$$, '{"per_class": true}'),
   ('em', $$bayes.em(r, '{"b": ["a", "y"], "c": ["b"]}', %L)$$,
-   '{"max_iterations": 8, "tolerance": 0}');
+   '{"max_iterations": 8, "tolerance": 0}'),
+  ('latent_class', $$bayes.latent_class(r, 2, %L)$$,
+   '{"max_iterations": 8, "tolerance": 0, "restarts": 1}');
 
 CREATE FUNCTION call_of(l learners, options jsonb DEFAULT '{}') RETURNS text
 STABLE RETURN format((l).call, (l).defaults || options);
