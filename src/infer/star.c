@@ -1,57 +1,10 @@
 /*
- * The direct E step for a star. Rows are taken one at a time, so that consecutive additions go to
- * different tables and none waits for the last.
+ * The direct E step for a star: laying out its tables, and handing back their counts.
  */
-#include "infer/star.h"
+#include "infer/star_layout.h"
 
 #include "infer/density.h"
-#include "math/lanes.h"
 #include "math/moments.h"
-#include "math/special.h"
-
-/* A class this far behind in log probability gets nothing, which keeps denormals away. */
-#define NEGLIGIBLE (-230)
-
-/* Arrays of lanes have a part for each block of classes. */
-typedef struct Leaf
-{
-	int var;
-	int width; /* the states, after one for unknown */
-	Lanes *logs;
-	Lanes *counts;
-} Leaf;
-
-/* Gaussians joined by edges, parents first. Sums are about each class's present means. */
-typedef struct Cluster
-{
-	int d;
-	int *vars;
-	int width;
-	Lanes *params; /* laid out as moments: a constant, the means, the inverse Cholesky factor */
-	Lanes *sums;
-} Cluster;
-
-struct Star
-{
-	const Model *model;
-	int centre;
-	int k;
-	int blocks;
-	int n_leaves;
-	Leaf *leaves;
-	int n_clusters;
-	Cluster *clusters;
-	Lanes *prior;
-	Lanes *sizes;
-	Lanes *shares;
-	Lanes *deviations;
-};
-
-static double *
-lane(Lanes *array, int width, int index, int class)
-{
-	return (double *) &array[(size_t) (class / LANES) * width + index] + class % LANES;
-}
 
 static int
 find_centre(const Model *model)
@@ -175,127 +128,12 @@ star_create(const Model *model)
 	star->clusters = new_array(Cluster, model->n_nodes);
 	star->prior = new_lanes(star->blocks);
 	star->sizes = new_lanes(star->blocks);
-	star->shares = new_lanes(star->blocks);
-	star->deviations = new_lanes(MAX_MOMENTS);
-	for (int c = 0; c < star->k; c++)
-		*lane(star->prior, 1, 0, c) = log(model->nodes[star->centre]->params[c]);
+	star->shares = new_lanes((int64) star->blocks * GROUP);
+	star->deviations = (Lanes(*)[GROUP]) new_lanes((int64) MAX_MOMENTS * GROUP);
+	for (int c = 0; c < star->blocks * LANES; c++)
+		*lane(star->prior, 1, 0, c) =
+			c < star->k ? log(model->nodes[star->centre]->params[c]) : -INFINITY;
 	return add_nodes(star) ? star : NULL;
-}
-
-static inline bool
-takes_row(const Star *star, const Batch *batch, const Value *row)
-{
-	const Cluster *last = star->n_clusters > 0 ? &star->clusters[star->n_clusters - 1] : NULL;
-	int gaps = 0;
-
-	for (int i = 0; last != NULL && i < last->d; i++)
-		gaps += isnan(row[last->vars[i] * batch->stride].number) != 0;
-	return (gaps == 0 || gaps == last->d) &&
-		   (star->centre >= batch->n_vars || row[star->centre * batch->stride].code == UNKNOWN);
-}
-
-/* Fills the deviations from the means, and returns false if the row lacks the cluster. */
-static pg_attribute_always_inline bool
-deviate(const Star *star, const Cluster *cluster, const Value *row, size_t stride, size_t block)
-{
-	for (int i = 0; i < cluster->d; i++)
-		star->deviations[i] =
-			row[cluster->vars[i] * stride].number - cluster->params[block * cluster->width + 1 + i];
-	return !isnan(row[cluster->vars[0] * stride].number);
-}
-
-static pg_attribute_always_inline void
-score_block(const Star *star, const Value *row, size_t stride, size_t block)
-{
-	Lanes sum = star->prior[block];
-
-	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
-		sum += leaf->logs[block * leaf->width + 1 + row[leaf->var * stride].code];
-	for (const Cluster *cluster = star->clusters; cluster < star->clusters + star->n_clusters;
-		 cluster++)
-	{
-		const Lanes *params = cluster->params + block * cluster->width;
-		Lanes own = params[0];
-
-		if (!deviate(star, cluster, row, stride, block))
-			continue;
-		params += 1 + cluster->d;
-		for (int i = 0; i < cluster->d; i++)
-		{
-			Lanes residual = *params++ * star->deviations[0];
-
-			for (int j = 1; j <= i; j++)
-				residual += *params++ * star->deviations[j];
-			own -= residual * residual;
-		}
-		sum += own;
-	}
-	star->shares[block] = sum;
-}
-
-static pg_attribute_always_inline void
-count_block(const Star *star, const Value *row, size_t stride, size_t block, double scale)
-{
-	Lanes share = star->shares[block] * scale;
-
-	star->sizes[block] += share;
-	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
-		leaf->counts[block * leaf->width + 1 + row[leaf->var * stride].code] += share;
-	for (const Cluster *cluster = star->clusters; cluster < star->clusters + star->n_clusters;
-		 cluster++)
-	{
-		Lanes *sums = cluster->sums + block * cluster->width;
-		Lanes *products = sums + 1 + cluster->d;
-
-		if (!deviate(star, cluster, row, stride, block))
-			continue;
-		sums[0] += share;
-		for (int i = 0; i < cluster->d; i++)
-		{
-			Lanes weighted = share * star->deviations[i];
-
-			sums[1 + i] += weighted;
-			for (int j = 0; j <= i; j++)
-				*products++ += weighted * star->deviations[j];
-		}
-	}
-}
-
-WIDEST_LANES static double
-expect_rows(Star *star, const Batch *batch, bool *done)
-{
-	double *shares = (double *) star->shares;
-	double log_likelihood = 0;
-
-	for (int r = 0; r < batch->n_rows; r++)
-	{
-		const Value *row = batch->values + r;
-		double largest;
-		double total = 0;
-
-		done[r] = false;
-		if (!takes_row(star, batch, row))
-			continue;
-		for (int block = 0; block < star->blocks; block++)
-			score_block(star, row, batch->stride, block);
-		largest = largest_of(shares, star->k);
-		if (!isfinite(largest))
-			continue;
-		for (int c = 0; c < star->k; c++)
-			total += shares[c] = shares[c] - largest > NEGLIGIBLE ? exp(shares[c] - largest) : 0;
-		for (int block = 0; block < star->blocks; block++)
-			count_block(star, row, batch->stride, block, batch->weights[r] / total);
-		log_likelihood += batch->weights[r] * (largest + log(total));
-		done[r] = true;
-	}
-	return log_likelihood;
-}
-
-double
-star_expect(Star *star, const Batch *batch, bool *done)
-{
-	CHECK_FOR_INTERRUPTS();
-	return expect_rows(star, batch, done);
 }
 
 /* One class's sums, as moments about their own means. */
