@@ -1,6 +1,6 @@
 -- Mixtures of 5 classes on 100,000 rows: 20 questions of 4 answers, and 10 overlapping Gaussians.
--- Every case runs 100 plain EM iterations from one start. Our times include reading the rows and
--- finishing the model. A peer runs fewer iterations, and its time for each is multiplied by 100.
+-- Every case runs 300 plain EM iterations from one start. Our times include reading the rows and
+-- finishing the model. A peer runs fewer iterations, and its time for each is multiplied by 300.
 
 SELECT setseed(0.5) \gset
 SELECT string_agg(format('CASE WHEN random() < 0.35 THEN 1 + (i %% 5 * %s + i %% 5 / 4 * %s) %% 4
@@ -14,7 +14,7 @@ VACUUM (FREEZE, ANALYZE) answers, points;
 \copy answers TO 'answers.csv' CSV HEADER
 \copy points TO 'points.csv' CSV
 
-\set plain '"tolerance": 0, "restarts": 1, "max_iterations": 100, "alpha": 0'
+\set plain '"tolerance": 0, "restarts": 1, "max_iterations": 300, "alpha": 0'
 CALL bench.query('latent classes', format('SELECT bayes.latent_class(r, 5, %L) FROM answers r', '{' || :'plain' || '}'));
 CALL bench.query('Gaussian, diagonal', format('SELECT bayes.latent_class(r, 5, %L) FROM points r', '{' || :'plain' || '}'));
 CALL bench.query('Gaussian, full',
@@ -22,11 +22,11 @@ CALL bench.query('Gaussian, full',
 CALL bench.query('Gaussian, tied',
                  format('SELECT bayes.latent_class(r, 5, %L) FROM points r', '{"covariance": "tied", ' || :'plain' || '}'));
 
-\set seconds `:'peer' classes.R answers.csv 5 100`
+\set seconds `:'peer' classes.R answers.csv 5 300`
 CALL bench.peer('poLCA', :'seconds', baseline => 'latent classes', at_least => 10);
-\set seconds `:'peer' gaussians.py points.csv diag 5 100`
+\set seconds `:'peer' gaussians.py points.csv diag 5 300`
 CALL bench.peer('scikit-learn, diagonal', :'seconds', baseline => 'Gaussian, diagonal', at_least => 3);
-\set seconds `:'peer' gaussians.py points.csv full 5 100`
+\set seconds `:'peer' gaussians.py points.csv full 5 300`
 CALL bench.peer('scikit-learn, full', :'seconds', baseline => 'Gaussian, full', at_least => 3);
-\set seconds `:'peer' gaussians.py points.csv tied 5 100`
+\set seconds `:'peer' gaussians.py points.csv tied 5 300`
 CALL bench.peer('scikit-learn, tied', :'seconds', baseline => 'Gaussian, tied', at_least => 3);
