@@ -1,6 +1,7 @@
-"""Times GaussianMixture's iterations: gaussians.py POINTS.csv diag|full|tied CLASSES ITERATIONS.
+"""Times GaussianMixture: gaussians.py POINTS.csv COVARIANCE K ITERATIONS.
 
-The difference between a long fit and a short one leaves out the set-up. It is scaled to ITERATIONS.
+The difference between a long fit and a short one leaves out the set-up.
+It is scaled to ITERATIONS.
 """
 
 import sys
@@ -16,8 +17,9 @@ def main(path: str, covariance: str, classes: str, iterations: str) -> None:
     points = numpy.loadtxt(path, delimiter=",")
 
     def seconds(steps: int) -> float:
-        model = GaussianMixture(int(classes), covariance_type=covariance, tol=0, max_iter=steps,
-                                init_params="random_from_data", random_state=1)
+        model = GaussianMixture(
+            int(classes), covariance_type=covariance, tol=0, max_iter=steps,
+            init_params="random_from_data", random_state=1)
         start = time.perf_counter()
         model.fit(points)
         return time.perf_counter() - start

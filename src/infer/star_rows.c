@@ -9,6 +9,7 @@
 /* A class this far behind in log probability gets nothing, which keeps denormals away. */
 #define NEGLIGIBLE (-230.0)
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare */
 #define FOR_GROUP(r) _Pragma("GCC unroll 8") for (int r = 0; r < GROUP; r++)
 
 /* Places from n on repeat the first row, and count for nothing. */
