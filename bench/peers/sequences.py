@@ -1,4 +1,4 @@
-"""Times ten iterations of hmmlearn with scaling: sequences.py STEPS.csv labels|numbers."""
+"""Times thirty iterations of hmmlearn with scaling: sequences.py STEPS.csv labels|numbers."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
--- Ten iterations of Baum-Welch with 8 states on a million steps. Ours include reading the rows.
+-- Thirty iterations of Baum-Welch with 8 states on a million steps. Ours include reading the rows.
 
 SELECT setseed(0.5) \gset
 CREATE TABLE steps AS
@@ -9,12 +9,12 @@ CREATE TABLE t AS
   SELECT array_agg(label ORDER BY i) AS labels, array_agg(number ORDER BY i) AS numbers
   FROM steps GROUP BY id;
 CREATE TABLE settings AS
-  SELECT '{"restarts": 1, "max_iterations": 10, "tolerance": 0, "accelerate": false}'::jsonb AS ten;
-CREATE TABLE models AS SELECT bayes.hmm(labels, 8, ten) AS model FROM t, settings;
+  SELECT '{"restarts": 1, "max_iterations": 30, "tolerance": 0, "accelerate": false}'::jsonb AS thirty;
+CREATE TABLE models AS SELECT bayes.hmm(labels, 8, thirty) AS model FROM t, settings;
 
-CALL bench.query('hmm, labels', $$SELECT bayes.hmm(labels, 8, ten) FROM t, settings$$);
-CALL bench.query('hmm, numbers', $$SELECT bayes.hmm(numbers, 8, ten) FROM t, settings$$);
-CALL bench.query('markov_mixture', $$SELECT bayes.markov_mixture(labels, 8, ten) FROM t, settings$$);
+CALL bench.query('hmm, labels', $$SELECT bayes.hmm(labels, 8, thirty) FROM t, settings$$);
+CALL bench.query('hmm, numbers', $$SELECT bayes.hmm(numbers, 8, thirty) FROM t, settings$$);
+CALL bench.query('markov_mixture', $$SELECT bayes.markov_mixture(labels, 8, thirty) FROM t, settings$$);
 CALL bench.query('decode', $$SELECT count(bayes.decode(model, labels)) FROM t, models$$);
 
 \copy (SELECT id, label, number FROM steps ORDER BY i) TO 'steps.csv' CSV

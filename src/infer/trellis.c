@@ -10,12 +10,19 @@
 
 #include <float.h>
 
-#include "math/lanes.h"
+#include "math/lanes_exp.h"
 #include "math/shares.h"
 #include "math/special.h"
 
 /* While each state has this much chance before a step, what underflow took cannot matter. */
 #define SAFE_CHANCE 1e-100
+
+/* A likelihood below exp of this, about 1e-250, becomes zero before it can turn subnormal and slow.
+ */
+#define LEAST_LOG_SHARE (-575.0)
+
+/* Steps whose likelihoods are computed together, since they do not wait for the recursion. */
+#define STEPS_AHEAD (4 * LANES)
 
 /* Loops over a constant number of states are unrolled and kept in registers. */
 #define WITH_CONSTANT_SIZE(k, call)                                                                \
@@ -53,6 +60,7 @@ trellis_create(int k, const ModelNode *emission)
 	trellis->log_likelihoods = new_array(double, labels *k);
 	trellis->peaks = new_array(double, labels);
 	trellis->work = new_array(double, 3 * (int64) k);
+	trellis->ahead = (double *) new_lanes((int64) k * STEPS_AHEAD / LANES);
 	return trellis;
 }
 
@@ -135,19 +143,32 @@ step_logs(const Trellis *trellis, BagItem step, double *restrict logs, int k)
 	return lower_logs(logs, k);
 }
 
-/* The same without logs; adds the log of the largest to a total. */
-static pg_attribute_always_inline const double *
-step_likelihoods(const Trellis *trellis, BagItem step, double *room, int k, double *total)
+/* The same without logs, for the next n steps; returns the sum of the largest logs. */
+static pg_attribute_always_inline double
+look_ahead(const Trellis *trellis, const BagItem *steps, int n, int k)
 {
-	if (step.code != UNKNOWN && trellis->emission != NULL &&
-		trellis->emission->family->kind == VAR_CATEGORICAL)
+	bool tabled = trellis->emission != NULL && trellis->emission->family->kind == VAR_CATEGORICAL;
+	double total = 0;
+
+	for (int t = 0; t < n; t++)
 	{
-		*total += trellis->peaks[step.code];
-		return trellis->likelihoods + (size_t) step.code * k;
+		double *likelihoods = trellis->ahead + (size_t) t * k;
+
+		if (!tabled)
+			total += step_logs(trellis, steps[t], likelihoods, k);
+		else if (steps[t].code == UNKNOWN)
+			for (int i = 0; i < k; i++)
+				likelihoods[i] = 1;
+		else
+		{
+			total += trellis->peaks[steps[t].code];
+			memcpy(likelihoods, trellis->likelihoods + (size_t) steps[t].code * k,
+				   k * sizeof(double));
+		}
 	}
-	*total += step_logs(trellis, step, room, k);
-	shares_from_logs(room, k);
-	return room;
+	for (int i = 0; !tabled && i * LANES < n * k; i++)
+		lanes_exp((Lanes *) trellis->ahead + i, LEAST_LOG_SHARE);
+	return total;
 }
 
 static pg_attribute_always_inline void
@@ -185,13 +206,14 @@ forward_scaled(Trellis *trellis, const double *log_start, const BagItem *steps, 
 		chances[i] = exp(log_start[i]);
 	for (int t = 0; t < trellis->n; t++)
 	{
-		const double *likelihoods =
-			step_likelihoods(trellis, steps[t], trellis->work + k, k, &total);
+		const double *likelihoods = trellis->ahead + (size_t) (t % STEPS_AHEAD) * k;
 		double *restrict row = trellis_row(trellis, t);
 		double sum = 0;
 		bool safe = true;
 
 		CHECK_FOR_INTERRUPTS();
+		if (t % STEPS_AHEAD == 0)
+			total += look_ahead(trellis, steps + t, Min(trellis->n - t, STEPS_AHEAD), k);
 		for (int i = 0; i < k; i++)
 			row[i] = chances[i] * likelihoods[i];
 		for (int i = 0; i < k; i++)
@@ -273,7 +295,8 @@ make_room(Trellis *trellis)
 	memory_free(trellis->rows);
 	trellis->rows = NULL;
 	trellis->capacity = 0;
-	trellis->rows = new_array_in(trellis->context, double, cells);
+	trellis->rows =
+		new_array_in(trellis->context, double, cells + QUAD); /* rows are read by quads */
 	trellis->capacity = cells;
 }
 

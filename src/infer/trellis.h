@@ -37,8 +37,9 @@ typedef struct Trellis
 	int n;
 	bool in_logs;
 	int64 capacity;
-	double *rows; /* k numbers for each step */
-	double *work; /* 3 k numbers */
+	double *rows;  /* k numbers for each step */
+	double *work;  /* 3 k numbers */
+	double *ahead; /* the likelihoods of the next few steps */
 	double *pairs;
 } Trellis;
 

@@ -3,7 +3,9 @@
  */
 #include "learn/sequence_em.h"
 
+#include "math/lanes.h"
 #include "math/moments.h"
+#include "math/shares.h"
 #include "math/special.h"
 
 /* Gaussian states start at steps chosen from a sample of this many. */
@@ -27,38 +29,44 @@ count_step(Family *emission, int state, BagItem step, double weight)
 		moments_add(family_block(emission, state), 1, &step.amount, weight);
 }
 
-/* Two passes over a few steps need no division for each, and keep the squares centred. */
-static void
-count_numbers(Family *emission, const Trellis *chain, const BagItem *steps, int from, int state,
+/*
+ * Two passes over a few steps need no division for each, and keep the squares centred. This takes
+ * four states from "first" on; lanes past the last state hold the next row's shares, and are
+ * unused.
+ */
+static WIDEST_LANES void
+count_numbers(Family *emission, const Trellis *chain, const BagItem *steps, int from, int first,
 			  double weight)
 {
 	int to = Min(from + BLOCK_STEPS, chain->n);
-	const double *shares = chain->rows + state;
+	const double *shares = chain->rows + first;
 	size_t k = chain->k;
-	double total = 0;
-	double mean = 0;
-	double drift = 0;
-	double squares = 0;
+	Quad total = {0};
+	Quad mean = {0};
+	Quad drift = {0};
+	Quad squares = {0};
 
 	for (int t = from; t < to; t++)
-	{
-		total += steps[t].code != UNKNOWN ? shares[t * k] : 0;
-		mean += shares[t * k] * steps[t].amount;
-	}
-	if (!(total * weight > 0))
-		return;
+		if (steps[t].code != UNKNOWN)
+		{
+			total += *(const Quad *) (shares + t * k);
+			mean += *(const Quad *) (shares + t * k) * steps[t].amount;
+		}
 	mean /= total;
 	for (int t = from; t < to; t++)
-	{
-		double distance = steps[t].code != UNKNOWN ? steps[t].amount - mean : 0;
+		if (steps[t].code != UNKNOWN)
+		{
+			Quad distance = steps[t].amount - mean;
 
-		drift += shares[t * k] * distance;
-		squares += shares[t * k] * distance * distance;
-	}
+			drift += *(const Quad *) (shares + t * k) * distance;
+			squares += *(const Quad *) (shares + t * k) * distance * distance;
+		}
 	/* The drift is what rounding left in the mean. */
 	mean += drift / total;
-	squares = fmax(squares - drift / total * drift, 0);
-	moments_merge(family_block(emission, state), (double[]){total, mean, squares}, 1, weight);
+	squares -= drift / total * drift;
+	for (int i = 0; i < Min(QUAD, chain->k - first); i++)
+		moments_merge(family_block(emission, first + i),
+					  (double[]){total[i], mean[i], fmax(squares[i], 0)}, 1, weight);
 }
 
 static void
@@ -86,10 +94,10 @@ count_expected(SequenceEngine *engine, const BagItem *steps, double weight)
 	{
 		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; i < chain->k; i++)
-			if (emission->kind == VAR_GAUSSIAN)
-				count_numbers(emission, chain, steps, from, i, weight);
-			else
+			if (emission->kind != VAR_GAUSSIAN)
 				count_labels(emission, chain, steps, from, i, weight);
+			else if (i % QUAD == 0)
+				count_numbers(emission, chain, steps, from, i, weight);
 	}
 }
 
