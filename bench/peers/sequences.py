@@ -6,7 +6,7 @@ import time
 import numpy
 from hmmlearn.hmm import CategoricalHMM, GaussianHMM
 
-SETTINGS = {"n_iter": 10, "tol": -numpy.inf, "implementation": "scaling", "random_state": 1}
+SETTINGS = {"n_iter": 30, "tol": -numpy.inf, "implementation": "scaling", "random_state": 1}
 
 
 def main(path: str, kind: str) -> None:

@@ -176,10 +176,12 @@ move_on(const double *restrict moves, const double *restrict from, double *restr
 {
 	int j = 0;
 
+#pragma GCC unroll 8
 	for (; j + QUAD <= k; j += QUAD)
 	{
 		Quad sum = from[0] * *(const Quad *) (moves + j);
 
+#pragma GCC unroll 8
 		for (int i = 1; i < k; i++)
 			sum += from[i] * *(const Quad *) (moves + (size_t) i * k + j);
 		*(Quad *) (to + j) = sum;
@@ -188,6 +190,7 @@ move_on(const double *restrict moves, const double *restrict from, double *restr
 	{
 		double sum = from[0] * moves[j];
 
+#pragma GCC unroll 8
 		for (int i = 1; i < k; i++)
 			sum += from[i] * moves[(size_t) i * k + j];
 		to[j] = sum;
@@ -202,30 +205,29 @@ forward_scaled(Trellis *trellis, const double *log_start, const BagItem *steps, 
 	double total = 0;
 	double product = 1;
 
+#pragma GCC unroll 8
 	for (int i = 0; i < k; i++)
 		chances[i] = exp(log_start[i]);
 	for (int t = 0; t < trellis->n; t++)
 	{
 		const double *likelihoods = trellis->ahead + (size_t) (t % STEPS_AHEAD) * k;
 		double *restrict row = trellis_row(trellis, t);
-		double sum = 0;
+		double sum;
 		bool safe = true;
 
 		CHECK_FOR_INTERRUPTS();
 		if (t % STEPS_AHEAD == 0)
 			total += look_ahead(trellis, steps + t, Min(trellis->n - t, STEPS_AHEAD), k);
+#pragma GCC unroll 8
 		for (int i = 0; i < k; i++)
-			row[i] = chances[i] * likelihoods[i];
-		for (int i = 0; i < k; i++)
-		{
 			safe &= chances[i] >= SAFE_CHANCE;
-			sum += row[i];
-		}
+		sum = multiply(row, chances, likelihoods, k);
 		if ((!safe && t > 0) || !(sum >= SAFE_CHANCE))
 			return NAN;
-		for (int i = 0; i < k; i++)
-			row[i] *= 1 / sum;
+		/* Scaling comes last, so that the move does not wait for the division. */
 		move_on(trellis->moves, row, chances, k);
+		scale_by(row, 1 / sum, k);
+		scale_by(chances, 1 / sum, k);
 		if ((product *= sum) < SAFE_CHANCE)
 		{
 			total += log(product);
@@ -302,7 +304,7 @@ make_room(Trellis *trellis)
 
 #define FORWARD(size) forward_scaled(trellis, log_start, steps, size)
 
-static WIDEST_LANES double
+static FOUR_LANES double
 forward_quickly(Trellis *trellis, const double *log_start, const BagItem *steps)
 {
 	return WITH_CONSTANT_SIZE(trellis->k, FORWARD);
@@ -353,13 +355,15 @@ smooth_scaled(Trellis *trellis, int k)
 
 		CHECK_FOR_INTERRUPTS();
 		move_on(moves, row, ratios, k);
-		for (int j = 0; j < k; j++)
+		for (int j = 0; j + QUAD <= k; j += QUAD)
+			*(Quad *) (ratios + j) = *(const Quad *) (row + k + j) / *(const Quad *) (ratios + j);
+		for (int j = k - k % QUAD; j < k; j++)
 			ratios[j] = row[k + j] / ratios[j];
+#pragma GCC unroll 8
 		for (int i = 0; i < k; i++)
 			add_scaled(pairs + (size_t) i * k, ratios, row[i], k);
 		move_on(trellis->moves_back, ratios, gains, k);
-		for (int i = 0; i < k; i++)
-			row[i] *= gains[i];
+		multiply(row, row, gains, k);
 	}
 	for (size_t cell = 0; cell < (size_t) k * k; cell++)
 		pairs[cell] *= moves[cell];
@@ -367,7 +371,7 @@ smooth_scaled(Trellis *trellis, int k)
 
 #define SMOOTH(size) smooth_scaled(trellis, size)
 
-static WIDEST_LANES void
+static FOUR_LANES void
 smooth_quickly(Trellis *trellis)
 {
 	WITH_CONSTANT_SIZE(trellis->k, SMOOTH);

@@ -14,8 +14,11 @@ typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned
 /* Compiles a function for each width of vector; the loader picks one. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(BAYES_PORTABLE)
 #define WIDEST_LANES __attribute__((target_clones("avx512f", "avx2", "default")))
+/* For loops that pass short arrays along: a wide load of narrower stores would stall. */
+#define FOUR_LANES __attribute__((target_clones("avx2", "default")))
 #else
 #define WIDEST_LANES
+#define FOUR_LANES
 #endif
 
 /* Zeroed, and aligned so that no element straddles two cache lines. It cannot be freed alone. */
