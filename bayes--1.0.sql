@@ -370,7 +370,8 @@ COMMENT ON FUNCTION bayes.export IS 'a model in a format that other tools read';
 -- Looking at a model
 ------------------------------------------------------------------------------------------------
 
-CREATE FUNCTION bayes.summary(model bayes.model, OUT kind text, OUT target text, OUT variables int,
+CREATE FUNCTION bayes.summary(model bayes.model, options jsonb DEFAULT '{}',
+    OUT kind text, OUT target text, OUT variables int,
     OUT rows bigint, OUT weight float8, OUT effective_size float8, OUT parameters bigint,
     OUT log_likelihood float8, OUT likelihood_is_exact boolean, OUT aic float8, OUT bic float8,
     OUT adjusted_bic float8, OUT log_evidence float8, OUT evidence_method text, OUT alpha float8,
@@ -410,3 +411,39 @@ COMMENT ON FUNCTION bayes.d_separated(bayes.model, "any", "any", "any")
 CREATE FUNCTION bayes.trace(model bayes.model) RETURNS TABLE (iteration int, objective float8)
     AS 'MODULE_PATHNAME', 'bayes_trace' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION bayes.trace IS 'the objective at each iteration of the winning start';
+
+------------------------------------------------------------------------------------------------
+-- Comparing models
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.log_evidence(counts float8[], prior jsonb) RETURNS float8
+    AS 'MODULE_PATHNAME', 'bayes_log_evidence' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 20;
+COMMENT ON FUNCTION bayes.log_evidence IS 'the log probability of a sequence with these outcome counts';
+
+CREATE FUNCTION bayes.related(counts bayes.counts, options jsonb DEFAULT '{}')
+    RETURNS TABLE (a text, b text, weight float8, log_bayes_factor float8, probability float8)
+    AS 'MODULE_PATHNAME', 'bayes_related' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+COMMENT ON FUNCTION bayes.related IS 'for each pair of columns, the Bayes factor for their being related';
+
+CREATE FUNCTION bayes.compare(names text[], log_evidence float8[], prior float8[] DEFAULT '{}')
+    RETURNS TABLE (name text, log_evidence float8, log_bayes_factor float8, probability float8)
+    AS 'MODULE_PATHNAME', 'bayes_compare_figures' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
+COMMENT ON FUNCTION bayes.compare(text[], float8[], float8[])
+    IS 'Bayes factors and posterior probabilities from log evidence';
+
+CREATE FUNCTION bayes.compare(names text[], models bayes.model[], prior float8[] DEFAULT '{}',
+    options jsonb DEFAULT '{}')
+    RETURNS TABLE (name text, log_evidence float8, log_bayes_factor float8, probability float8)
+    AS 'MODULE_PATHNAME', 'bayes_compare_models' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
+COMMENT ON FUNCTION bayes.compare(text[], bayes.model[], float8[], jsonb)
+    IS 'Bayes factors and posterior probabilities of models of the same data';
+
+CREATE FUNCTION bayes.average(models bayes.model[], prior float8[] DEFAULT '{}',
+    options jsonb DEFAULT '{}') RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_average' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.average IS 'models weighted by their posterior: the Bayes-optimal classifier';
+
+CREATE FUNCTION bayes.members(average bayes.model)
+    RETURNS TABLE (member int, weight float8, model bayes.model)
+    AS 'MODULE_PATHNAME', 'bayes_members' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
+COMMENT ON FUNCTION bayes.members IS 'the models of an average, with their weights';

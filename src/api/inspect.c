@@ -4,6 +4,7 @@
 #include "api/output.h"
 #include "infer/drivers.h"
 #include "learn/learner.h"
+#include "model/evidence.h"
 #include "model/sequence.h"
 
 /* NaN where the model does not say. */
@@ -17,7 +18,8 @@ recorded(const Model *model, const char *key)
 static double
 smallest_class(const Model *model)
 {
-	const Family *family = model->target >= 0 ? model->nodes[model->target]->family : NULL;
+	const Family *family =
+		model->target >= 0 && model->members == NULL ? model->nodes[model->target]->family : NULL;
 	double smallest = INFINITY;
 
 	if (family == NULL || family->kind != VAR_CATEGORICAL || family->n_parents > 0 ||
@@ -30,12 +32,14 @@ smallest_class(const Model *model)
 
 SQL_FUNCTION(bayes_summary)
 {
-	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+	const Model *model = any_model_from_datum(PG_GETARG_DATUM(0));
+	Evidence evidence =
+		model_evidence(model, options_argument(fcinfo, 1, OPTION_LISTS(evidence_option)));
 	bool learnt = model->totals.rows > 0;
 	bool iterative = doc_get(model->meta, "iterations") != NULL;
 	double size = learnt ? totals_size(&model->totals) : NAN;
-	double observations = option_number(model->meta, "observations", size);
-	double parameters = model_parameters(model);
+	double observations = model_observations(model);
+	double parameters = model->members == NULL ? model_parameters(model) : NAN;
 	double log_likelihood = recorded(model, "log_likelihood");
 	Prior prior = prior_of(model->meta, (Prior){.count = NAN});
 	Output output;
@@ -49,7 +53,7 @@ SQL_FUNCTION(bayes_summary)
 	put_number(&output, learnt ? totals_effective_size(&model->totals) : NAN);
 	put_integer(&output, parameters);
 	put_number(&output, log_likelihood);
-	if (learnt)
+	if (!isnan(log_likelihood))
 		put_bool(&output, iterative ? doc_get(model->meta, "e_step") == NULL
 									: model_counts_every_row(model));
 	else
@@ -57,8 +61,8 @@ SQL_FUNCTION(bayes_summary)
 	put_number(&output, -2 * log_likelihood + 2 * parameters);
 	put_number(&output, -2 * log_likelihood + parameters * log(observations));
 	put_number(&output, -2 * log_likelihood + parameters * log((observations + 2) / 24));
-	put_number(&output, recorded(model, "evidence_bound"));
-	put_text(&output, doc_get(model->meta, "evidence_bound") != NULL ? "variational" : NULL);
+	put_number(&output, evidence.log);
+	put_text(&output, evidence.method);
 	put_number(&output, prior.spread ? NAN : prior.count);
 	put_number(&output, prior.spread ? prior.count : NAN);
 	put_number(&output, recorded(model, "entropy"));

@@ -41,13 +41,15 @@ static const Use deciding = {OPTION_LISTS(strict_option, do_option, target_optio
 							 true,
 							 prepare_costs,
 							 true,
-							 .takes_sequences = true};
+							 .takes_sequences = true,
+							 .takes_average = true};
 static const Use classifying = {OPTION_LISTS(strict_option, do_option, target_option),
 								true,
 								true,
 								NULL,
 								true,
-								.takes_sequences = true};
+								.takes_sequences = true,
+								.takes_average = true};
 
 SQL_FUNCTION(bayes_predict)
 {
@@ -104,7 +106,8 @@ static const Use averaging = {OPTION_LISTS(strict_option, do_option, target_opti
 							  true,
 							  prepare_values,
 							  true,
-							  .takes_sequences = true};
+							  .takes_sequences = true,
+							  .takes_average = true};
 
 /* NaN if the evidence is impossible. */
 static double
@@ -138,7 +141,7 @@ SQL_FUNCTION(bayes_expect)
 }
 
 static const Use weighing = {OPTION_LISTS(strict_option, do_option), .takes_soft = true,
-							 .takes_sequences = true};
+							 .takes_sequences = true, .takes_average = true};
 
 SQL_FUNCTION(bayes_log_likelihood)
 {

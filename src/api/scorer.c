@@ -75,7 +75,7 @@ compile(CallSite *site, Datum datum, Span key)
 
 	scorer->context = context;
 	scorer->key = span_copy(key);
-	scorer->model = model_from_datum(whole);
+	scorer->model = any_model_from_datum(whole);
 	if (model_has_steps(scorer->model))
 		scorer->sequences = sequence_engine_create(scorer->model);
 	else
@@ -191,6 +191,8 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 
 	if (scorer->sequences != NULL && !use->takes_sequences)
 		refuse_sequences(scorer->model, psprintf("bayes.%s", function_name(fcinfo)));
+	if (!use->takes_average)
+		refuse_average(scorer->model);
 	scorer->options = NULL;
 	MemoryContextReset(scorer->binding);
 	caller = MemoryContextSwitchTo(scorer->binding);

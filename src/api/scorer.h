@@ -23,6 +23,7 @@ typedef struct Use
 	void (*prepare)(Scorer *scorer);
 	bool takes_soft;	  /* jsonb evidence may be soft */
 	bool takes_sequences; /* it has a meaning for a model of sequences */
+	bool takes_average;
 } Use;
 
 struct Scorer

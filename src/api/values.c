@@ -9,6 +9,7 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "learn/tree.h"
+#include "model/average.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"
@@ -235,7 +236,7 @@ text_or_zero(const char *string)
 }
 
 Model *
-model_from_datum(Datum datum)
+any_model_from_datum(Datum datum)
 {
 	Fields fields = split_composite(datum, 5);
 	Stored stored = {.kind = text_field(&fields, 1),
@@ -246,10 +247,28 @@ model_from_datum(Datum datum)
 	return model_load(&stored);
 }
 
+void
+refuse_average(const Model *model)
+{
+	if (model->members != NULL)
+		unsupported(
+			errmsg("an average of models has no tables or graph of its own"),
+			errhint("Score, evaluate or compare it, or take its models from bayes.members."));
+}
+
+Model *
+model_from_datum(Datum datum)
+{
+	Model *model = any_model_from_datum(datum);
+
+	refuse_average(model);
+	return model;
+}
+
 Datum
 model_to_datum(const Model *model)
 {
-	const Stored *stored = model_store(model);
+	const Stored *stored = model->members != NULL ? average_store(model) : model_store(model);
 
 	return join_composite(
 		"model",

@@ -133,6 +133,13 @@ difference(const Variable *a, const Variable *b)
 	return NULL;
 }
 
+/* Whether every cell gets the same value under both. */
+bool
+variables_code_alike(const Variable *a, const Variable *b)
+{
+	return difference(a, b) == NULL && same_strings(a->states, a->n_states, b->states, b->n_states);
+}
+
 static void
 refuse_merge(const char *name, const char *problem)
 {

@@ -18,6 +18,7 @@ typedef struct Recoding
 
 extern Recoding *recoding_sorted(const Schema *from, double *const *word_counts, int max_words);
 extern Recoding *recoding_into(const Schema *from, Schema *to);
+extern bool variables_code_alike(const Variable *a, const Variable *b);
 extern void recode_row(const Recoding *recoding, const Value *from, Value *to);
 
 static inline int

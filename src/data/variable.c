@@ -254,6 +254,15 @@ schema_add_as(Schema *schema, const Variable *var, const char *name, VarKind kin
 	return like;
 }
 
+/* Adds a variable of another schema, whose name must be new. */
+void
+schema_share(Schema *schema, Variable *var)
+{
+	reserve_array(schema->context, Variable *, schema->vars, schema->capacity, schema->n + 1);
+	dictionary_add(&schema->names, span_of(var->name));
+	schema->vars[schema->n++] = var;
+}
+
 /* A schema that can take more variables; it shares the present ones. */
 Schema *
 schema_copy(const Schema *schema)
@@ -261,9 +270,7 @@ schema_copy(const Schema *schema)
 	Schema *copy = schema_create();
 
 	for (int v = 0; v < schema->n; v++)
-		dictionary_add(&copy->names, span_of(schema->vars[v]->name));
-	copy->vars = copy_array(Variable *, schema->vars, schema->n);
-	copy->capacity = copy->n = schema->n;
+		schema_share(copy, schema->vars[v]);
 	copy->from_json = schema->from_json;
 	return copy;
 }

@@ -166,6 +166,7 @@ extern Variable *schema_add(Schema *schema, const char *name, VarKind kind);
 extern Variable *schema_add_like(Schema *schema, const Variable *var);
 extern Variable *schema_add_as(Schema *schema, const Variable *var, const char *name, VarKind kind);
 extern Schema *schema_copy(const Schema *schema);
+extern void schema_share(Schema *schema, Variable *var);
 extern int schema_find(const Schema *schema, const char *name);
 extern int schema_require(const Schema *schema, const char *name, const char *where);
 extern int state_require(const Variable *var, const char *label);

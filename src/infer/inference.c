@@ -5,6 +5,79 @@
 
 #include "math/special.h"
 
+/* One model of an average, whose variables are in an order of its own. */
+typedef struct Member
+{
+	Inference *inference;
+	int *vars; /* for each of the average's */
+	Question question;
+	Value *row;
+	int *wanted;
+	double **soft;
+	bool *forced;
+} Member;
+
+static Member
+member_create(const Schema *shared, const Model *model)
+{
+	int n = model->schema->n;
+	Member member = {inference_create(model),	 new_array(int, n), {0},
+					 unknown_row(model->schema), new_array(int, n), new_array(double *, n),
+					 new_array(bool, n)};
+
+	for (int v = 0; v < shared->n; v++)
+		member.vars[v] = schema_find(model->schema, shared->vars[v]->name);
+	return member;
+}
+
+static double
+ask_member(Member *member, const Question *question, int n)
+{
+	for (int v = 0; v < n; v++)
+	{
+		member->row[member->vars[v]] = question->row[v];
+		member->soft[member->vars[v]] = question->soft != NULL ? question->soft[v] : NULL;
+		member->forced[member->vars[v]] = question->forced != NULL && question->forced[v];
+	}
+	for (int i = 0; i < question->n_wanted; i++)
+		member->wanted[i] = member->vars[question->wanted[i]];
+	member->question = (Question){.row = member->row,
+								  .n_wanted = question->n_wanted,
+								  .wanted = member->wanted,
+								  .soft = member->soft,
+								  .forced = question->forced != NULL ? member->forced : NULL};
+	return infer(member->inference, &member->question);
+}
+
+/* Each member's answer counts by its weight, unless it finds the evidence impossible. */
+static double
+infer_average(Inference *inference, const Question *question)
+{
+	const Model *model = inference->model;
+	double *logs = inference->shares + inference->n_parts;
+
+	for (int i = 0; i < inference->n_parts; i++)
+	{
+		double weight = model->member_weights[i];
+
+		logs[i] = weight > 0
+					  ? log(weight) + ask_member(&inference->members[i], question, model->schema->n)
+					  : -INFINITY;
+		inference->shares[i] = logs[i] > -INFINITY ? weight : 0;
+	}
+	normalize_sum(inference->shares, inference->n_parts);
+	return normalize_logs(logs, inference->n_parts);
+}
+
+static const double *
+part_marginal(Inference *inference, int part, int var)
+{
+	if (inference->members == NULL)
+		return engine_marginal(inference->engines[part], var);
+	return inferred_marginal(inference->members[part].inference,
+							 inference->members[part].vars[var]);
+}
+
 Inference *
 inference_create(const Model *model)
 {
@@ -12,11 +85,15 @@ inference_create(const Model *model)
 	int most_states = 0;
 
 	inference->model = model;
-	inference->n_parts = model_parts(model);
+	inference->n_parts = model->members != NULL ? model->n_members : model_parts(model);
 	inference->engines = new_array(Engine *, inference->n_parts);
-	inference->shares = new_array(double, inference->n_parts);
+	inference->members = model->members != NULL ? new_array(Member, inference->n_parts) : NULL;
+	inference->shares = new_array(double, 2 * (int64) inference->n_parts);
 	for (int part = 0; part < inference->n_parts; part++)
-		inference->engines[part] = engine_create(model, part);
+		if (model->members != NULL)
+			inference->members[part] = member_create(model->schema, model->members[part]);
+		else
+			inference->engines[part] = engine_create(model, part);
 	for (int v = 0; v < model->schema->n; v++)
 		if (model->schema->vars[v]->kind == VAR_CATEGORICAL)
 			most_states = Max(most_states, model->schema->vars[v]->n_states);
@@ -30,6 +107,8 @@ infer(Inference *inference, const Question *question)
 	double largest;
 	double sum;
 
+	if (inference->members != NULL)
+		return infer_average(inference, question);
 	if (inference->n_parts == 1)
 	{
 		inference->shares[0] = 1;
@@ -57,12 +136,12 @@ inferred_marginal(Inference *inference, int var)
 	int n = inference->model->schema->vars[var]->n_states;
 
 	if (inference->n_parts == 1)
-		return engine_marginal(inference->engines[0], var);
+		return part_marginal(inference, 0, var);
 	memset(inference->mixed, 0, n * sizeof(double));
 	for (int part = 0; part < inference->n_parts; part++)
 	{
 		double share = inference->shares[part];
-		const double *marginal = share > 0 ? engine_marginal(inference->engines[part], var) : NULL;
+		const double *marginal = share > 0 ? part_marginal(inference, part, var) : NULL;
 
 		for (int s = 0; marginal != NULL && s < n; s++)
 			inference->mixed[s] += share * marginal[s];
@@ -114,7 +193,11 @@ inferred_moments(Inference *inference, int var, double *mean, double *variance)
 	for (int part = 0; part < inference->n_parts; part++)
 		if (inference->shares[part] > 0)
 		{
-			engine_moments(inference->engines[part], var, mean, variance);
+			if (inference->members != NULL)
+				inferred_moments(inference->members[part].inference,
+								 inference->members[part].vars[var], mean, variance);
+			else
+				engine_moments(inference->engines[part], var, mean, variance);
 			mixture_add(&mixture, inference->shares[part], *mean, *variance);
 		}
 	*mean = mixture.mean;

@@ -1,6 +1,7 @@
 /*
  * Questions to a whole model. A model with a network for each class runs an engine for each, and
- * mixes their answers.
+ * mixes their answers. An average asks each of its members, and has only infer, inferred_marginal
+ * and inferred_moments.
  */
 #ifndef BAYES_INFERENCE_H
 #define BAYES_INFERENCE_H
@@ -14,6 +15,9 @@ typedef struct Inference
 	Engine **engines;
 	double *shares; /* the posterior of each part */
 	double *mixed;
+
+	/* For an average, in place of the engines. */
+	struct Member *members;
 } Inference;
 
 /* These follow the functions of engine.h. */

@@ -51,6 +51,9 @@ extern void climb_record(Climb *climb, double objective);
 extern void climb_end_step(Climb *climb, int calm_steps_needed);
 extern void climb_by_gradient(Climb *climb);
 extern double gradient_error(Climb *climb);
+extern void use_full_prior(Model *model, const char *method);
+extern void climb_evidence(Climb *best, Notices *notices);
+extern double laplace_evidence(Climb *climb);
 extern void copy_parameters(const Model *model, double *saved, bool saving);
 
 #endif

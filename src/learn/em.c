@@ -11,6 +11,7 @@
 #include "data/structure.h"
 #include "infer/star.h"
 #include "learn/learner.h"
+#include "model/evidence.h"
 
 #define STARTS_WITH_HIDDEN 10
 
@@ -268,6 +269,10 @@ void
 network_em_run(NetworkEm *em, const Doc *options, Notices *notices)
 {
 	em_run(&em->task, options, notices);
+	/* With nothing to fill in, the counts are observed ones. */
+	if (em->open_rows->n_rows == 0 && doc_get(options, "evidence") == NULL &&
+		isfinite(conjugate_evidence(em->task.model).log))
+		record_evidence(em->task.model, conjugate_evidence(em->task.model));
 	if (em->mean_field)
 		doc_set(em->task.model->meta, "e_step", doc_string("mean_field"));
 	if (em->counts->totals.weighting != WEIGHTING_NONE)

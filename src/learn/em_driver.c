@@ -17,14 +17,17 @@
 /* A later start must win by more than this share of the objective, which rounding cannot give. */
 #define CLEAR_WIN 1e-10
 
-const OptionSpec iteration_options[] = {SEED_OPTION,
-										{"restarts", OPTION_INTEGER, "20", 0, 1e6},
-										{"max_iterations", OPTION_INTEGER, "500", 1, 1e6},
-										{"tolerance", OPTION_NUMBER, "1e-8", 0, 1e6},
-										{"accelerate", OPTION_BOOL, "false"},
-										{"progress", OPTION_BOOL, "true"},
-										{"check_gradient", OPTION_BOOL, "true"},
-										{NULL}};
+const OptionSpec iteration_options[] = {
+	SEED_OPTION,
+	{"restarts", OPTION_INTEGER, "20", 0, 1e6},
+	{"max_iterations", OPTION_INTEGER, "500", 1, 1e6},
+	{"tolerance", OPTION_NUMBER, "1e-8", 0, 1e6},
+	{"accelerate", OPTION_BOOL, "false"},
+	{"progress", OPTION_BOOL, "true"},
+	{"check_gradient", OPTION_BOOL, "true"},
+	{"evidence", OPTION_TEXT, "\"laplace\"",
+	 .choices = OPTION_CHOICES("variational", "laplace", "bic")},
+	{NULL}};
 
 const OptionSpec method_options[] = {
 	{"method", OPTION_TEXT, "\"variational\"",
@@ -189,29 +192,35 @@ run_thaws(Contest *contest)
 	}
 }
 
-static void
-set_prior(EmTask *task, Prior prior, const Doc *options)
+/* For the methods that integrate over the parameters, the target's table among them. */
+void
+use_full_prior(Model *model, const char *method)
 {
-	Model *model = task->model;
+	Prior prior = prior_of(model->meta, (Prior){0});
 
-	model_set_prior(model, prior);
-	if (!option_is(options, "method", "variational"))
-		return;
 	if (prior.count == 0)
-		bad_argument(errmsg("variational Bayes needs a proper prior"),
+		bad_argument(errmsg("variational Bayes and Laplace's method need a proper prior"),
 					 errhint("Give option \"alpha\" or \"ess\" a value above 0."));
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		ModelNode *node = model->nodes[i];
 
 		node->alpha = prior_alpha(model, prior, node);
-		if (!node->fixed &&
+		if (strcmp(method, "variational") == 0 && !node->fixed &&
 			(node->family->kind == VAR_BETA || node->family->n_inputs > 0 || node->variance > 0))
 			unsupported(
 				errmsg("variational Bayes cannot fit \"%s\"", node_variable(model, node)->name),
 				errhint(
 					"Proportions, known variances and Gaussians with Gaussian parents need another \"method\"."));
 	}
+}
+
+static void
+set_prior(EmTask *task, Prior prior, const Doc *options)
+{
+	model_set_prior(task->model, prior);
+	if (option_is(options, "method", "variational"))
+		use_full_prior(task->model, "variational");
 }
 
 /* Takes turns choosing the smoothing for the expected counts, and climbing under it. */
@@ -277,8 +286,6 @@ record(const Contest *contest, int agreeing)
 	doc_set(meta, "starts_at_best", doc_number(agreeing));
 	if (doc_get(best->options, "method") != NULL && !option_is(best->options, "method", "em"))
 		doc_set(meta, "method", doc_get(best->options, "method"));
-	if (option_is(best->options, "method", "variational"))
-		doc_set(meta, "evidence_bound", doc_number(climb_height(best)));
 }
 
 void
@@ -313,6 +320,7 @@ em_run(EmTask *task, const Doc *options, Notices *notices)
 	agreeing = starts_at_best(&contest);
 	run_priors(&contest, prior);
 	copy_parameters(model, contest.best_params, false);
+	climb_evidence(&contest.best, notices);
 	record(&contest, agreeing);
 	warn(&contest, notices);
 }

@@ -166,15 +166,9 @@ static void
 warn_if_unidentified(const Model *model, Notices *notices)
 {
 	double parameters = model_parameters(model);
-	double patterns = 1;
-	double most;
+	double most =
+		fmin(model_patterns(model) - 1, fmax(totals_size(&model->totals), model->totals.rows));
 
-	for (int v = 0; v < model->target; v++)
-		if (!variable_is_empty(model->schema->vars[v]))
-			patterns *= model->schema->vars[v]->kind == VAR_CATEGORICAL
-							? (double) model->schema->vars[v]->n_states
-							: INFINITY;
-	most = fmin(patterns - 1, fmax(totals_size(&model->totals), model->totals.rows));
 	if (parameters > most && notice_is_new(notices, "unidentified", ""))
 		ereport(WARNING, errcode(ERRCODE_WARNING),
 				errmsg("the model has %.0f parameters, but the data can identify at most %.0f",

@@ -12,9 +12,6 @@
 #include "math/special.h"
 #include "math/triangle.h"
 
-#define PRIOR_SHAPE 0.5
-#define PRIOR_ROWS 0.01
-
 /* The range that "auto" searches. */
 #define LEAST_ALPHA 1e-4
 #define MOST_ALPHA 1e6
@@ -59,7 +56,7 @@ column_mean(const Variable *var)
 }
 
 static GaussianPosterior
-gaussian_posterior(const ModelNode *node, const Schema *schema, int first)
+gaussian_posterior(const ModelNode *node, const Schema *schema, int first, double prior_rows)
 {
 	const Family *family = node->family;
 	int d = family->dimension;
@@ -74,13 +71,13 @@ gaussian_posterior(const ModelNode *node, const Schema *schema, int first)
 	for (int i = 0; i < d; i++)
 	{
 		vars[i] = schema->vars[i < d - 1 ? family->inputs[i] : family->var];
-		scatter[i * d + i] = i < d - 1 ? PRIOR_ROWS * column_variance(vars[i]) : 2 * prior_rate;
+		scatter[i * d + i] = i < d - 1 ? prior_rows * column_variance(vars[i]) : 2 * prior_rate;
 		posterior.log_evidence += i < d - 1 ? 0.5 * log(scatter[i * d + i]) : 0;
 	}
 	for (int config = first; config < first + pool_size(family, node->pooled); config++)
 	{
 		const double *block = family_block(family, config);
-		double kept = PRIOR_ROWS / (PRIOR_ROWS + block[0]);
+		double kept = prior_rows / (prior_rows + block[0]);
 
 		weight += block[0];
 		posterior.log_evidence += 0.5 * log(kept);
@@ -106,7 +103,10 @@ gaussian_posterior(const ModelNode *node, const Schema *schema, int first)
 	return posterior;
 }
 
-/* Of the node's counts. NaN without a proper conjugate prior. */
+/*
+ * Of the node's counts. NaN without a proper conjugate prior. For a Gaussian, an alpha above 0 is
+ * the rows that the prior of a mean or slope is worth.
+ */
 double
 node_log_evidence(const ModelNode *node, const Schema *schema, double alpha)
 {
@@ -125,7 +125,8 @@ node_log_evidence(const ModelNode *node, const Schema *schema, double alpha)
 
 		CHECK_FOR_INTERRUPTS();
 		if (family->kind == VAR_GAUSSIAN)
-			sum += gaussian_posterior(node, schema, config).log_evidence;
+			sum += gaussian_posterior(node, schema, config, alpha > 0 ? alpha : PRIOR_ROWS)
+					   .log_evidence;
 		else if (family->kind != VAR_SET)
 			sum += dirichlet_evidence(counts + (family->kind == VAR_WORDS), n, alpha);
 		for (int s = 0; family->kind == VAR_SET && s < n; s++)
@@ -188,7 +189,7 @@ best_prior_count(const Model *model, Prior prior)
 static void
 variational_gaussians(ModelNode *node, const Schema *schema, int first)
 {
-	GaussianPosterior posterior = gaussian_posterior(node, schema, first);
+	GaussianPosterior posterior = gaussian_posterior(node, schema, first, PRIOR_ROWS);
 	double prior_mean = column_mean(schema->vars[node->family->var]);
 
 	for (int config = first; config < first + pool_size(node->family, node->pooled); config++)

@@ -6,6 +6,10 @@
 
 #include "model/model.h"
 
+/* The prior of a Gaussian; see conjugate.c. */
+#define PRIOR_SHAPE 0.5
+#define PRIOR_ROWS 0.01
+
 extern double column_mean(const Variable *var);
 extern double column_variance(const Variable *var); /* 1 for a constant column */
 

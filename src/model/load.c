@@ -4,6 +4,7 @@
 #include "model/stored.h"
 
 #include "model/sequence.h"
+#include "model/average.h"
 #include "model/undirected.h"
 
 static const char *const model_kinds[] = {
@@ -264,7 +265,11 @@ load(const Stored *stored, bool with_params)
 Model *
 model_load(const Stored *stored)
 {
-	Model *model = load(stored, true);
+	Model *model;
+
+	if (stored->kind != NULL && strcmp(stored->kind, "average") == 0)
+		return average_load(stored);
+	model = load(stored, true);
 
 	name_position(stored->kind, model_kinds, lengthof(model_kinds), "kind of model");
 	if (model->n_nodes == 0)

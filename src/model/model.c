@@ -240,3 +240,19 @@ model_counts_every_row(const Model *model)
 	}
 	return true;
 }
+
+/* How many different complete rows there can be; infinite with a number or a bag. */
+double
+model_patterns(const Model *model)
+{
+	double patterns = 1;
+
+	for (int v = 0; v < model->schema->n; v++)
+	{
+		const Variable *var = model->schema->vars[v];
+
+		if (!var->hidden && !variable_is_empty(var))
+			patterns *= var->kind == VAR_CATEGORICAL ? (double) var->n_states : INFINITY;
+	}
+	return patterns;
+}

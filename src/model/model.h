@@ -45,6 +45,11 @@ typedef struct Model
 	ModelNode **nodes;
 	Totals totals;
 	Doc *meta; /* what else the stored meta holds: the prior, the likelihood, the trace */
+
+	/* Of an average; see average.h. */
+	int n_members;
+	struct Model **members;
+	const double *member_weights;
 } Model;
 
 /* One count for every cell, or a total spread over each table. */
@@ -102,6 +107,7 @@ extern int *part_order(const Model *model, ModelNode *const *nodes);
 extern Doc *model_structure(const Model *model);
 extern void model_require_states(const Model *model);
 extern double model_parameters(const Model *model);
+extern double model_patterns(const Model *model);
 extern bool model_is_star(const Model *model);
 extern int model_target(const Model *model, const Doc *options, bool required);
 extern Variable *require_categorical(const Model *model, int index);

@@ -1,0 +1,33 @@
+/*
+ * The marginal likelihood of a model's rows, and what may be compared by it.
+ */
+#ifndef BAYES_EVIDENCE_H
+#define BAYES_EVIDENCE_H
+
+#include "model/model.h"
+
+/* Option "evidence" asks for one of these; by default the best that is at hand. */
+extern const OptionSpec evidence_option[];
+
+typedef struct Evidence
+{
+	double log; /* NaN for a model that was not learnt from rows */
+	const char *method;
+} Evidence;
+
+extern double model_observations(const Model *model); /* the N of BIC */
+extern Evidence conjugate_evidence(const Model *model);
+extern Evidence model_evidence(const Model *model, const Doc *options);
+extern void record_evidence(Model *model, Evidence evidence);
+
+/* The models must be of the same variables and rows; the names are for the message. */
+extern void require_comparable(Model *const *models, const char *const *names, int n);
+
+/* Checks them as above, and warns if their figures come from different approximations. */
+extern double *comparable_evidence(Model *const *models, const char *const *names, int n,
+								   const Doc *options);
+
+/* "prior" may be NULL for equal ones, and need not sum to one. */
+extern double *posterior_probabilities(const double *log_evidence, const double *prior, int n);
+
+#endif
