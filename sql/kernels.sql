@@ -29,4 +29,12 @@ GROUP BY kernel ORDER BY kernel;
 SELECT compare((SELECT (bayes.pair_counts(r, '{"columns": ["b", "d"]}')).pairs FROM wide r),
                ARRAY(SELECT count(*)::float8 FROM wide WHERE (b, d) IS NOT NULL GROUP BY b, d ORDER BY b, d));
 
+-- Among many narrow columns, one with more states than a byte holds is still counted by bitmaps.
+CREATE TABLE lopsided AS
+  SELECT jsonb_object_agg('q' || j, CASE WHEN j > 0 THEN (i * j / 7) % 2 WHEN i % 11 > 0 THEN i % 300 END) AS r
+  FROM generate_series(1, 3000) i, generate_series(0, 150) j GROUP BY i;
+SET bayes.kernel = increments;
+CREATE TABLE plainly AS SELECT bayes.pair_counts(r, '{"categorical": ["q0"]}') AS counts FROM lopsided;
+RESET bayes.kernel;
+SELECT (bayes.pair_counts(r, '{"categorical": ["q0"]}')).pairs = (SELECT (counts).pairs FROM plainly) AS same FROM lopsided;
 \i sql/include/end.sql

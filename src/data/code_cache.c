@@ -21,7 +21,8 @@ static CacheEntry no_entries[2];
 void
 cache_init(CodeCache *cache)
 {
-	*cache = (CodeCache){.entries = no_entries, .multiplier = GOLDEN, .shift = 63};
+	*cache = (CodeCache){
+		.entries = no_entries, .multiplier = GOLDEN, .shift = 63, .narrow = sizeof(uint64)};
 }
 
 static bool
@@ -75,6 +76,8 @@ cache_remember(CodeCache *cache, CacheKey key, int32 code, MemoryContext context
 	CacheEntry *place = cache_place(cache, key);
 	bool trying = cache->misses < MISSES_BEFORE_GIVING_UP;
 
+	if (key.words[0] != 0 || key.words[1] != 0)
+		cache->narrow = 0;
 	cache->misses += trying;
 	if (cache->misses < MISSES_BEFORE_CACHING)
 		return;

@@ -28,6 +28,7 @@ typedef struct CodeCache
 	uint64 multiplier;
 	int shift;
 	int misses;
+	int narrow; /* the size of a word while every key fits in one; then 0 */
 } CodeCache;
 
 extern const unsigned char cache_key_mask[2 * CACHE_KEY_BYTES];
@@ -57,6 +58,13 @@ cache_key_of_bytes(const char *cell, int size)
 		key.words[i] = word & mask;
 	}
 	return key;
+}
+
+/* The same key, for a cell that fits in a word. */
+static inline CacheKey
+cache_key_of_few_bytes(const char *cell, int size)
+{
+	return (CacheKey){{0, 0, cache_key_of_bytes(cell, size).words[2]}};
 }
 
 static inline CacheEntry *

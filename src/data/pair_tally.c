@@ -10,6 +10,9 @@
 #include "data/overlap.h"
 #include "math/moments.h"
 
+/* In a packed column, any code other than those being looked for. */
+#define SPARE_BYTE 127U
+
 typedef struct Slots
 {
 	int n;
@@ -218,6 +221,33 @@ count_by_increments(const PairTally *tally, const Batch *batch, const int *rows,
 	pfree(slots);
 }
 
+/*
+ * The bitmaps of up to SPARE_BYTE states of one variable, from "first" on. Codes are packed into
+ * bytes and compared eight at a time. That shuffles the rows within a word, alike for every state.
+ */
+static void
+fill_bitmaps(const Value *column, const int *rows, int n_rows, const Slots *slots, int first,
+			 uint64 *bits, size_t stride)
+{
+	const uint64 ones = UINT64CONST(0x0101010101010101);
+	uint64 packed[MAX_BATCH_ROWS / 8];
+	uint8 *bytes = (uint8 *) packed;
+
+	for (int r = 0; r < n_rows; r++)
+		bytes[r] = (uint8) Min((unsigned) (column[rows[r]].code - first), SPARE_BYTE);
+	memset(bytes + n_rows, SPARE_BYTE, TYPEALIGN(64, n_rows) - n_rows);
+	for (int s = 0; s < Min(slots->n - first, (int) SPARE_BYTE); s++)
+		for (int w = 0; w < (n_rows + 63) / 64; w++)
+		{
+			uint64 differs = 0;
+
+#pragma GCC unroll 8
+			for (int i = 0; i < 8; i++)
+				differs |= (((packed[8 * w + i] ^ (ones * s)) + ones * 0x7F) & (ones * 0x80)) >> i;
+			bits[w * stride + slots->of_state[first + s]] = ~differs;
+		}
+}
+
 static void
 count_by_bitmaps(const PairTally *tally, const Batch *batch, const int *rows, int n_rows,
 				 double *triangle)
@@ -228,19 +258,9 @@ count_by_bitmaps(const PairTally *tally, const Batch *batch, const int *rows, in
 	uint64 *bits = new_array(uint64, stride * words);
 
 	for (int v = 0; v < tally->n_vars; v++)
-	{
-		const Value *column = batch_column(batch, v);
-		const int *slots = tally->slots[v].of_state;
-
-		/* Consecutive rows go to different words, so that no write waits for the last. */
-		for (int first = 0, bit = 0; tally->slots[v].n > 0 && first < n_rows; first += words, bit++)
-			for (int w = 0; w < Min(words, n_rows - first); w++)
-			{
-				int code = column[rows[first + w]].code;
-
-				bits[w * stride + slots[Max(code, 0)]] |= (uint64) (code >= 0) << bit;
-			}
-	}
+		for (int first = 0; first < tally->slots[v].n; first += SPARE_BYTE)
+			fill_bitmaps(batch_column(batch, v), rows, n_rows, &tally->slots[v], first, bits,
+						 stride);
 	for (int slot = 1; slot < tally->n_slots; slot++)
 	{
 		CHECK_FOR_INTERRUPTS();

@@ -19,6 +19,13 @@ is_short(const char *cell)
 	return VARATT_IS_1B(cell) && !VARATT_IS_1B_E(cell) && VARSIZE_1B(cell) <= CACHE_KEY_BYTES;
 }
 
+/* A TOAST pointer has the size 0 here, which wraps around. */
+static inline bool
+is_narrow(const Column *column, const char *cell)
+{
+	return VARATT_IS_1B(cell) && (unsigned) VARSIZE_1B(cell) - 1 < (unsigned) column->cache.narrow;
+}
+
 static inline bool
 look_up(const Column *column, CacheKey key, Value *value)
 {
@@ -48,6 +55,17 @@ walk(const Reader *reader, HeapTupleHeader tuple, int n, Value *row, size_t stri
 		{
 			if (column->path != PATH_SKIP)
 				*pending++ = (PendingCell){column, 0, true};
+			continue;
+		}
+		if (column->path == PATH_CACHED && column->length == -1 && is_narrow(column, cell))
+		{
+			CacheKey key = cache_key_of_few_bytes(cell, VARSIZE_1B(cell));
+			const CacheEntry *entry = cache_place(&column->cache, key);
+
+			offset += VARSIZE_1B(cell);
+			value->code = entry->code;
+			if (unlikely(entry->key.words[2] != key.words[2]))
+				*pending++ = (PendingCell){column, PointerGetDatum(cell), false};
 			continue;
 		}
 		if (column->length == -1 && is_short(cell))

@@ -96,6 +96,12 @@ engine_create(const Model *model, int part)
 	}
 	if (engine->undirected)
 		engine->free_question.row = unknown_row(model->schema);
+	engine->all_tables = true;
+	for (int f = 0; f < engine->n_factors; f++)
+		engine->all_tables &= engine->factors[f].kind == VAR_CATEGORICAL;
+	engine->lone_var = -1;
+	engine->lone_strides = new_array(int, engine->n_factors);
+	engine->lone_logs = new_array(const double *, engine->n_factors);
 	allocate_row(engine, n_states);
 	return engine;
 }

@@ -73,6 +73,10 @@ struct Engine
 	Factor *factors; /* children before parents */
 	Factor **factor_of;
 	int *order; /* of elimination; NULL until a row needs one */
+	bool all_tables;
+	int lone_var; /* the variable that these strides are for, or -1; see slice_for_one */
+	int *lone_strides;
+	const double **lone_logs;
 
 	/* A Markov network has a factor for each node, in the model's order. */
 	bool undirected;
