@@ -4,6 +4,8 @@
  */
 #include "api/training.h"
 
+#include "model/regression.h"
+
 static Datum
 merge_part(FunctionCallInfo fcinfo, const Learner *learner, Doc *options, const Counts *counts)
 {
@@ -23,6 +25,17 @@ merge_part(FunctionCallInfo fcinfo, const Learner *learner, Doc *options, const 
 									  learner, options, counts, aggregate_context(fcinfo)));
 }
 
+static Datum
+merge_regression(FunctionCallInfo fcinfo, const Model *model)
+{
+	Doc *options = regression_given(model);
+	CountPlan plan = count_plan(GATHER_DESIGN, options);
+	Counts *counts = counts_of_model(model);
+
+	design_load(counts, model->meta, &plan);
+	return merge_part(fcinfo, &linear_learner, options, counts);
+}
+
 SQL_FUNCTION(bayes_merge_model_step)
 {
 	const Model *model;
@@ -40,6 +53,8 @@ SQL_FUNCTION(bayes_merge_model_step)
 							model->kind, model->totals.rows == 0 ? " built from tables" : ""),
 					 errhint("For a tree or TAN, merge the parts' bayes.pair_counts and call "
 							 "bayes.fit. Otherwise learn from all the rows at once."));
+	if (learner == &linear_learner)
+		return merge_regression(fcinfo, model);
 	options = options_for_fit(model->meta);
 	if (learner == &network_learner)
 		doc_set(options, "structure", model_structure(model));

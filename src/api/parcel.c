@@ -6,6 +6,7 @@
 
 #include "api/wire.h"
 #include "libpq/pqformat.h"
+#include "model/regression.h"
 
 static void
 send_stored(StringInfo bytes, const Stored *stored)
@@ -94,12 +95,14 @@ bytea *
 parcel_write(const Parcel *parcel)
 {
 	const Counts *counts = parcel->counts;
+	Doc *meta = doc_object();
 	StringInfoData bytes;
 
+	design_store(meta, counts);
 	pq_begintypsend(&bytes);
 	send_string(&bytes, parcel->learner->name);
 	send_doc(&bytes, parcel->options);
-	send_stored(&bytes, counts_store(counts, NULL));
+	send_stored(&bytes, counts_store(counts, meta));
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		const Variable *var = counts->schema->vars[v];
@@ -120,14 +123,15 @@ parcel_read(const bytea *bytes)
 	StringInfoData wire = wire_of(bytes);
 	Parcel *parcel = new_object(Parcel);
 	Counts *counts;
+	const Stored *stored;
 	CountPlan plan;
 
 	parcel->learner = learner_named(receive_string(&wire, false));
 	parcel->options = receive_doc(&wire);
 	options_check(parcel->options, parcel->learner->options);
 	plan = count_plan(parcel->learner->gather, parcel->options);
-	parcel->counts = counts =
-		counts_load(receive_stored(&wire), plan_gathers(&plan) == GATHER_PAIRS);
+	stored = receive_stored(&wire);
+	parcel->counts = counts = counts_load(stored, plan_gathers(&plan) == GATHER_PAIRS);
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		Variable *var = counts->schema->vars[v];
@@ -139,6 +143,8 @@ parcel_read(const bytea *bytes)
 		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
 			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
 	}
+	if (plan.gather == GATHER_DESIGN)
+		design_load(counts, stored->meta, &plan);
 	if (plan_gathers(&plan) == GATHER_ROWS)
 		counts->rows = receive_rows(&wire, counts->schema);
 	return parcel;

@@ -41,15 +41,13 @@ static const Use deciding = {OPTION_LISTS(strict_option, do_option, target_optio
 							 true,
 							 prepare_costs,
 							 true,
-							 .takes_sequences = true,
-							 .takes_average = true};
+							 .takes = FORM_SEQUENCES | FORM_AVERAGE};
 static const Use classifying = {OPTION_LISTS(strict_option, do_option, target_option),
 								true,
 								true,
 								NULL,
 								true,
-								.takes_sequences = true,
-								.takes_average = true};
+								.takes = FORM_SEQUENCES | FORM_AVERAGE};
 
 SQL_FUNCTION(bayes_predict)
 {
@@ -97,6 +95,8 @@ prepare_values(Scorer *scorer)
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("\"%s\" holds items, which have no mean", target->name),
 			 errhint("Name a number or an ordered variable in option \"target\"."));
+	if (scorer->regression != NULL)
+		scorer->reader->optional = scorer->regression->design->noise;
 	scorer->prepared =
 		target->kind == VAR_CATEGORICAL ? state_values(target, scorer->options) : NULL;
 }
@@ -106,8 +106,7 @@ static const Use averaging = {OPTION_LISTS(strict_option, do_option, target_opti
 							  true,
 							  prepare_values,
 							  true,
-							  .takes_sequences = true,
-							  .takes_average = true};
+							  .takes = FORM_SEQUENCES | FORM_AVERAGE | FORM_LINEAR};
 
 /* NaN if the evidence is impossible. */
 static double
@@ -118,6 +117,8 @@ target_mean(Scorer *scorer, FunctionCallInfo fcinfo)
 	double mean = NAN;
 	double variance;
 
+	if (scorer->regression != NULL)
+		return forecast(scorer->regression, scorer_read(scorer, fcinfo, 1), false).mean;
 	if (target->kind == VAR_CATEGORICAL)
 	{
 		const double *posterior = target_posterior(scorer, fcinfo);
@@ -141,13 +142,20 @@ SQL_FUNCTION(bayes_expect)
 }
 
 static const Use weighing = {OPTION_LISTS(strict_option, do_option), .takes_soft = true,
-							 .takes_sequences = true, .takes_average = true};
+							 .takes = FORM_SEQUENCES | FORM_AVERAGE | FORM_LINEAR};
 
 SQL_FUNCTION(bayes_log_likelihood)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &weighing);
 	Question question;
 
+	if (scorer->regression != NULL)
+	{
+		double density = forecast_log_density(scorer->regression, scorer_read(scorer, fcinfo, 1));
+
+		fcinfo->isnull = isnan(density);
+		PG_RETURN_FLOAT8(density);
+	}
 	if (scorer->sequences != NULL)
 		PG_RETURN_FLOAT8(
 			sequence_log_likelihood(scorer->sequences, scorer_steps(scorer, fcinfo, 1)));

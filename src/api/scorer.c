@@ -78,6 +78,8 @@ compile(CallSite *site, Datum datum, Span key)
 	scorer->model = any_model_from_datum(whole);
 	if (model_has_steps(scorer->model))
 		scorer->sequences = sequence_engine_create(scorer->model);
+	else if (model_form(scorer->model) == FORM_LINEAR)
+		scorer->regression = regression_of(scorer->model);
 	else
 		scorer->inference = inference_create(scorer->model);
 	scorer->notices = site->notices;
@@ -159,12 +161,16 @@ bind_row(Scorer *scorer, const Doc *options, const Use *use)
 	Model *model = scorer->model;
 
 	scorer->target = model_target(model, options, use->needs_target);
+	if (scorer->target != model->target)
+		require_form(model, FORM_AVERAGE, "option \"target\"");
 	scorer->reader =
 		reader_for_scoring(model->schema, option_bool(options, "strict", true), scorer->notices);
 	scorer->reader->optional = model->target;
 	scorer->reader->ignored = use->hides_target ? scorer->target : -1;
 	scorer->batch = batch_create(model->schema, 1);
-	scorer->reader->soft = use->takes_soft ? new_array(double *, model->schema->n) : NULL;
+	scorer->reader->soft = use->takes_soft && scorer->regression == NULL
+							   ? new_array(double *, model->schema->n)
+							   : NULL;
 	scorer->forced = NULL;
 	if (doc_get(options, "do") != NULL)
 		bind_interventions(scorer, doc_get(options, "do"));
@@ -175,8 +181,6 @@ bind_sequence(Scorer *scorer, const Doc *options, const Use *use)
 {
 	Schema *schema = sequence_row_schema(scorer->model);
 
-	if (doc_get(options, "do") != NULL)
-		refuse_sequences(scorer->model, "option \"do\"");
 	scorer->target = use->needs_target ? sequence_target(scorer->model, options) : -1;
 	scorer->reader =
 		reader_for_scoring(schema, option_bool(options, "strict", true), scorer->notices);
@@ -189,14 +193,14 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 	MemoryContext caller;
 	const Doc *options;
 
-	if (scorer->sequences != NULL && !use->takes_sequences)
-		refuse_sequences(scorer->model, psprintf("bayes.%s", function_name(fcinfo)));
-	if (!use->takes_average)
-		refuse_average(scorer->model);
+	if (model_form(scorer->model) != FORM_NETWORK)
+		require_form(scorer->model, use->takes, psprintf("bayes.%s", function_name(fcinfo)));
 	scorer->options = NULL;
 	MemoryContextReset(scorer->binding);
 	caller = MemoryContextSwitchTo(scorer->binding);
 	options = options_argument(fcinfo, index, use->options);
+	if (doc_get(options, "do") != NULL)
+		require_form(scorer->model, FORM_AVERAGE, "option \"do\"");
 	if (scorer->sequences != NULL)
 		bind_sequence(scorer, options, use);
 	else

@@ -7,8 +7,10 @@
 
 #include "api/values.h"
 #include "data/reader.h"
+#include "infer/forecast.h"
 #include "infer/inference.h"
 #include "infer/sequence.h"
+#include "model/form.h"
 
 typedef struct Scorer Scorer;
 
@@ -21,16 +23,16 @@ typedef struct Use
 
 	/* May be NULL. Runs once for each model and options, and may set the scorer's "prepared". */
 	void (*prepare)(Scorer *scorer);
-	bool takes_soft;	  /* jsonb evidence may be soft */
-	bool takes_sequences; /* it has a meaning for a model of sequences */
-	bool takes_average;
+	bool takes_soft; /* jsonb evidence may be soft */
+	int takes;		 /* the forms of model, besides networks, that it has a meaning for */
 } Use;
 
 struct Scorer
 {
 	Model *model;
-	Inference *inference; /* NULL for a model of sequences, which has the next instead */
+	Inference *inference; /* NULL for another form of model, which has one of the next */
 	SequenceEngine *sequences;
+	const Regression *regression;
 	Notices *notices;
 
 	/* These follow from the options, and live in "binding". */

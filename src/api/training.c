@@ -130,7 +130,8 @@ start_training(FunctionCallInfo fcinfo)
 		learner->prepare(options);
 	training = training_create(learner, options);
 	training->reader = reader_for_training(training->counter->schema, options,
-										   training->counter->plan.gather != GATHER_ROWS);
+										   training->counter->plan.gather != GATHER_ROWS &&
+											   learner->gather != GATHER_DESIGN);
 	if (training->reader->selection->steps != NULL && is_bare_sequence(type))
 		training->array_type = type;
 	else

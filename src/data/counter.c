@@ -55,6 +55,7 @@ count_plan(Gathering gather, const Doc *options)
 					  .weighting = weighting_of(options),
 					  .target = option_text(options, "target", NULL),
 					  .structure = doc_get(options, "structure"),
+					  .noise = option_text(options, "noise_sd", NULL),
 					  .max_words = option_int(options, "max_words", INT_MAX)};
 
 	if (plan.structure != NULL)
@@ -76,6 +77,9 @@ counter_create(CountPlan plan)
 	counter->batch = batch_create(counter->schema, MIN_BATCH_ROWS);
 	if (plan_gathers(&counter->plan) == GATHER_ROWS)
 		counter->rows = row_store_create(counter->schema);
+	if (plan_gathers(&counter->plan) == GATHER_DESIGN)
+		counter->design = design_create();
+	dictionary_init(&counter->gaps.columns, counter->context);
 	return counter;
 }
 
@@ -83,7 +87,8 @@ static void
 add_family(Counter *counter, int var, int target)
 {
 	const Schema *schema = counter->schema;
-	int n_parents = counter->rows == NULL && target >= 0 && var != target;
+	int n_parents =
+		counter->rows == NULL && counter->design == NULL && target >= 0 && var != target;
 	const int *parents = &target;
 
 	if (counter->rows == NULL && counter->plan.structure != NULL)
@@ -119,6 +124,21 @@ require_memory(const Counter *counter)
 					   "use fewer columns, states or parents");
 }
 
+/* A key that first appears in a late jsonb row was a gap in every row before it. */
+static void
+leave_out_counted(Counter *counter)
+{
+	for (int v = counter->n_vars; v < counter->schema->n; v++)
+		gaps_note(&counter->gaps, counter->schema->vars[v]->name);
+	counter->gaps.rows += counter->totals.rows;
+	counter->totals = (Totals){counter->plan.weighting};
+	counter->n_vars = 0;
+	if (counter->rows != NULL)
+		counter->rows = row_store_create(counter->schema);
+	else
+		counter->design = design_create();
+}
+
 /* Makes room for the variables and states that the schema has gained. */
 static void
 grow(Counter *counter)
@@ -131,6 +151,9 @@ grow(Counter *counter)
 				  schema->n);
 	reserve_array(counter->context, Family *, counter->margins, counter->margin_capacity,
 				  schema->n);
+	if (counter->plan.gather == GATHER_DESIGN && counter->n_vars < schema->n &&
+		counter->totals.rows + counter->gaps.rows > 0)
+		leave_out_counted(counter);
 	for (; counter->n_vars < schema->n; counter->n_vars++)
 		add_family(counter, counter->n_vars, target);
 	if (plan_gathers(&counter->plan) == GATHER_PAIRS && counter->pairs == NULL && schema->n > 0)
@@ -147,6 +170,8 @@ grow(Counter *counter)
 	}
 	if (counter->pairs != NULL)
 		pair_tally_grow(counter->pairs);
+	if (counter->design != NULL)
+		design_grow(counter->design, schema, target, schema_find(schema, counter->plan.noise));
 }
 
 void
@@ -158,9 +183,16 @@ counter_flush(Counter *counter)
 	if (batch->n_rows == 0)
 		return;
 	grow(counter);
+	if (counter->plan.gather == GATHER_DESIGN)
+		gaps_remove(&counter->gaps, counter->schema, batch);
+	if (counter->design != NULL)
+		design_count(counter->design, counter->schema, batch);
 	for (int v = 0; v < counter->n_vars; v++)
 	{
-		family_count(counter->families[v], batch);
+		if (counter->design != NULL)
+			family_count_complete(counter->families[v], batch);
+		else
+			family_count(counter->families[v], batch);
 		if (counter->margins[v] != NULL)
 			family_count(counter->margins[v], batch);
 	}
@@ -199,6 +231,23 @@ require_same_parents(const Family *family, const Family *part, const Recoding *r
 				  recoding->to->vars[family->var]->name);
 }
 
+/* Adds a part's gaps. False if it lacks a variable, as jsonb rows can, so that no row is complete.
+ */
+static bool
+absorb_gaps(Counter *counter, const Counts *counts)
+{
+	const Schema *schema = counter->schema;
+
+	gaps_add(&counter->gaps, &counts->gaps);
+	if (counts->schema->n == schema->n || counts->totals.rows + counts->gaps.rows == 0)
+		return counts->totals.rows > 0;
+	for (int v = 0; v < schema->n; v++)
+		if (schema_find(counts->schema, schema->vars[v]->name) < 0)
+			gaps_note(&counter->gaps, schema->vars[v]->name);
+	counter->gaps.rows += counts->totals.rows;
+	return false;
+}
+
 /* The counts must have been gathered under the same plan. */
 void
 counter_absorb(Counter *counter, const Counts *counts)
@@ -213,6 +262,10 @@ counter_absorb(Counter *counter, const Counts *counts)
 	recoding = recoding_into(counts->schema, counter->schema);
 	batch_resize(counter->batch, counter->schema, counter->batch->capacity);
 	grow(counter);
+	if (counter->plan.gather == GATHER_DESIGN && !absorb_gaps(counter, counts))
+		return;
+	if (counter->design != NULL)
+		design_absorb(counter->design, counts->design, recoding, scale);
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		Family *family = counter->families[recoding->vars[v]];
@@ -277,6 +330,9 @@ snapshot(Counter *counter, int max_words)
 		counts->pairs = pair_tally_finish(counter->pairs, recoding, scale);
 	if (counter->rows != NULL)
 		counts->rows = copy_array(Rows, (&(Rows){counter->rows, recoding, scale}), 1);
+	if (counter->design != NULL)
+		counts->design = design_finish(counter->design, counts->target, recoding, scale);
+	counts->gaps = counter->gaps;
 	return counts;
 }
 

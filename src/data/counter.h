@@ -6,6 +6,7 @@
 #define BAYES_COUNTER_H
 
 #include "base/doc.h"
+#include "data/design.h"
 #include "data/pair_tally.h"
 #include "data/rows.h"
 
@@ -31,7 +32,8 @@ typedef enum Gathering
 {
 	GATHER_TABLES, /* a family for each variable: by the structure, or given the target */
 	GATHER_PAIRS,  /* those given the target, and all pairs */
-	GATHER_ROWS	   /* the margins, and the rows themselves */
+	GATHER_ROWS,   /* the margins, and the rows themselves */
+	GATHER_DESIGN  /* the margins and the factor of a regression, over the complete rows */
 } Gathering;
 
 typedef struct CountPlan
@@ -40,6 +42,7 @@ typedef struct CountPlan
 	Weighting weighting;
 	const char *target;	  /* or NULL; unless rows are gathered, every row knows it */
 	const Doc *structure; /* or NULL */
+	const char *noise;	  /* the column of a regression's noise, or NULL */
 	int max_words;
 	bool binning; /* quantile bins are still to be cut, so rows are gathered for now */
 } CountPlan;
@@ -53,6 +56,8 @@ typedef struct Counts
 	Family **families; /* one for each variable */
 	Pairs *pairs;	   /* or NULL */
 	Rows *rows;		   /* or NULL; valid while the counter is unchanged */
+	Design *design;	   /* or NULL */
+	Gaps gaps;
 } Counts;
 
 typedef struct Counter
@@ -69,6 +74,8 @@ typedef struct Counter
 	Family **margins; /* NULL where the family's own rows give the margin */
 	PairTally *pairs;
 	RowStore *rows;
+	Design *design;
+	Gaps gaps;
 } Counter;
 
 static inline Gathering

@@ -69,6 +69,7 @@ extern void family_states(const Family *family, int config, int *states);
 extern int family_config(const Family *family, const Value *row); /* -1 if a parent is unknown */
 
 extern void family_count(Family *family, const Batch *batch);
+extern void family_count_complete(Family *family, const Batch *batch);
 extern void family_count_row(Family *family, int config, const Value *row, double weight);
 extern void family_merge_block(const Family *family, double *into, const double *from,
 							   double scale);

@@ -81,6 +81,7 @@ notice_kind(const Variable *var, const Counts *counts, Notices *notices)
 void
 notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices)
 {
+	gaps_report(&counts->gaps, counts->schema, counts->totals.rows, notices);
 	/* Only jsonb rows get this far without a column that was asked for. */
 	for (int i = 0;
 		 columns != NULL && counts->schema->from_json && counts->totals.rows > 0 && i < columns->n;
@@ -101,6 +102,8 @@ notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices)
 			fail(ERRCODE_UNDEFINED_COLUMN,
 				 errmsg("no row has the key \"%s\", named as the target", var->name),
 				 errhint("Check its spelling and case against jsonb_object_keys of the rows."));
+		if (counts->totals.rows == 0 && counts->gaps.rows > 0)
+			continue;
 		if (is_all_unknown(var, counts->families[v]))
 		{
 			if (notice_is_new(notices, "unknown", var->name))

@@ -72,6 +72,7 @@ collect_mentions(Selection *selection, const char *structure_option)
 
 	mention(selection, selection->target, "target");
 	mention(selection, selection->steps, "steps");
+	mention(selection, option_text(options, "noise_sd", NULL), "noise_sd");
 	mention(selection, option_text(options, "root", NULL), "root");
 	for (int i = 0; i < selection->chosen.n; i++)
 		mention(selection, selection->chosen.words[i], structure_option);
@@ -146,6 +147,8 @@ selection_create(const Doc *options)
 	dictionary_init(&selection->chosen, CurrentMemoryContext);
 	if (selection->target != NULL)
 		check_needed(selection, selection->target, "the target");
+	if (option_text(options, "noise_sd", NULL) != NULL)
+		check_needed(selection, option_text(options, "noise_sd", NULL), "the noise");
 	if (selection->steps != NULL)
 		check_needed(selection, selection->steps, "the sequence");
 	if (structure != NULL)
@@ -169,6 +172,7 @@ selection_wants(const Selection *selection, const char *name)
 		return false;
 	return !selection->listed || dictionary_find(&selection->chosen, span_of(name)) >= 0 ||
 		   option_is(selection->options, "target", name) ||
+		   option_is(selection->options, "noise_sd", name) ||
 		   option_is(selection->options, "steps", name);
 }
 

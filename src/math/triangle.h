@@ -11,5 +11,11 @@
 extern void triangle_add_row(double *r, int n, double *row);
 extern bool triangle_factor(double *a, int n, double tolerance);
 extern void triangle_solve(const double *r, int n, int m, double *x);
+extern void triangle_solve_transposed(const double *r, int n, int m, double *x);
+extern double triangle_column_length(const double *r, int n, int column);
+extern void triangle_settle(double *r, int n, double tolerance);
+extern void triangle_select(const double *r, int n, const int *columns, int m, double *into,
+							double *row);
+extern void triangle_orthogonalize(double *r, int n, int m);
 
 #endif

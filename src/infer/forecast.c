@@ -1,0 +1,40 @@
+/*
+ * The predictive distribution of a regression.
+ */
+#include "infer/forecast.h"
+
+#include "math/special.h"
+
+Normal
+forecast(const Regression *regression, const Value *row, bool with_noise)
+{
+	const Design *design = regression->design;
+	double sd = with_noise && design->noise >= 0 ? row[design->noise].number : 1;
+	double x[MAX_TERMS];
+	Normal answer;
+
+	for (int j = 0; j < regression->p; j++)
+	{
+		Regressor term = design->terms[j + 1];
+		Value value = row[term.var];
+
+		if (!value_is_known(value, term.state < 0 ? VAR_GAUSSIAN : VAR_CATEGORICAL))
+			return (Normal){NAN, NAN};
+		x[j] = term.state < 0 ? value.number : value.code == term.state;
+	}
+	if (!isnan(sd))
+		checked_noise(regression->model->schema, design->noise, sd);
+	answer = regression_line(regression, x);
+	if (with_noise)
+		answer.variance += regression->variance * sd * sd;
+	return answer;
+}
+
+double
+forecast_log_density(const Regression *regression, const Value *row)
+{
+	Normal answer = forecast(regression, row, true);
+	double error = row[regression->model->target].number - answer.mean;
+
+	return -(LOG_TWO_PI + log(answer.variance) + error * error / answer.variance) / 2;
+}

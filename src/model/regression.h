@@ -1,0 +1,60 @@
+/*
+ * Bayesian linear regression; docs/regression.md states the priors. A model of kind "linear" keeps
+ * its design and settings in its meta, and its nodes hold only each variable's margin.
+ */
+#ifndef BAYES_REGRESSION_H
+#define BAYES_REGRESSION_H
+
+#include "model/model.h"
+
+typedef struct Regression
+{
+	const Model *model;
+	const Design *design;
+	bool intercept;
+	bool learns_precision;
+	bool learns_noise;
+	int p;			/* the terms, without the ones and the target */
+	double *scales; /* coefficient j has the prior precision "precision" times scales[j]^2 */
+	double *data;	/* the factor of the terms and the target; about their means if "intercept" */
+
+	double freedom;		   /* the observations, less one for the intercept */
+	double log_constant;   /* the part of the log evidence that no setting changes */
+	double spread;		   /* the variance of the target, or 1 if it has none */
+	double least_variance; /* of learnt noise, so that a perfect fit has a finite evidence */
+
+	/* Set by regression_solve. */
+	double precision;
+	double variance;   /* of the noise; 1 if a column gives it */
+	double *posterior; /* "data" with a row for each coefficient's prior */
+	double *coefficients;
+} Regression;
+
+typedef struct Normal
+{
+	double mean;
+	double variance;
+} Normal;
+
+/* The options that define the model, as opposed to its columns. */
+extern const OptionSpec regression_options[];
+
+/* regression.c */
+extern Regression *regression_create(const Model *model, const Design *design, const Doc *options);
+extern void regression_solve(Regression *regression, double precision, double variance);
+extern double regression_log_gain(const Regression *regression, int term, double pivot);
+extern double regression_evidence(const Regression *regression, double variance, double squares,
+								  double log_gain);
+extern double regression_best_variance(const Regression *regression, double squares);
+
+/* Each overwrites x, which has a number for each term. */
+extern Normal regression_contrast(const Regression *regression, double *x);
+extern Normal regression_line(const Regression *regression, double *x);
+
+/* regression_stored.c */
+extern void design_store(Doc *meta, const Counts *counts);
+extern void design_load(Counts *counts, const Doc *meta, const CountPlan *plan);
+extern Doc *regression_given(const Model *model);
+extern Regression *regression_of(const Model *model);
+
+#endif
