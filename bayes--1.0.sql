@@ -66,6 +66,8 @@ BEGIN
          'tables for a given structure, by counting'),
         ('learn_network', '"row" anyelement', 'model', false,
          'a Bayesian network whose structure is found by search'),
+        ('linear', '"row" anyelement, target text', 'model', true,
+         'Bayesian linear regression'),
         ('pair_counts', '"row" anyelement', 'counts', true,
          'counts of all pairs of columns, for bayes.fit and bayes.chow_liu_edges'),
         ('em', '"row" anyelement, structure jsonb', 'model', false,
@@ -226,6 +228,12 @@ CREATE FUNCTION bayes.expect(model bayes.model, evidence "any", options jsonb DE
     SUPPORT bayes.scoring_support;
 COMMENT ON FUNCTION bayes.expect IS 'the posterior mean of a numeric or ordered target';
 
+CREATE FUNCTION bayes.predict_interval(model bayes.model, evidence "any", options jsonb DEFAULT '{}',
+        OUT mean float8, OUT sd float8, OUT lower float8, OUT upper float8)
+    AS 'MODULE_PATHNAME', 'bayes_predict_interval' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 50
+    SUPPORT bayes.scoring_support;
+COMMENT ON FUNCTION bayes.predict_interval IS 'a linear model''s prediction, with its interval';
+
 CREATE FUNCTION bayes.posterior(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
     RETURNS TABLE (variable text, state text, probability float8, standard_error float8,
         mean float8, sd float8, states jsonb)
@@ -385,6 +393,22 @@ CREATE FUNCTION bayes.tables(model bayes.model)
         lower float8, upper float8, base float8, mean float8, sd float8, slopes jsonb)
     AS 'MODULE_PATHNAME', 'bayes_tables' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.tables IS 'every parameter of a model, with counts and credible intervals';
+
+CREATE FUNCTION bayes.coefficients(model bayes.model, options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, state text, mean float8, sd float8, lower float8, upper float8)
+    AS 'MODULE_PATHNAME', 'bayes_coefficients' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 20;
+COMMENT ON FUNCTION bayes.coefficients IS 'a linear model''s coefficients, with credible intervals';
+
+CREATE FUNCTION bayes.subsets(model bayes.model, options jsonb DEFAULT '{}')
+    RETURNS TABLE (rank int, columns text[], log_evidence float8, probability float8,
+        prior_precision float8, noise_sd float8, method text)
+    AS 'MODULE_PATHNAME', 'bayes_subsets' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 20;
+COMMENT ON FUNCTION bayes.subsets IS 'the most probable subsets of a linear model''s columns';
+
+CREATE FUNCTION bayes.inclusion(model bayes.model, options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, probability float8, method text)
+    AS 'MODULE_PATHNAME', 'bayes_inclusion' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 20;
+COMMENT ON FUNCTION bayes.inclusion IS 'the probability that each column belongs in a linear model';
 
 CREATE FUNCTION bayes.edges(model bayes.model, options jsonb DEFAULT '{}') RETURNS SETOF bayes.edge
     AS 'MODULE_PATHNAME', 'bayes_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;

@@ -17,7 +17,7 @@ require_hidden_states(Scorer *scorer)
 }
 
 static const Use decoding = {OPTION_LISTS(strict_option), .prepare = require_hidden_states,
-							 .takes_sequences = true};
+							 .takes = FORM_SEQUENCES};
 
 /* False if the steps are impossible. */
 static bool

@@ -26,7 +26,7 @@ prepare_labelled(Scorer *scorer)
 
 static const Use evaluating = {
 	OPTION_LISTS(strict_option, target_option, costs_option, weight_options), true, false,
-	prepare_labelled, .takes_average = true};
+	prepare_labelled, .takes = FORM_AVERAGE};
 
 static Outcome
 score_row(Scorer *scorer, Value *row)

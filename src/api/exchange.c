@@ -5,7 +5,7 @@
 #include "api/xml_elements.h"
 #include "formats/formats.h"
 #include "formats/pictures.h"
-#include "model/sequence.h"
+#include "model/form.h"
 
 #include "utils/builtins.h"
 
@@ -75,7 +75,7 @@ SQL_FUNCTION(bayes_export)
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 
 	options_argument(fcinfo, 2, OPTION_LISTS(export_options));
-	if (format->read != NULL)
-		refuse_sequences(model, psprintf("the format \"%s\"", format->name));
+	require_form(model, format->read != NULL ? FORM_NETWORK : FORM_SEQUENCES,
+				 psprintf("the format \"%s\"", format->name));
 	PG_RETURN_TEXT_P(cstring_to_text(format->write(model)));
 }

@@ -3,7 +3,7 @@
  */
 #include "api/values.h"
 #include "model/separation.h"
-#include "model/sequence.h"
+#include "model/form.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
@@ -15,7 +15,7 @@ network_argument(FunctionCallInfo fcinfo)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 
-	refuse_sequences(model, psprintf("bayes.%s", get_func_name(fcinfo->flinfo->fn_oid)));
+	require_form(model, FORM_NETWORK, psprintf("bayes.%s", get_func_name(fcinfo->flinfo->fn_oid)));
 	return model;
 }
 

@@ -5,7 +5,7 @@
 #include "infer/drivers.h"
 #include "learn/learner.h"
 #include "model/evidence.h"
-#include "model/sequence.h"
+#include "model/form.h"
 
 /* NaN where the model does not say. */
 static double
@@ -87,6 +87,7 @@ SQL_FUNCTION(bayes_edges)
 	const Edge *edges;
 	int n;
 
+	require_form(model, FORM_SEQUENCES, "bayes.edges");
 	if (class != NULL && model_parts(model) == 1)
 		bad_argument(errmsg("option \"class\" needs a model with a tree for each class"),
 					 errhint("Leave it out, or learn the TAN with \"per_class\": true."));
@@ -97,7 +98,10 @@ SQL_FUNCTION(bayes_edges)
 
 SQL_FUNCTION(bayes_structure)
 {
-	return doc_to_datum(model_structure(model_from_datum(PG_GETARG_DATUM(0))));
+	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+
+	require_form(model, FORM_SEQUENCES, "bayes.structure");
+	return doc_to_datum(model_structure(model));
 }
 
 SQL_FUNCTION(bayes_trace)
@@ -126,7 +130,7 @@ SQL_FUNCTION(bayes_drivers)
 	Output output;
 	int n;
 
-	refuse_sequences(model, "bayes.drivers");
+	require_form(model, FORM_NETWORK, "bayes.drivers");
 	require_categorical(model, target);
 	drivers = model_drivers(model, target, options, &n);
 	output_begin(&output, fcinfo);

@@ -6,6 +6,7 @@
 #include "math/special.h"
 #include "model/interval.h"
 #include "model/undirected.h"
+#include "model/form.h"
 
 /* One configuration of one node. */
 typedef struct Line
@@ -104,6 +105,7 @@ SQL_FUNCTION(bayes_tables)
 
 	if (model_is_undirected(model))
 		potentials_to_tables(model);
+	require_form(model, FORM_SEQUENCES, "bayes.tables");
 	output_begin(&output, fcinfo);
 	caller = MemoryContextSwitchTo(scratch);
 	for (int i = 0; i < model->n_nodes; i++)

@@ -10,6 +10,7 @@
 #include "funcapi.h"
 #include "learn/tree.h"
 #include "model/average.h"
+#include "model/form.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"
@@ -247,21 +248,12 @@ any_model_from_datum(Datum datum)
 	return model_load(&stored);
 }
 
-void
-refuse_average(const Model *model)
-{
-	if (model->members != NULL)
-		unsupported(
-			errmsg("an average of models has no tables or graph of its own"),
-			errhint("Score, evaluate or compare it, or take its models from bayes.members."));
-}
-
 Model *
 model_from_datum(Datum datum)
 {
 	Model *model = any_model_from_datum(datum);
 
-	refuse_average(model);
+	require_form(model, ~FORM_AVERAGE, "this function");
 	return model;
 }
 

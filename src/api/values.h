@@ -23,7 +23,6 @@ extern StoredNode node_from_datum(Datum datum);
 extern Datum node_to_datum(const StoredNode *node);
 extern Model *any_model_from_datum(Datum datum);
 extern Model *model_from_datum(Datum datum); /* refuses an average */
-extern void refuse_average(const Model *model);
 extern Datum model_to_datum(const Model *model);
 
 /* The meta of counts holds the options for bayes.fit that they were counted with. */

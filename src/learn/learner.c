@@ -6,17 +6,10 @@
 const OptionSpec target_option[] = {{"target", OPTION_TEXT, "\"vote\""}, {NULL}};
 const OptionSpec structure_option[] = {{"structure", OPTION_OBJECT, "{\"b\": [\"a\"]}"}, {NULL}};
 
-static const Learner *const learners[] = {&naive_bayes_learner,
-										  &tan_learner,
-										  &chow_liu_learner,
-										  &network_learner,
-										  &em_learner,
-										  &pair_counts_learner,
-										  &learn_network_learner,
-										  &latent_class_learner,
-										  &hmm_learner,
-										  &markov_mixture_learner,
-										  &markov_network_learner};
+static const Learner *const learners[] = {
+	&naive_bayes_learner, &tan_learner,			&chow_liu_learner,		 &network_learner,
+	&em_learner,		  &pair_counts_learner, &learn_network_learner,	 &latent_class_learner,
+	&linear_learner,	  &hmm_learner,			&markov_mixture_learner, &markov_network_learner};
 
 const Learner *
 learner_named(const char *name)

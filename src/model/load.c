@@ -8,8 +8,8 @@
 #include "model/undirected.h"
 
 static const char *const model_kinds[] = {
-	"naive_bayes", "tan",		   "chow_liu", "learn_network",	 "network",
-	"em",		   "latent_class", "hmm",	   "markov_mixture", "markov_network"};
+	"naive_bayes",	"tan", "chow_liu",		 "learn_network",  "network", "em",
+	"latent_class", "hmm", "markov_mixture", "markov_network", "linear"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {

@@ -5,6 +5,7 @@
 
 #include "math/graph.h"
 #include "math/special.h"
+#include "model/stored.h"
 #include "model/undirected.h"
 
 Model *
@@ -209,6 +210,8 @@ model_parameters(const Model *model)
 {
 	double parameters = 0;
 
+	if (model_is(model, "linear"))
+		return meta_number(model->meta, "parameters", 0, MAX_TERMS + 2, 0, "model");
 	if (model_is_undirected(model))
 		return undirected_parameters(model);
 	for (int i = 0; i < model->n_nodes; i++)

@@ -158,14 +158,3 @@ check_sequence_shape(const Model *model)
 	meta_field(model->meta, "steps", DOC_STRING, "model");
 	meta_number(model->meta, "observations", 0, 1e100, 0, "model");
 }
-
-void
-refuse_sequences(const Model *model, const char *what)
-{
-	if (model_has_steps(model))
-		unsupported(
-			errmsg("%s does not apply to a model of sequences", what),
-			errhint("Use bayes.predict, bayes.predict_proba or bayes.log_likelihood with "
-					"an array of steps%s.",
-					model_is(model, "hmm") ? ", or bayes.decode or bayes.state_posteriors" : ""));
-}

@@ -38,7 +38,4 @@ extern int sequence_target(const Model *model, const Doc *options);
 /* For a loaded model of any kind. */
 extern void check_sequence_shape(const Model *model);
 
-/* An error if the model is of sequences; "what" is the function or option that cannot take one. */
-extern void refuse_sequences(const Model *model, const char *what);
-
 #endif
