@@ -471,3 +471,499 @@ CREATE FUNCTION bayes.members(average bayes.model)
     RETURNS TABLE (member int, weight float8, model bayes.model)
     AS 'MODULE_PATHNAME', 'bayes_members' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
 COMMENT ON FUNCTION bayes.members IS 'the models of an average, with their weights';
+
+------------------------------------------------------------------------------------------------
+-- The registry: its tables
+--
+-- Nobody is granted the tables, and no function is SECURITY DEFINER: everything goes through views
+-- that show a role its own rows. No view allows both INSERT and UPDATE, because ON CONFLICT DO
+-- UPDATE can reach a row that the view hides. Roles and sources are kept by name, so that a dump
+-- restores whether or not they exist.
+------------------------------------------------------------------------------------------------
+
+CREATE TABLE bayes.model_store (
+    name text PRIMARY KEY,
+    owner name NOT NULL,
+    readers name[] NOT NULL DEFAULT '{}',
+    source text,
+    method text,
+    options jsonb,
+    live_version int,
+    last_version int NOT NULL DEFAULT 0);
+COMMENT ON TABLE bayes.model_store IS 'registry storage: names, rights and recipes';
+
+CREATE TABLE bayes.version_store (
+    name text REFERENCES bayes.model_store ON DELETE CASCADE,
+    version int,
+    created timestamptz NOT NULL,
+    source text,
+    method text,
+    options jsonb,
+    rows bigint,
+    metrics jsonb,
+    model bayes.model NOT NULL,
+    PRIMARY KEY (name, version));
+COMMENT ON TABLE bayes.version_store IS 'registry storage: the versions of each model';
+
+CREATE TABLE bayes.run_store (
+    name text NOT NULL REFERENCES bayes.model_store ON DELETE CASCADE,
+    started timestamptz NOT NULL,
+    duration interval NOT NULL,
+    outcome text NOT NULL,
+    version int,
+    rows bigint,
+    metrics jsonb,
+    reason text);
+CREATE INDEX run_store_name ON bayes.run_store (name, started);
+COMMENT ON TABLE bayes.run_store IS 'registry storage: what each run did';
+
+CREATE TABLE bayes.part_store (
+    name text REFERENCES bayes.model_store ON DELETE CASCADE,
+    position bigint,
+    last_key text NOT NULL,
+    model bayes.model,
+    counts bayes.counts,
+    PRIMARY KEY (name, position));
+COMMENT ON TABLE bayes.part_store IS 'registry storage: counts that later runs add to';
+
+SELECT pg_catalog.pg_extension_config_dump('bayes.model_store', '');
+SELECT pg_catalog.pg_extension_config_dump('bayes.version_store', '');
+SELECT pg_catalog.pg_extension_config_dump('bayes.run_store', '');
+SELECT pg_catalog.pg_extension_config_dump('bayes.part_store', '');
+
+CREATE FUNCTION bayes.acts_as(role name) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+    RETURN role = 'public' OR EXISTS (
+        SELECT FROM pg_catalog.pg_roles r
+        WHERE r.rolname = role AND pg_catalog.pg_has_role(r.oid, 'USAGE')
+           OR r.rolname = CURRENT_USER AND r.rolsuper);
+COMMENT ON FUNCTION bayes.acts_as IS 'registry support: whether the caller has a role''s privileges';
+
+CREATE VIEW bayes.models WITH (security_barrier) AS
+    SELECT name, owner, readers, source, method, options, live_version, last_version
+    FROM bayes.model_store
+    WHERE bayes.acts_as(owner) OR EXISTS (SELECT FROM unnest(readers) r WHERE bayes.acts_as(r));
+COMMENT ON VIEW bayes.models IS 'the models that the caller can read, with their recipes';
+
+CREATE VIEW bayes.versions WITH (security_barrier) AS
+    SELECT name, version, version IS NOT DISTINCT FROM m.live_version AS live, created, v.source,
+        v.method, v.options, rows, metrics, model
+    FROM bayes.version_store v JOIN bayes.models m USING (name);
+COMMENT ON VIEW bayes.versions IS 'the kept versions of those models';
+
+CREATE VIEW bayes.new_models AS
+    SELECT name, owner FROM bayes.model_store WHERE owner = CURRENT_USER WITH CHECK OPTION;
+COMMENT ON VIEW bayes.new_models IS 'registry support: adds a model of the caller''s';
+
+CREATE VIEW bayes.own_models WITH (security_barrier) AS
+    SELECT * FROM bayes.model_store WHERE bayes.acts_as(owner) AND owner <> 'public' WITH CHECK OPTION;
+COMMENT ON VIEW bayes.own_models IS 'registry support: the models that the caller can change';
+
+CREATE VIEW bayes.own_versions WITH (security_barrier) AS
+    SELECT * FROM bayes.version_store WHERE name IN (SELECT name FROM bayes.own_models) WITH CHECK OPTION;
+COMMENT ON VIEW bayes.own_versions IS 'registry support: their versions';
+
+CREATE VIEW bayes.own_parts WITH (security_barrier) AS
+    SELECT * FROM bayes.part_store WHERE name IN (SELECT name FROM bayes.own_models) WITH CHECK OPTION;
+COMMENT ON VIEW bayes.own_parts IS 'registry support: their stored counts';
+
+CREATE VIEW bayes.runs WITH (security_barrier) AS
+    SELECT * FROM bayes.run_store WHERE name IN (SELECT name FROM bayes.own_models) WITH CHECK OPTION;
+COMMENT ON VIEW bayes.runs IS 'the runs of the caller''s models, rejected and failed ones included';
+
+GRANT SELECT ON bayes.models, bayes.versions TO PUBLIC;
+GRANT INSERT ON bayes.new_models TO PUBLIC;
+GRANT SELECT, UPDATE, DELETE ON bayes.own_models TO PUBLIC;
+GRANT SELECT, INSERT, DELETE ON bayes.own_versions, bayes.own_parts, bayes.runs TO PUBLIC;
+
+------------------------------------------------------------------------------------------------
+-- The registry: running a recipe
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.learner_options(method text, options jsonb) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_learner_options' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.learner_options IS 'registry support: checks a recipe, and gives the learner''s part';
+
+CREATE FUNCTION bayes.learner_argument(method text) RETURNS text
+    AS 'MODULE_PATHNAME', 'bayes_learner_argument' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.learner_argument IS 'registry support: the option that is a learner''s second argument';
+
+CREATE FUNCTION bayes.learner_call(method text, options jsonb) RETURNS text
+    LANGUAGE sql STABLE STRICT PARALLEL SAFE
+    RETURN (SELECT CASE WHEN argument IS NULL THEN format('bayes.%I(source.*, %L)', method, options)
+                        ELSE format('bayes.%I(source.*, %L, %L)', method, options ->> argument, options - argument) END
+            FROM bayes.learner_argument(method) argument);
+COMMENT ON FUNCTION bayes.learner_call IS 'registry support: a learner''s call on the alias "source"';
+
+-- RETURN QUERY is the one way in which PL/pgSQL runs a query that returns rows in parallel.
+CREATE FUNCTION bayes.query_parts(query text) RETURNS TABLE (last_key text, model bayes.model, counts bayes.counts)
+    LANGUAGE plpgsql STRICT AS 'BEGIN RETURN QUERY EXECUTE query; END';
+COMMENT ON FUNCTION bayes.query_parts IS 'registry support: runs a query that learns';
+
+CREATE FUNCTION bayes.learn(source regclass, method text, options jsonb, condition text)
+    RETURNS bayes.model LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    -- A distributed source is handed to its shards here.
+    RETURN (SELECT model FROM bayes.query_parts(format(
+        'SELECT NULL::text, %s, NULL::bayes.counts FROM %s source WHERE %s',
+        bayes.learner_call(method, options), source, condition)));
+END $$;
+COMMENT ON FUNCTION bayes.learn IS 'registry support: learns from the rows of a source that meet a condition';
+
+-- The stored parts, with those of the rows that have come since. Without a window there is one part,
+-- which takes in the rows past its last key. With one, there is a part for each key, and the latest
+-- is counted again, since its period may not have ended; it keeps its text, whatever the TimeZone.
+CREATE FUNCTION bayes.updated_parts(recipe bayes.own_models, source regclass, condition text)
+    RETURNS bayes.own_parts[] LANGUAGE plpgsql AS $$
+DECLARE
+    key text := recipe.options ->> 'incremental';
+    size int := (recipe.options -> 'window')::int;
+    options jsonb := bayes.learner_options(recipe.method, recipe.options);
+    is_tree boolean := recipe.method IN ('tan', 'chow_liu');
+    latest record;
+    parts bayes.own_parts[];
+BEGIN
+    SELECT p.position, p.last_key INTO latest FROM bayes.own_parts p WHERE p.name = recipe.name
+    ORDER BY p.position DESC LIMIT 1;
+    IF NOT coalesce(options -> 'columns' ? key, false) THEN
+        options := options || jsonb_build_object('exclude', coalesce(options -> 'exclude', '[]') || to_jsonb(key));
+    END IF;
+    SELECT array_agg(ROW(recipe.name, coalesce(latest.position, 0) + p.ordinality, p.last_key, p.model, p.counts)::bayes.own_parts)
+    INTO parts FROM bayes.query_parts(format(
+        $sql$SELECT CASE WHEN max(source.%1$I) = %7$L THEN %7$L ELSE to_jsonb(max(source.%1$I)) #>> '{}' END,
+             %2$s FROM %3$s source WHERE (%4$s) AND source.%1$I %5$s
+             %6$s HAVING count(*) > 0 ORDER BY max(source.%1$I)$sql$, key,
+        CASE WHEN is_tree THEN 'NULL::bayes.model, ' || bayes.learner_call('pair_counts', options)
+             ELSE bayes.learner_call(recipe.method, options) || ', NULL::bayes.counts' END,
+        source, condition,
+        CASE WHEN latest.last_key IS NULL THEN 'IS NOT NULL'
+             ELSE format('%s %L', CASE WHEN size IS NULL THEN '>' ELSE '>=' END, latest.last_key) END,
+        CASE WHEN size IS NOT NULL THEN format('GROUP BY source.%I', key) END,
+        latest.last_key)) WITH ORDINALITY p;
+
+    parts := ARRAY(SELECT p FROM bayes.own_parts p WHERE p.name = recipe.name
+                   AND p.last_key NOT IN (SELECT u.last_key FROM unnest(parts) u)) || parts;
+    IF size IS NOT NULL THEN
+        RETURN ARRAY(SELECT p FROM unnest(parts) p ORDER BY p.position DESC LIMIT size);
+    END IF;
+    RETURN ARRAY(SELECT ROW(recipe.name, max(p.position), (array_agg(p.last_key ORDER BY p.position DESC))[1],
+                            bayes.merge(p.model), bayes.merge(p.counts))::bayes.own_parts
+                 FROM unnest(parts) p HAVING count(*) > 0);
+END $$;
+COMMENT ON FUNCTION bayes.updated_parts IS 'registry support: folds new rows into the stored counts';
+
+-- The same keys are held out on every run, so no version has seen the rows that judge it.
+CREATE FUNCTION bayes.held_out(source regclass, gate jsonb) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    key text := coalesce(gate ->> 'key', (
+        SELECT attname FROM pg_catalog.pg_index JOIN pg_catalog.pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
+        WHERE indrelid = source AND indisprimary AND indnkeyatts = 1));
+BEGIN
+    IF gate IS NULL OR gate ? 'holdout' THEN
+        RETURN 'false';
+    ELSIF key IS NULL THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('option "gate" cannot tell the rows of %s apart', source),
+            HINT = 'Name an identifying column in its "key", or a table or view in its "holdout".';
+    END IF;
+    RETURN format($sql$(hashtextextended(coalesce(to_jsonb(source.%I) #>> '{}', ''), 0) & 1048575) < %s$sql$,
+                  key, round(coalesce((gate -> 'share')::numeric, 0.2) * 1048576));
+END $$;
+COMMENT ON FUNCTION bayes.held_out IS 'registry support: the condition that picks the rows of a gate';
+
+CREATE FUNCTION bayes.gate_score(model bayes.model, metric text, source regclass, options jsonb, condition text)
+    RETURNS float8 LANGUAGE plpgsql STABLE STRICT AS $$
+DECLARE
+    weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
+    score float8;
+BEGIN
+    IF metric = 'log_likelihood' THEN
+        EXECUTE format('SELECT sum(w * l) / sum(w) FROM (SELECT %s::float8, bayes.log_likelihood($1, source.*)
+                        FROM %s source WHERE %s OFFSET 0) scores (w, l) WHERE w > 0 AND l IS NOT NULL',
+                       coalesce('source.' || quote_ident(weight), '1'), source, condition) INTO score USING model;
+    ELSE
+        EXECUTE format('SELECT (bayes.evaluate($1, source.*, $2) ->> $3)::float8 FROM %s source WHERE %s', source, condition)
+        INTO score USING model, jsonb_strip_nulls(jsonb_build_object('weight', weight)), metric;
+    END IF;
+    RETURN score;
+END $$;
+COMMENT ON FUNCTION bayes.gate_score IS 'registry support: one metric of a model on held-out rows';
+
+-- "reason" is NULL if the candidate may go live.
+CREATE FUNCTION bayes.judge(recipe bayes.own_models, source regclass, candidate bayes.model, live bayes.model,
+    OUT metrics jsonb, OUT reason text) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    gate jsonb := recipe.options -> 'gate';
+    metric text := coalesce(gate ->> 'metric', CASE WHEN recipe.options ? 'target' AND recipe.method <> 'linear'
+        AND NOT coalesce(recipe.options -> 'hidden' ? (recipe.options ->> 'target'), false)
+        THEN 'log_loss' ELSE 'log_likelihood' END);
+    rows regclass := coalesce((gate ->> 'holdout')::regclass, source);
+    condition text := CASE WHEN gate ? 'holdout' THEN 'true' ELSE bayes.held_out(source, gate) END;
+    new_score float8 := bayes.gate_score(candidate, metric, rows, recipe.options, condition);
+    old_score float8 := bayes.gate_score(live, metric, rows, recipe.options, condition);
+    better int := CASE WHEN metric IN ('log_loss', 'brier') THEN -1 ELSE 1 END;
+BEGIN
+    metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric, 'score', new_score, 'live_score', old_score));
+    IF recipe.live_version IS NULL THEN
+        RETURN;
+    ELSIF new_score IS NULL OR old_score IS NULL THEN
+        reason := format('the held-out rows give no %s', metric);
+    ELSIF better * new_score < better * old_score - coalesce((gate -> 'tolerance')::float8, 0) - 1e-9 THEN
+        reason := format('its %s on the held-out rows is %s, against %s for version %s', metric,
+                         new_score::float4, old_score::float4, recipe.live_version);
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes.judge IS 'registry support: compares a new model with the live one';
+
+------------------------------------------------------------------------------------------------
+-- The registry: keeping models
+------------------------------------------------------------------------------------------------
+
+-- Writers take turns for each owner, not for each model, so that two jobs that change several
+-- models in different orders cannot deadlock. Readers take no lock.
+CREATE FUNCTION bayes.lock_model(model_name text, creating boolean) RETURNS bayes.own_models
+    LANGUAGE plpgsql AS $$
+DECLARE
+    entry bayes.own_models;
+BEGIN
+    IF coalesce(model_name, '') = '' OR octet_length(model_name) > 1000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a model''s name must have 1 to 1000 bytes',
+            HINT = 'Give the name as the first argument.';
+    END IF;
+    PERFORM pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtextextended('bayes ' || coalesce(
+        (SELECT owner FROM bayes.own_models WHERE name = model_name), CURRENT_USER), 0));
+    IF creating THEN
+        INSERT INTO bayes.new_models VALUES (model_name, CURRENT_USER) ON CONFLICT DO NOTHING;
+    END IF;
+    SELECT * INTO entry FROM bayes.own_models WHERE name = model_name FOR NO KEY UPDATE;
+    IF FOUND THEN
+        RETURN entry;
+    ELSIF creating OR EXISTS (SELECT FROM bayes.models WHERE name = model_name) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('model "%s" belongs to another role', model_name),
+            HINT = 'Choose another name, or SET ROLE to its owner.';
+    END IF;
+    RAISE undefined_object USING MESSAGE = format('there is no model "%s"', model_name),
+        HINT = 'The view bayes.models lists those that you can read.';
+END $$;
+COMMENT ON FUNCTION bayes.lock_model IS 'registry support: waits for the right to change a model';
+
+CREATE FUNCTION bayes.prune(name text, keep int) RETURNS int LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+    dropped int;
+BEGIN
+    IF keep < 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the number of versions to keep is negative',
+            HINT = 'Give 0 to keep only the live version.';
+    END IF;
+    DELETE FROM bayes.own_versions v WHERE v.name = entry.name AND v.version IS DISTINCT FROM entry.live_version
+        AND v.version NOT IN (SELECT k.version FROM bayes.own_versions k WHERE k.name = entry.name
+                              ORDER BY k.version DESC LIMIT keep);
+    GET DIAGNOSTICS dropped = ROW_COUNT;
+    RETURN dropped;
+END $$;
+COMMENT ON FUNCTION bayes.prune IS 'drops all versions but the live one and the newest few';
+
+-- The entry must be locked. With a reason, the version is kept but does not go live.
+CREATE FUNCTION bayes.add_version(entry bayes.own_models, model bayes.model, started timestamptz,
+    gate_metrics jsonb, reason text) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    version int := entry.last_version + 1;
+    summary jsonb := jsonb_strip_nulls(to_jsonb(bayes.summary(model)));
+    metrics jsonb := summary - '{kind,target,rows}'::text[] || coalesce(gate_metrics, '{}');
+BEGIN
+    INSERT INTO bayes.own_versions VALUES (entry.name, version, clock_timestamp(), entry.source, entry.method,
+        entry.options, (summary -> 'rows')::bigint, metrics, model);
+    UPDATE bayes.own_models SET last_version = version,
+        live_version = CASE WHEN reason IS NULL THEN version ELSE live_version END WHERE name = entry.name;
+    INSERT INTO bayes.runs VALUES (entry.name, started, clock_timestamp() - started,
+        CASE WHEN reason IS NULL THEN 'promoted' ELSE 'rejected' END, version, (summary -> 'rows')::bigint, metrics, reason);
+    IF reason IS NOT NULL THEN
+        RAISE WARNING 'version % of model "%" was not promoted: %', version, entry.name, reason
+            USING HINT = 'To use it anyway, call bayes.promote.';
+    END IF;
+    IF entry.options ? 'keep' THEN
+        PERFORM bayes.prune(entry.name, (entry.options -> 'keep')::int);
+    END IF;
+    RETURN version;
+END $$;
+COMMENT ON FUNCTION bayes.add_version IS 'registry support: stores a version and its run';
+
+CREATE FUNCTION bayes.load(name text, version int DEFAULT NULL) RETURNS bayes.model
+    LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    found_version record;
+BEGIN
+    SELECT v.model INTO found_version FROM bayes.versions v
+    WHERE v.name = load.name AND coalesce(v.version = load.version, v.live);
+    IF NOT FOUND THEN
+        RAISE undefined_object USING
+            MESSAGE = format('there is no %s of model "%s"', coalesce('version ' || version, 'live version'), name),
+            HINT = 'The view bayes.versions lists those that you can read.';
+    END IF;
+    RETURN found_version.model;
+END $$;
+COMMENT ON FUNCTION bayes.load IS 'the live version of a model, or a given one';
+
+-- The entry must be locked.
+CREATE FUNCTION bayes.run_recipe(recipe bayes.own_models, warm boolean) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    started timestamptz := clock_timestamp();
+    options jsonb := bayes.learner_options(recipe.method, recipe.options);
+    live bayes.model;
+    source regclass;
+    condition text;
+    parts bayes.own_parts[];
+    model bayes.model;
+    metrics jsonb;
+    reason text;
+BEGIN
+    -- Otherwise an owner could have a stronger role read a table for them.
+    IF recipe.owner <> CURRENT_USER THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('only role "%s" can train model "%s"', recipe.owner, recipe.name),
+            HINT = 'SET ROLE to its owner, with whose rights the source must be read.';
+    END IF;
+    source := to_regclass(recipe.source);
+    IF source IS NULL THEN
+        RAISE undefined_table USING MESSAGE = format('the source %s of model "%s" no longer exists', recipe.source, recipe.name),
+            HINT = 'Call bayes.train with its new name.';
+    END IF;
+    condition := format('NOT (%s)', bayes.held_out(source, recipe.options -> 'gate'));
+    IF recipe.live_version IS NOT NULL THEN
+        live := bayes.load(recipe.name);
+    END IF;
+    IF warm AND live.kind = recipe.method AND recipe.method IN ('em', 'latent_class', 'hmm', 'markov_mixture')
+        AND recipe.options -> 'warm_start' IS DISTINCT FROM 'false' THEN
+        options := options || jsonb_build_object('init', to_jsonb(live) - 'meta');
+    END IF;
+
+    IF recipe.options ? 'incremental' THEN
+        parts := bayes.updated_parts(recipe, source, condition);
+        model := (SELECT coalesce(bayes.merge(p.model), bayes.fit(bayes.merge(p.counts))) FROM unnest(parts) p);
+    ELSE
+        model := bayes.learn(source, recipe.method, options, condition);
+    END IF;
+    IF model.format IS NULL THEN
+        RAISE data_exception USING MESSAGE = format('%s has no rows to learn model "%s" from', source, recipe.name),
+            HINT = 'Rows without a target or weight, and those hidden by row-level security, do not count.';
+    END IF;
+
+    IF recipe.options ? 'gate' THEN
+        SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END);
+    END IF;
+    -- The rows of a rejected run are read again by the next, after they may have been mended.
+    IF reason IS NULL THEN
+        DELETE FROM bayes.own_parts WHERE name = recipe.name;
+        INSERT INTO bayes.own_parts SELECT * FROM unnest(parts);
+    END IF;
+    RETURN bayes.add_version(recipe, model, started, metrics, reason);
+END $$;
+COMMENT ON FUNCTION bayes.run_recipe IS 'registry support: learns, judges and stores a version';
+
+CREATE FUNCTION bayes.train(name text, source regclass, method text, target text DEFAULT NULL,
+    options jsonb DEFAULT '{}') RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    recipe bayes.own_models := bayes.lock_model(name, true);
+BEGIN
+    IF source IS NULL OR method IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
+            HINT = 'For example: bayes.train(''vote'', ''survey'', ''tan'', ''vote'').';
+    END IF;
+    options := coalesce(options, '{}') || jsonb_strip_nulls(jsonb_build_object('target', target));
+    IF options -> 'gate' ->> 'holdout' IS NOT NULL THEN
+        options := jsonb_set(options, '{gate,holdout}', to_jsonb(
+            (pg_catalog.pg_identify_object('pg_catalog.pg_class'::regclass, (options -> 'gate' ->> 'holdout')::regclass, 0)).identity));
+    END IF;
+    UPDATE bayes.own_models m SET method = train.method, options = train.options,
+        source = (pg_catalog.pg_identify_object('pg_catalog.pg_class'::regclass, train.source, 0)).identity
+    WHERE m.name = recipe.name RETURNING * INTO recipe;
+    DELETE FROM bayes.own_parts p WHERE p.name = recipe.name;
+    RETURN bayes.run_recipe(recipe, false);
+END $$;
+COMMENT ON FUNCTION bayes.train IS 'stores a recipe, and trains a new version by it';
+
+CREATE FUNCTION bayes.retrain(name text) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    recipe bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    IF recipe.method IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('model "%s" has no recipe', name),
+            HINT = 'It was stored by bayes.save. Call bayes.train to give it one.';
+    END IF;
+    RETURN bayes.run_recipe(recipe, true);
+END $$;
+COMMENT ON FUNCTION bayes.retrain IS 'trains a new version by the stored recipe';
+
+-- An error undoes everything that its transaction wrote, so only a procedure can record one.
+CREATE PROCEDURE bayes.run(name text) LANGUAGE plpgsql AS $$
+DECLARE
+    started timestamptz := clock_timestamp();
+    code text;
+    message text;
+    hint text;
+BEGIN
+    BEGIN
+        PERFORM bayes.retrain(name);
+        RETURN;
+    EXCEPTION WHEN OTHERS OR query_canceled THEN
+        GET STACKED DIAGNOSTICS code = RETURNED_SQLSTATE, message = MESSAGE_TEXT, hint = PG_EXCEPTION_HINT;
+    END;
+    INSERT INTO bayes.runs (name, started, duration, outcome, reason)
+        SELECT m.name, started, clock_timestamp() - started, 'failed', message
+        FROM bayes.own_models m WHERE m.name = run.name;
+    COMMIT;
+    RAISE USING ERRCODE = code, MESSAGE = message, HINT = coalesce(nullif(hint, ''), 'The live version is unchanged.');
+END $$;
+COMMENT ON PROCEDURE bayes.run IS 'retrains, and records a failure in bayes.runs before raising it';
+
+CREATE FUNCTION bayes.save(name text, model bayes.model) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, true);
+BEGIN
+    IF model.format IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = format('the model to save as "%s" is NULL', name),
+            HINT = 'A learner gives NULL when it has no rows.';
+    END IF;
+    -- The version did not come from the recipe, which stays.
+    entry.source := NULL;
+    entry.method := NULL;
+    entry.options := NULL;
+    RETURN bayes.add_version(entry, model, clock_timestamp(), NULL, NULL);
+END $$;
+COMMENT ON FUNCTION bayes.save IS 'stores a model as a new live version';
+
+CREATE FUNCTION bayes.promote(name text, version int) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    PERFORM bayes.load(name, coalesce(version, 0));
+    UPDATE bayes.own_models m SET live_version = version WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.promote IS 'makes a kept version the live one';
+
+CREATE FUNCTION bayes.drop_model(name text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    DELETE FROM bayes.own_models m WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.drop_model IS 'drops a model with its versions and runs';
+
+CREATE FUNCTION bayes.revoke_read(name text, role name) RETURNS void LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    UPDATE bayes.own_models m SET readers = array_remove(readers, role) WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.revoke_read IS 'takes back bayes.grant_read';
+
+CREATE FUNCTION bayes.grant_read(name text, role name) RETURNS void LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    IF role <> 'public' AND NOT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolname = role) THEN
+        RAISE undefined_object USING MESSAGE = format('there is no role "%s"', role),
+            HINT = 'Give its exact name, or public for everyone.';
+    END IF;
+    PERFORM bayes.revoke_read(name, role);
+    UPDATE bayes.own_models m SET readers = readers || role WHERE m.name = grant_read.name;
+END $$;
+COMMENT ON FUNCTION bayes.grant_read IS 'lets a role, or public, load a model';

@@ -16,3 +16,10 @@ die() {
 have() {
 	command -v "$1" >/dev/null
 }
+
+# PostgreSQL refuses to run as root, and may not be able to read the caller's directory.
+as_server() (
+	cd /
+	((EUID != 0)) || exec setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
+	exec "$@"
+)
