@@ -25,4 +25,7 @@ SELECT name, c.* FROM (VALUES
   ('correlated CTE', $$SELECT (WITH k AS MATERIALIZED (SELECT * FROM t u WHERE u.g = t.g)
                        SELECT bayes.predict((SELECT bayes.naive_bayes(k, 'y') FROM k), '{}')) FROM t$$)
 ) q (name, query), check_query(query) c;
+-- An aggregate that is scanned again with another model notices: 17 of group 1's 20 rows have class 1.
+SELECT g, (SELECT bayes.evaluate(m, u, '{"strict": false}') -> 'accuracy' FROM (SELECT y FROM t WHERE t.g = 1) u)
+FROM (SELECT g, bayes.naive_bayes(t, 'y') AS m FROM t GROUP BY g) models ORDER BY g;
 \i sql/include/end.sql

@@ -117,8 +117,8 @@ SQL_FUNCTION(bayes_fixed)
 	return PG_GETARG_DATUM(0);
 }
 
-bool
-argument_is_fixed(FunctionCallInfo fcinfo, int index)
+Constancy
+argument_constancy(FunctionCallInfo fcinfo, int index)
 {
 	const Aggref *aggregate = AggGetAggref(fcinfo);
 	const Node *call = fcinfo->flinfo->fn_expr;
@@ -129,7 +129,10 @@ argument_is_fixed(FunctionCallInfo fcinfo, int index)
 	else if (call != NULL && IsA(call, FuncExpr))
 		argument = list_nth(((const FuncExpr *) call)->args, index);
 	else
-		return false;
-	return IsA(argument, Const) ||
-		   (IsA(argument, FuncExpr) && ((const FuncExpr *) argument)->funcid == fixed_function());
+		return MAY_CHANGE;
+	if (IsA(argument, Const) ||
+		(IsA(argument, FuncExpr) && ((const FuncExpr *) argument)->funcid == fixed_function()))
+		return NEVER_CHANGES;
+	/* A parameter changes only between scans, and a new scan starts every group afresh. */
+	return aggregate != NULL && IsA(argument, Param) ? CHANGES_WITH_NEW_STATE : MAY_CHANGE;
 }

@@ -29,7 +29,7 @@ typedef struct CallSite
 	double bytes;
 	Scorer **buckets;
 	Scorer *last;
-	bool model_is_fixed;
+	Constancy constancy; /* of the model */
 	EvidenceForm evidence;
 	Notices *notices;
 } CallSite;
@@ -49,7 +49,7 @@ call_site(FunctionCallInfo fcinfo, int model_index)
 		site = new_array_in(function->fn_mcxt, CallSite, 1);
 		site->models = memory_context(function->fn_mcxt);
 		site->notices = notices_create(function->fn_mcxt);
-		site->model_is_fixed = argument_is_fixed(fcinfo, model_index);
+		site->constancy = argument_constancy(fcinfo, model_index);
 		function->fn_extra = site;
 	}
 	return site;
@@ -97,8 +97,6 @@ find_scorer(CallSite *site, Datum datum)
 	Scorer **bucket;
 	Scorer *scorer;
 
-	if (site->model_is_fixed && site->last != NULL)
-		return site->last;
 	key = argument_bytes(datum);
 	if (site->last != NULL && spans_equal(key, site->last->key))
 		return site->last;
@@ -218,7 +216,11 @@ Scorer *
 scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index, const Use *use)
 {
 	CallSite *site = call_site(fcinfo, model_index);
-	Scorer *scorer = site->last = find_scorer(site, PG_GETARG_DATUM(model_index));
+	bool same =
+		site->last != NULL && (site->constancy == NEVER_CHANGES ||
+							   (site->constancy == CHANGES_WITH_NEW_STATE && !PG_ARGISNULL(0)));
+	Scorer *scorer = site->last =
+		same ? site->last : find_scorer(site, PG_GETARG_DATUM(model_index));
 	Span bytes = {NULL, 0};
 
 	if (options_index < PG_NARGS() && !PG_ARGISNULL(options_index))

@@ -55,8 +55,15 @@ struct Scorer
 extern const OptionSpec strict_option[];
 extern const OptionSpec do_option[];
 
-/* Whether an argument is sure to be the same in every call; in planning.c. */
-extern bool argument_is_fixed(FunctionCallInfo fcinfo, int index);
+typedef enum Constancy
+{
+	MAY_CHANGE,
+	CHANGES_WITH_NEW_STATE, /* only in a call that starts an aggregate's state */
+	NEVER_CHANGES
+} Constancy;
+
+/* What is sure about an argument from one call to the next; in planning.c. */
+extern Constancy argument_constancy(FunctionCallInfo fcinfo, int index);
 
 /* The model must not be NULL. The options may be absent or NULL. */
 extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index,
