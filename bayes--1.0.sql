@@ -363,6 +363,125 @@ CREATE FUNCTION bayes.calibration(curves jsonb)
 COMMENT ON FUNCTION bayes.calibration IS 'predicted against observed shares of each class, in ten bins';
 
 ------------------------------------------------------------------------------------------------
+-- Cross-validation and drift
+------------------------------------------------------------------------------------------------
+
+CREATE FUNCTION bayes.fold_count(method text, target text, options jsonb) RETURNS int
+    AS 'MODULE_PATHNAME', 'bayes_fold_count' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.fold_count IS 'validation support: checks the arguments, and gives the number of folds';
+
+CREATE FUNCTION bayes.fold_key("row" anyelement, method text, target text, options jsonb, OUT class text,
+    OUT actual float8, OUT place bigint, OUT weight float8, OUT copies bigint, OUT has_target boolean)
+    AS 'MODULE_PATHNAME', 'bayes_fold_key' LANGUAGE c STABLE PARALLEL SAFE COST 40;
+COMMENT ON FUNCTION bayes.fold_key IS 'validation support: a row''s target, and its place in a seeded shuffle';
+
+CREATE FUNCTION bayes.fold_models_step(internal, anyelement, int, text, text, jsonb) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_fold_models_step' LANGUAGE c STABLE PARALLEL SAFE COST 20;
+COMMENT ON FUNCTION bayes.fold_models_step IS 'aggregate support: counts a row in its fold';
+
+CREATE FUNCTION bayes.fold_models_final(internal) RETURNS bayes.model[]
+    AS 'MODULE_PATHNAME', 'bayes_fold_models_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.fold_models_final IS 'aggregate support: fits a model without each fold';
+
+CREATE AGGREGATE bayes.fold_models("row" anyelement, fold int, method text, target text, options jsonb) (
+    SFUNC = bayes.fold_models_step, STYPE = internal, SSPACE = 327680, FINALFUNC = bayes.fold_models_final,
+    PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.fold_models(anyelement, int, text, text, jsonb)
+    IS 'validation support: for each fold, the model of the other folds';
+
+-- Rows are sorted by class, shuffled within it, and dealt round the folds. A frequency is dealt as
+-- that many rows. Each row keeps the source's type, and with it the rule for primary keys.
+CREATE FUNCTION bayes.fold_query(source regclass) RETURNS text LANGUAGE sql STABLE STRICT PARALLEL SAFE
+    RETURN format($sql$
+        SELECT ((start + i) %% $4 + 1)::int AS fold, (k).class, (k).actual, (k).has_target,
+            CASE WHEN (k).copies = 1 THEN (k).weight ELSE share END AS w,
+            CASE WHEN (k).copies = 1 THEN r
+                 ELSE jsonb_populate_record(r, jsonb_build_object($3 ->> 'weight', share)) END AS r
+        FROM (SELECT r, k, sum(((k).copies %% $4)::int) OVER (ORDER BY (k).class COLLATE "C", (k).place, (k).weight
+                                                             ROWS UNBOUNDED PRECEDING) - (k).copies %% $4 AS start
+              FROM (SELECT coalesce(source.*) AS r, bayes.fold_key(source.*, $1, $2, $3) AS k
+                    FROM %s source OFFSET 0) keyed
+              WHERE (k).copies > 0) shuffled,
+            generate_series(0, least((k).copies, $4) - 1) i,
+            LATERAL (SELECT ((k).copies - i + $4 - 1) / $4) shares (share)$sql$, source);
+COMMENT ON FUNCTION bayes.fold_query
+    IS 'validation support: the query that deals rows, given the method, target, options and number of folds';
+
+CREATE FUNCTION bayes.cross_validate(source regclass, method text, target text, options jsonb DEFAULT '{}')
+    RETURNS TABLE (fold int, rows bigint, weight float8, accuracy float8, log_loss float8, brier float8,
+        auc float8, rmse float8, mae float8, log_likelihood float8)
+    LANGUAGE plpgsql STABLE ROWS 10 SET jit = off AS $$
+BEGIN
+    IF source IS NULL OR method IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
+            HINT = 'For example: bayes.cross_validate(''survey'', ''tan'', ''vote'').';
+    END IF;
+    RETURN QUERY EXECUTE pg_catalog.format($sql$
+        WITH dealt AS MATERIALIZED (%s),
+            learnt AS MATERIALIZED (SELECT bayes.fold_models(r, fold, $1, $2, $3) AS models FROM dealt)
+        SELECT f, n, total, (e ->> 'accuracy')::float8,
+            CASE WHEN (e ->> 'ruled_out')::float8 > 0 THEN 'Infinity' ELSE (e ->> 'log_loss')::float8 END,
+            (e ->> 'brier')::float8, (e ->> 'auc')::float8, rmse, mae, log_likelihood
+        FROM (SELECT f, models[f] AS model FROM learnt, generate_subscripts(models, 1) f OFFSET 0) m, LATERAL (
+            SELECT count(*) AS n, coalesce(sum(w), 0) AS total,
+                bayes.evaluate(m.model, r, $5) FILTER (WHERE class IS NOT NULL) AS e,
+                sqrt(sum(w * error * error) / sum(w) FILTER (WHERE error IS NOT NULL)) AS rmse,
+                sum(w * abs(error)) / sum(w) FILTER (WHERE error IS NOT NULL) AS mae,
+                sum(w * l) / sum(w) AS log_likelihood
+            FROM (SELECT r, w, class, bayes.log_likelihood(m.model, r) AS l,
+                      CASE WHEN actual IS NOT NULL THEN actual - bayes.expect(m.model, r, $6) END AS error
+                  FROM dealt WHERE fold = m.f AND (class IS NOT NULL OR actual IS NOT NULL OR NOT has_target)
+                  OFFSET 0) scored
+            WHERE l IS NOT NULL) metrics
+        ORDER BY f$sql$, bayes.fold_query(source))
+    USING method, target, options, bayes.fold_count(method, target, options),
+        jsonb_strip_nulls(jsonb_build_object('target', target,
+            'weight', coalesce(options -> 'weight', options -> 'sampling_weight'))),
+        jsonb_strip_nulls(jsonb_build_object('target', target));
+    IF NOT FOUND THEN
+        RAISE data_exception USING MESSAGE = format('%s has no rows to learn from', source),
+            HINT = 'Rows without a target or weight, and those hidden by row-level security, do not count.';
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes.cross_validate IS 'how well a learner predicts each fold of a table from the others';
+
+CREATE FUNCTION bayes.drift_step(internal, bayes.model, anyelement, jsonb) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_drift_step' LANGUAGE c STABLE PARALLEL SAFE COST 20;
+COMMENT ON FUNCTION bayes.drift_step IS 'aggregate support: counts a row''s values';
+
+CREATE FUNCTION bayes.drift_final(internal) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'bayes_drift_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.drift_final IS 'aggregate support: compares the counts with the model''s';
+
+CREATE AGGREGATE bayes.drift_rows(model bayes.model, "row" anyelement, options jsonb) (
+    SFUNC = bayes.drift_step, STYPE = internal, SSPACE = 32768, FINALFUNC = bayes.drift_final, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.drift_rows(bayes.model, anyelement, jsonb) IS 'validation support: the rows of bayes.drift';
+
+CREATE FUNCTION bayes.drift(model bayes.model, source regclass, options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, kind text, status text, distance float8, unknown float8,
+        training_unknown float8, unseen float8, examples text[], mean float8, training_mean float8,
+        sd float8, training_sd float8)
+    LANGUAGE plpgsql STABLE ROWS 20 AS $$
+DECLARE
+    found_rows jsonb;
+BEGIN
+    IF num_nulls(model, source) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'the model and the source must not be NULL',
+            HINT = 'A learner gives NULL when it has no rows.';
+    END IF;
+    EXECUTE pg_catalog.format('SELECT bayes.drift_rows($1, source.*, $2) FROM %s source', source)
+        INTO found_rows USING model, options;
+    IF found_rows IS NULL THEN
+        RAISE data_exception USING MESSAGE = format('%s has no rows to compare with the model', source),
+            HINT = 'Rows of weight 0, and those hidden by row-level security, do not count.';
+    END IF;
+    RETURN QUERY SELECT * FROM jsonb_to_recordset(found_rows) r (variable text, kind text, status text,
+        distance float8, unknown float8, training_unknown float8, unseen float8, examples text[],
+        mean float8, training_mean float8, sd float8, training_sd float8);
+END $$;
+COMMENT ON FUNCTION bayes.drift IS 'how far each column of a table lies from the model''s training rows';
+
+------------------------------------------------------------------------------------------------
 -- Exchange with other tools
 ------------------------------------------------------------------------------------------------
 

@@ -97,6 +97,8 @@ state_of(Coder *coder, Span label, bool is_number)
 		return state_require(var, span_string(label));
 	if (coder->notices != NULL && var->kind != VAR_WORDS)
 		warn_if_near(coder, label);
+	if (coder->on_unseen != NULL)
+		coder->on_unseen(coder->on_unseen_argument, label);
 	return coder->marks_unseen ? UNSEEN_STATE : UNKNOWN;
 }
 

@@ -26,6 +26,10 @@ typedef struct Coder
 	MemoryContext context;
 	Notices *notices;	/* for labels that nearly match; may be NULL */
 	Dictionary *folded; /* the states, without case or surrounding space */
+
+	/* May be NULL. Hears of each label that is not a state, at least when it is first met. */
+	void (*on_unseen)(void *argument, Span label);
+	void *on_unseen_argument;
 } Coder;
 
 /* A bag being filled, item by item. */

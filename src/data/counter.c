@@ -285,9 +285,13 @@ counter_absorb(Counter *counter, const Counts *counts)
 		pair_tally_absorb(counter->pairs, counts->pairs, recoding, scale);
 	if (counter->rows != NULL)
 	{
-		/* Rows that come from another process are stored in the schema of their counts. */
-		Assert(counts->rows->recoding == NULL);
-		rows_visit(&(Rows){counts->rows->store, recoding, scale}, store_row, counter->rows);
+		const Recoding *sorting = counts->rows->recoding;
+		Rows rows = {counts->rows->store, recoding, scale};
+
+		/* Rows that were counted in this process still have their first codes and weights. */
+		if (sorting != NULL)
+			rows = (Rows){rows.store, recoding_into(sorting->from, counter->schema), 1};
+		rows_visit(&rows, store_row, counter->rows);
 	}
 	counter->totals.rows += counts->totals.rows;
 	counter->totals.weight += counts->totals.weight;

@@ -23,8 +23,8 @@ close_to(double a, double b, double scale)
 }
 
 /* A bag has no margin of its own, so its counts are summed. NULL if there are none. */
-static const double *
-margin_of(const Model *model, int var)
+const double *
+model_margin(const Model *model, int var)
 {
 	const Variable *variable = model->schema->vars[var];
 	double *margin;
@@ -94,8 +94,8 @@ require_same_data(const Model *a, const char *name_a, const Model *b, const char
 						  var->name),
 				errhint(
 					"Evidence compares models of the same data. To leave a column unconnected, keep it in the structure with no parents."));
-		x = margin_of(a, v);
-		y = margin_of(b, same);
+		x = model_margin(a, v);
+		y = model_margin(b, same);
 		if (x != NULL && y != NULL && !same_margin(var, x, b->schema->vars[same], y))
 			bad_argument(
 				errmsg("models \"%s\" and \"%s\" were fitted to different data", clipped(name_a),

@@ -113,6 +113,9 @@ extern int model_target(const Model *model, const Doc *options, bool required);
 extern Variable *require_categorical(const Model *model, int index);
 extern bool model_counts_every_row(const Model *model);
 
+/* comparable.c */
+extern const double *model_margin(const Model *model, int var);
+
 /* estimate.c */
 extern Prior prior_of(const Doc *options, Prior otherwise);
 extern double prior_alpha(const Model *model, Prior prior, const ModelNode *node);
