@@ -27,6 +27,10 @@ COMMENT ON TYPE bayes.counts IS 'counts of every variable and pair of variables'
 -- Learners
 ------------------------------------------------------------------------------------------------
 
+CREATE FUNCTION bayes.stored_row(internal) RETURNS record
+    AS 'MODULE_PATHNAME', 'bayes_stored_row' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.stored_row IS 'aggregate support: copies the row that a scan is at';
+
 CREATE FUNCTION bayes.learn_combine(internal, internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bayes_learn_combine' LANGUAGE c STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.learn_combine IS 'aggregate support: adds a worker''s counts';

@@ -4,6 +4,7 @@
 #include "api/scorer.h"
 
 #include "api/training.h"
+#include "api/whole_rows.h"
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "utils/builtins.h"
@@ -51,6 +52,7 @@ call_site(FunctionCallInfo fcinfo, int model_index)
 		site->notices = notices_create(function->fn_mcxt);
 		site->constancy = argument_constancy(fcinfo, model_index);
 		function->fn_extra = site;
+		hasten_whole_rows(fcinfo);
 	}
 	return site;
 }

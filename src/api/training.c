@@ -3,6 +3,7 @@
  */
 #include "api/training.h"
 
+#include "api/whole_rows.h"
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -52,12 +53,17 @@ row_type_is_json(Oid type)
 static const Learner *
 learner_called(FunctionCallInfo fcinfo)
 {
-	char *name = get_func_name(fcinfo->flinfo->fn_oid);
-	char *suffix = strrchr(name, '_');
+	if (fcinfo->flinfo->fn_extra == NULL)
+	{
+		char *name = get_func_name(fcinfo->flinfo->fn_oid);
+		char *suffix = strrchr(name, '_');
 
-	if (suffix != NULL)
-		*suffix = '\0';
-	return learner_named(name);
+		if (suffix != NULL)
+			*suffix = '\0';
+		fcinfo->flinfo->fn_extra = unconstify(Learner *, learner_named(name));
+		hasten_whole_rows(fcinfo);
+	}
+	return fcinfo->flinfo->fn_extra;
 }
 
 static const Doc *
