@@ -2,7 +2,7 @@
 # install the packages they need and use a throwaway server, so they must work without PGXS.
 
 PG_CONFIG ?= pg_config
-STANDALONE = test demo psql bench check-exchange lint format
+STANDALONE = test demo psql bench check-exchange check-report lint format
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -102,6 +102,9 @@ bench:
 
 check-exchange:
 	@scripts/with-server scripts/check-exchange
+
+check-report:
+	@scripts/with-server scripts/check-report $(OUT)
 
 lint:
 	@scripts/lint

@@ -497,6 +497,10 @@ CREATE FUNCTION bayes.export(model bayes.model, format text, options jsonb DEFAU
     AS 'MODULE_PATHNAME', 'bayes_export' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION bayes.export IS 'a model in a format that other tools read';
 
+CREATE FUNCTION bayes.report(model bayes.model, options jsonb DEFAULT '{}') RETURNS text
+    AS 'MODULE_PATHNAME', 'bayes_report' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION bayes.report IS 'a model as one self-contained HTML page';
+
 ------------------------------------------------------------------------------------------------
 -- Looking at a model
 ------------------------------------------------------------------------------------------------
