@@ -99,9 +99,6 @@ engine_create(const Model *model, int part)
 	engine->all_tables = true;
 	for (int f = 0; f < engine->n_factors; f++)
 		engine->all_tables &= engine->factors[f].kind == VAR_CATEGORICAL;
-	engine->lone_var = -1;
-	engine->lone_strides = new_array(int, engine->n_factors);
-	engine->lone_logs = new_array(const double *, engine->n_factors);
 	allocate_row(engine, n_states);
 	return engine;
 }

@@ -282,8 +282,6 @@ read_row(Engine *engine)
 		engine->known[v] = value_is_known(engine->row[v], engine->kinds[v]);
 	}
 	memset(engine->needed, 0, engine->n_vars * sizeof(bool));
-	engine->log_constant = 0;
-	engine->n_free = engine->n_active = engine->n_wide = engine->n_open = engine->n_groups = 0;
 
 	if (engine->part >= 0)
 	{
@@ -347,71 +345,17 @@ read_question(Engine *engine)
 		add_joint(engine);
 }
 
-static void
-find_strides(Engine *engine, int var)
-{
-	engine->lone_var = var;
-	for (int f = 0; f < engine->n_factors; f++)
-	{
-		const Factor *factor = &engine->factors[f];
-
-		engine->lone_strides[f] = 0;
-		for (int i = 0; i < factor->n_scope; i++)
-			engine->lone_strides[f] += factor->scope[i] == var ? factor->strides[i] : 0;
-	}
-}
-
-/*
- * The direct path for scoring: a row that lacks only the one variable asked for. Each of its states
- * is then a sum of one cell from every table. Returns false if the question is of another sort.
- */
-static bool
-slice_for_one(Engine *engine)
-{
-	const Question *question = engine->question;
-	const Value *row = engine->row;
-	int var;
-
-	if (!engine->all_tables || question->n_wanted != 1 || question->jointly ||
-		question->soft != NULL || question->forced != NULL)
-		return false;
-	var = question->wanted[0];
-	if (engine->known[var] || memchr(engine->known, false, var) != NULL ||
-		memchr(engine->known + var + 1, false, engine->n_vars - var - 1) != NULL)
-		return false;
-
-	if (engine->lone_var != var)
-		find_strides(engine, var);
-	engine->row[var].code = 0;
-	for (int f = 0; f < engine->n_factors; f++)
-	{
-		const Factor *factor = &engine->factors[f];
-		int offset = 0;
-
-		for (int i = 0; i < factor->n_scope; i++)
-			offset += row[factor->scope[i]].code * factor->strides[i];
-		engine->lone_logs[f] = factor->density.logs + offset;
-	}
-	engine->row[var].code = UNKNOWN;
-	need(engine, var);
-	for (size_t s = 0; s < (size_t) engine->sizes[var]; s++)
-	{
-		double sum = 0;
-
-		for (int f = 0; f < engine->n_factors; f++)
-			sum += engine->lone_logs[f][s * engine->lone_strides[f]];
-		engine->evidence[engine->starts[var] + s] = sum;
-	}
-	return true;
-}
-
 void
 engine_slice(Engine *engine)
 {
 	const bool *forced = engine->question->forced;
 
+	engine->log_constant = 0;
+	engine->n_free = engine->n_active = engine->n_wide = engine->n_open = engine->n_groups = 0;
+	if (direct_slice(engine))
+		return;
 	read_row(engine);
-	if (engine->log_constant == -INFINITY || slice_for_one(engine))
+	if (engine->log_constant == -INFINITY)
 		return;
 	read_question(engine);
 	for (int f = 0; f < engine->n_factors; f++)

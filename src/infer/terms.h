@@ -59,6 +59,8 @@ typedef struct Clique
 	double *cells;
 } Clique;
 
+typedef struct Direct Direct;
+
 struct Engine
 {
 	MemoryContext context;
@@ -74,9 +76,7 @@ struct Engine
 	Factor **factor_of;
 	int *order; /* of elimination; NULL until a row needs one */
 	bool all_tables;
-	int lone_var; /* the variable that these strides are for, or -1; see slice_for_one */
-	int *lone_strides;
-	const double **lone_logs;
+	Direct *direct; /* NULL until a row needs it */
 
 	/* A Markov network has a factor for each node, in the model's order. */
 	bool undirected;
@@ -128,6 +128,9 @@ struct Engine
 extern void engine_slice(Engine *engine);
 extern void term_assign(Engine *engine, const Term *term, int cell);
 extern void term_release(Engine *engine, const Term *term);
+
+/* direct.c */
+extern bool direct_slice(Engine *engine);
 
 /* tree.c */
 extern double tree_collect(Engine *engine);
