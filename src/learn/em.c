@@ -10,7 +10,9 @@
 #include "data/selection.h"
 #include "data/structure.h"
 #include "infer/star.h"
+#include "learn/expectation.h"
 #include "learn/learner.h"
+#include "math/special.h"
 #include "model/evidence.h"
 
 #define STARTS_WITH_HIDDEN 10
@@ -166,8 +168,8 @@ expect(EmTask *task, Filling filling, Random *random)
 }
 
 /* The unweighted base of each configuration is its expected number of rows. */
-static void
-expect_bases(NetworkEm *em)
+void
+network_em_count_bases(NetworkEm *em)
 {
 	const Model *model = em->task.model;
 	double **counts = new_array(double *, model->n_nodes);
@@ -186,6 +188,36 @@ expect_bases(NetworkEm *em)
 			family->base[config] = em->settled[v]->base[config] + family_weight(family, config);
 		family->counts = counts[v];
 	}
+}
+
+/* A row that knows nothing is not among the open rows, and has the entropy of the prior. */
+double
+network_em_entropy(NetworkEm *em)
+{
+	const Model *model = em->task.model;
+	const ModelNode *class = model->nodes[model->target];
+	Value *row = unknown_row(model->schema);
+	Question question = {.row = row, .n_wanted = 1, .wanted = &model->target};
+	double entropy = 0;
+	const Batch *batch;
+
+	if (em->counts->shards != NULL)
+		return em->shard_entropy;
+	for (int c = 0; c < node_width(class); c++)
+		entropy -= (totals_size(&model->totals) - em->open_rows->weight) *
+				   x_log_y(class->params[c], class->params[c]);
+	for (int b = 0; (batch = dataset_batch(em->open_rows, b)) != NULL; b++)
+		for (int r = 0; r < batch->n_rows; r++)
+		{
+			const double *posterior;
+
+			batch_row(batch, r, row);
+			engine_collect(em->engine, &question);
+			posterior = engine_marginal(em->engine, model->target);
+			for (int c = 0; c < node_width(class); c++)
+				entropy -= batch->weights[r] * x_log_y(posterior[c], posterior[c]);
+		}
+	return entropy;
 }
 
 /*
@@ -229,7 +261,7 @@ start(EmTask *task, int index, Random *random)
 		start_node(em, task->model->nodes[v], index, random);
 	if (em->refine_start != NULL)
 		em->refine_start(em, index, random);
-	if (em->engine == NULL)
+	if (em->engine == NULL && em->open_rows != NULL)
 		em->engine = engine_create(task->model, 0);
 }
 
@@ -261,7 +293,13 @@ network_em_create(Model *model, const Counts *counts, const Doc *options)
 			em->task.default_starts = STARTS_WITH_HIDDEN;
 	}
 	model_require_states(model);
+	if (counts->shards != NULL)
+	{
+		shards_begin(em);
+		return em;
+	}
 	em->open_rows = dataset_build(counts->rows, needs_inference, em);
+	em->n_open = (double) em->open_rows->n_rows;
 	return em;
 }
 
@@ -270,13 +308,15 @@ network_em_run(NetworkEm *em, const Doc *options, Notices *notices)
 {
 	em_run(&em->task, options, notices);
 	/* With nothing to fill in, the counts are observed ones. */
-	if (em->open_rows->n_rows == 0 && doc_get(options, "evidence") == NULL &&
+	if (em->n_open == 0 && doc_get(options, "evidence") == NULL &&
 		isfinite(conjugate_evidence(em->task.model).log))
 		record_evidence(em->task.model, conjugate_evidence(em->task.model));
 	if (em->mean_field)
 		doc_set(em->task.model->meta, "e_step", doc_string("mean_field"));
-	if (em->counts->totals.weighting != WEIGHTING_NONE)
-		expect_bases(em);
+	if (em->counts->shards != NULL)
+		shards_finish(em);
+	else if (em->counts->totals.weighting != WEIGHTING_NONE)
+		network_em_count_bases(em);
 }
 
 /* Without a structure, the target is the parent of all. */

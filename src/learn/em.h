@@ -17,7 +17,9 @@ typedef struct NetworkEm
 	bool mean_field;
 	Family **settled;	/* the counts of the rows that need no inference */
 	Family **available; /* and of the others, in the families that they know */
-	Dataset *open_rows;
+	Dataset *open_rows; /* NULL if shards hold the rows */
+	double n_open;
+	double shard_entropy;
 	Engine *engine;
 
 	/* May be NULL. Improves on a random start. */
@@ -28,6 +30,11 @@ typedef struct NetworkEm
  */
 extern NetworkEm *network_em_create(Model *model, const Counts *counts, const Doc *options);
 extern void network_em_run(NetworkEm *em, const Doc *options, Notices *notices);
+
+/* These run over the rows under the present parameters. The second needs a target without parents.
+ */
+extern void network_em_count_bases(NetworkEm *em);
+extern double network_em_entropy(NetworkEm *em);
 
 /* Naive Bayes, with the rows that lack a label. */
 extern Model *fit_semi_supervised(const Counts *counts, const Doc *options, Notices *notices);

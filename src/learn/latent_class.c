@@ -8,7 +8,6 @@
 #include "learn/classes.h"
 #include "learn/em.h"
 #include "learn/learner.h"
-#include "math/special.h"
 #include "model/conjugate.h"
 
 #define CLASS_NAME "class"
@@ -134,34 +133,6 @@ mixture_model(const Counts *counts, const Doc *options)
 	return model;
 }
 
-/* A row that knows nothing is not among the open rows, and has the entropy of the prior. */
-static double
-class_entropy(NetworkEm *em)
-{
-	const Model *model = em->task.model;
-	const ModelNode *class = model->nodes[model->target];
-	Value *row = unknown_row(model->schema);
-	Question question = {.row = row, .n_wanted = 1, .wanted = &model->target};
-	double entropy = 0;
-	const Batch *batch;
-
-	for (int c = 0; c < node_width(class); c++)
-		entropy -= (totals_size(&model->totals) - em->open_rows->weight) *
-				   x_log_y(class->params[c], class->params[c]);
-	for (int b = 0; (batch = dataset_batch(em->open_rows, b)) != NULL; b++)
-		for (int r = 0; r < batch->n_rows; r++)
-		{
-			const double *posterior;
-
-			batch_row(batch, r, row);
-			engine_collect(em->engine, &question);
-			posterior = engine_marginal(em->engine, model->target);
-			for (int c = 0; c < node_width(class); c++)
-				entropy -= batch->weights[r] * x_log_y(posterior[c], posterior[c]);
-		}
-	return entropy;
-}
-
 static void
 warn_if_unidentified(const Model *model, Notices *notices)
 {
@@ -184,12 +155,13 @@ fit_latent_class(const Counts *counts, const Doc *options, Notices *notices)
 	bool several = option_int(options, "k", 1) > 1;
 
 	em->task.default_starts = several ? DEFAULT_STARTS : 1;
-	em->task.most_starts = several && em->open_rows->n_rows <= QUICK_ROWS ? MOST_STARTS : 0;
-	for (int v = 0; v < model->target; v++)
+	em->task.most_starts = several && em->n_open <= QUICK_ROWS ? MOST_STARTS : 0;
+	/* Spreading centres each class on a row, and no row may leave its shard. */
+	for (int v = 0; counts->shards == NULL && v < model->target; v++)
 		if (is_measured(model->schema->vars[v]))
 			em->refine_start = spread_means;
 	network_em_run(em, options, notices);
-	record_entropy(model, class_entropy(em));
+	record_entropy(model, network_em_entropy(em));
 	number_classes(&em->task);
 	warn_if_unidentified(model, notices);
 	warn_of_weak_classes(model, notices);
