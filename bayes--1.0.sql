@@ -600,6 +600,146 @@ CREATE FUNCTION bayes.members(average bayes.model)
 COMMENT ON FUNCTION bayes.members IS 'the models of an average, with their weights';
 
 ------------------------------------------------------------------------------------------------
+-- Shards
+------------------------------------------------------------------------------------------------
+
+CREATE TYPE bayes.expectation AS (model bayes.model, log_likelihood float8, meta jsonb);
+COMMENT ON TYPE bayes.expectation IS 'a model with the counts that it expects of some rows';
+
+CREATE FUNCTION bayes.expected_counts_combine(internal, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_expected_counts_combine' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.expected_counts_combine IS 'aggregate support: adds a worker''s expected counts';
+
+CREATE FUNCTION bayes.expected_counts_serialize(internal) RETURNS bytea
+    AS 'MODULE_PATHNAME', 'bayes_expected_counts_serialize' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.expected_counts_serialize IS 'aggregate support: writes a worker''s expected counts';
+
+CREATE FUNCTION bayes.expected_counts_deserialize(bytea, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_expected_counts_deserialize' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.expected_counts_deserialize IS 'aggregate support: reads a worker''s expected counts';
+
+CREATE FUNCTION bayes.expected_counts_final(internal) RETURNS bayes.expectation
+    AS 'MODULE_PATHNAME', 'bayes_expected_counts_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.expected_counts_final IS 'aggregate support: runs the E step';
+
+DO $$
+DECLARE
+    arguments text := 'model bayes.model, "row" anyelement';
+    learner record;
+BEGIN
+    FOREACH arguments IN ARRAY ARRAY[arguments, arguments || ', options jsonb'] LOOP
+        EXECUTE format($sql$
+            CREATE FUNCTION bayes.expected_counts_step(internal, %1$s) RETURNS internal
+                AS 'MODULE_PATHNAME', 'bayes_expected_counts_step' LANGUAGE c STABLE PARALLEL SAFE COST 50;
+            COMMENT ON FUNCTION bayes.expected_counts_step(internal, %1$s) IS 'aggregate support: reads a row';
+            CREATE AGGREGATE bayes.expected_counts(%1$s) (SFUNC = bayes.expected_counts_step, STYPE = internal,
+                SSPACE = 32768, FINALFUNC = bayes.expected_counts_final,
+                COMBINEFUNC = bayes.expected_counts_combine, SERIALFUNC = bayes.expected_counts_serialize,
+                DESERIALFUNC = bayes.expected_counts_deserialize, PARALLEL = SAFE);
+            COMMENT ON AGGREGATE bayes.expected_counts(%1$s) IS 'the E step of EM, in a form that merges'$sql$,
+            arguments);
+    END LOOP;
+
+    CREATE FUNCTION bayes.part_final(internal) RETURNS bytea
+        AS 'MODULE_PATHNAME', 'bayes_part_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+    COMMENT ON FUNCTION bayes.part_final IS 'aggregate support: writes a shard''s counts';
+
+    FOR learner IN SELECT * FROM (VALUES
+        ('naive_bayes', 'text, ', true), ('tan', 'text, ', true), ('chow_liu', '', true),
+        ('network', 'jsonb, ', true), ('linear', 'text, ', true), ('em', 'jsonb, ', false),
+        ('latent_class', 'int, ', false)) AS learners (name, argument, splits)
+    LOOP
+        EXECUTE format($sql$
+            CREATE AGGREGATE bayes.%1$s_part(anyelement, %2$s jsonb) (SFUNC = bayes.%1$s_step,
+                STYPE = internal, SSPACE = 32768, FINALFUNC = bayes.part_final, %3$s PARALLEL = SAFE);
+            COMMENT ON AGGREGATE bayes.%1$s_part(anyelement, %2$s jsonb)
+                IS 'shard support: one shard''s counts for bayes.%1$s'$sql$,
+            learner.name, learner.argument,
+            CASE WHEN learner.splits THEN 'COMBINEFUNC = bayes.learn_combine,
+                SERIALFUNC = bayes.learn_serialize, DESERIALFUNC = bayes.learn_deserialize,' END);
+    END LOOP;
+END $$;
+
+CREATE FUNCTION bayes.merge_step(bayes.expectation, bayes.expectation) RETURNS bayes.expectation
+    AS 'MODULE_PATHNAME', 'bayes_merge_expectation_step' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.merge_step(bayes.expectation, bayes.expectation) IS 'aggregate support: adds expected counts';
+
+CREATE AGGREGATE bayes.merge(bayes.expectation) (SFUNC = bayes.merge_step, STYPE = bayes.expectation,
+    SSPACE = 32768, COMBINEFUNC = bayes.merge_step, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.merge(bayes.expectation) IS 'the expected counts of all the parts'' rows';
+
+CREATE FUNCTION bayes.maximize(expectation bayes.expectation) RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_maximize' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.maximize IS 'the M step of EM: the model that fits expected counts';
+
+-- Models travel as text, which must keep every digit.
+CREATE FUNCTION bayes.learn_shards(query text, method text, options jsonb DEFAULT '{}') RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_learn_shards' LANGUAGE c STRICT SET extra_float_digits = 3;
+COMMENT ON FUNCTION bayes.learn_shards IS 'learns through a query that runs an aggregate on each shard';
+
+CREATE AGGREGATE bayes.evaluate_part(bayes.model, anyelement, jsonb) (SFUNC = bayes.evaluate_step,
+    STYPE = internal, SSPACE = 8192, FINALFUNC = bayes.evaluate_serialize, COMBINEFUNC = bayes.evaluate_combine,
+    SERIALFUNC = bayes.evaluate_serialize, DESERIALFUNC = bayes.evaluate_deserialize, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.evaluate_part(bayes.model, anyelement, jsonb) IS 'one shard''s scores, for bayes.merge_evaluation';
+
+CREATE FUNCTION bayes.merge_evaluation_step(internal, bytea) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_merge_evaluation_step' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION bayes.merge_evaluation_step IS 'aggregate support: adds a shard''s scores';
+
+CREATE AGGREGATE bayes.merge_evaluation(bytea) (SFUNC = bayes.merge_evaluation_step, STYPE = internal,
+    SSPACE = 8192, FINALFUNC = bayes.evaluate_final, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.merge_evaluation(bytea) IS 'what bayes.evaluate gives for all the shards'' rows';
+
+-- Reference and single-shard tables do not count: Citus runs a whole query on one of their nodes.
+CREATE FUNCTION bayes.is_distributed(source regclass) RETURNS boolean LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    IF pg_catalog.to_regclass('pg_catalog.pg_dist_partition') IS NULL THEN
+        RETURN false;
+    END IF;
+    RETURN EXISTS (SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid = source AND partmethod <> 'n');
+END $$;
+COMMENT ON FUNCTION bayes.is_distributed IS 'shard support: whether Citus has spread a table over shards';
+
+CREATE FUNCTION bayes.on_shards(source regclass, call text, condition text DEFAULT 'true')
+    RETURNS SETOF text LANGUAGE plpgsql STRICT ROWS 32 AS $$
+DECLARE
+    shard record;
+    unanswered bigint;
+BEGIN
+    IF NOT bayes.is_distributed(source) THEN
+        RAISE wrong_object_type USING MESSAGE = format('%s is not a distributed table', source),
+            HINT = 'Call the aggregate on it directly.';
+    END IF;
+    -- Each shard is read through a new connection, which would miss those changes or wait for them for ever.
+    IF EXISTS (SELECT FROM pg_catalog.pg_locks WHERE pid = pg_catalog.pg_backend_pid()
+               AND relation IN (SELECT source UNION SELECT relid FROM pg_catalog.pg_partition_tree(source))
+               AND mode NOT IN ('AccessShareLock', 'RowShareLock', 'ShareUpdateExclusiveLock', 'ShareLock',
+                                'SIReadLock')) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('this transaction has changed %s, so its shards cannot be read', source),
+            HINT = 'Commit first.';
+    END IF;
+    SELECT count(*) INTO unanswered FROM pg_catalog.pg_dist_shard WHERE logicalrelid = source;
+    -- Citus passes the command through format, with the shard's name.
+    FOR shard IN SELECT * FROM pg_catalog.run_command_on_shards(source,
+        format('SELECT %s FROM %%s source WHERE %s', replace(call, '%', '%%'), replace(condition, '%', '%%')))
+    LOOP
+        IF shard.success IS NOT TRUE THEN
+            RAISE external_routine_exception USING
+                MESSAGE = format('shard %s of %s failed: %s', shard.shardid, source, regexp_replace(shard.result, '^ERROR: +', '')),
+                HINT = 'The log of its worker has the details.';
+        END IF;
+        unanswered := unanswered - 1;
+        RETURN NEXT nullif(shard.result, '');
+    END LOOP;
+    IF unanswered <> 0 THEN
+        RAISE external_routine_exception USING MESSAGE = format('not every shard of %s answered', source),
+            HINT = 'Check its placements in citus_shards.';
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes.on_shards IS 'runs an aggregate call on each shard of a Citus table, and fails if any fails';
+
+------------------------------------------------------------------------------------------------
 -- The registry: its tables
 --
 -- Nobody is granted the tables, and no function is SECURITY DEFINER: everything goes through views
@@ -729,7 +869,15 @@ COMMENT ON FUNCTION bayes.query_parts IS 'registry support: runs a query that le
 CREATE FUNCTION bayes.learn(source regclass, method text, options jsonb, condition text)
     RETURNS bayes.model LANGUAGE plpgsql STRICT AS $$
 BEGIN
-    -- A distributed source is handed to its shards here.
+    IF bayes.is_distributed(source) THEN
+        RETURN bayes.learn_shards(format('SELECT bayes.on_shards(%L, $1, %L)', source, condition),
+                                  method, options);
+    ELSIF EXISTS (SELECT FROM pg_catalog.pg_rewrite r JOIN pg_catalog.pg_class c ON c.oid = r.ev_class
+                  JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid AND d.refclassid = c.tableoid
+                  WHERE c.oid = source AND c.relkind = 'v' AND bayes.is_distributed(d.refobjid)) THEN
+        RAISE NOTICE 'view % pulls the rows of a distributed table to this node', source
+            USING HINT = 'To count on the shards, train on the table itself, with option "columns".';
+    END IF;
     RETURN (SELECT model FROM bayes.query_parts(format(
         'SELECT NULL::text, %s, NULL::bayes.counts FROM %s source WHERE %s',
         bayes.learner_call(method, options), source, condition)));
@@ -749,6 +897,11 @@ DECLARE
     latest record;
     parts bayes.own_parts[];
 BEGIN
+    IF bayes.is_distributed(source) THEN
+        RAISE feature_not_supported USING
+            MESSAGE = format('option "incremental" cannot read the distributed table %s', source),
+            HINT = 'Leave it out: the shards then count all their rows on each run.';
+    END IF;
     SELECT p.position, p.last_key INTO latest FROM bayes.own_parts p WHERE p.name = recipe.name
     ORDER BY p.position DESC LIMIT 1;
     IF NOT coalesce(options -> 'columns' ? key, false) THEN
@@ -798,12 +951,23 @@ END $$;
 COMMENT ON FUNCTION bayes.held_out IS 'registry support: the condition that picks the rows of a gate';
 
 CREATE FUNCTION bayes.gate_score(model bayes.model, metric text, source regclass, options jsonb, condition text)
-    RETURNS float8 LANGUAGE plpgsql STABLE STRICT AS $$
+    RETURNS float8 LANGUAGE plpgsql STABLE STRICT SET extra_float_digits = 3 AS $$
 DECLARE
     weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
     score float8;
 BEGIN
-    IF metric = 'log_likelihood' THEN
+    IF bayes.is_distributed(source) AND metric = 'log_likelihood' THEN
+        SELECT sum(sums[1]) / sum(sums[2]) INTO score FROM bayes.on_shards(source,
+            format('ARRAY[sum(%1$s * %2$s), sum(%1$s) FILTER (WHERE %2$s IS NOT NULL)]',
+                   coalesce('source.' || quote_ident(weight), '1') || '::float8',
+                   format('bayes.log_likelihood(%L, source.*)', model)),
+            format('(%s) AND %s > 0', condition, coalesce('source.' || quote_ident(weight), '1'))) part,
+            CAST(part AS float8[]) sums;
+    ELSIF bayes.is_distributed(source) THEN
+        SELECT bayes.merge_evaluation(part::bytea) ->> metric INTO score FROM bayes.on_shards(source,
+            format('bayes.evaluate_part(%L, source.*, %L)', model, jsonb_strip_nulls(jsonb_build_object('weight', weight))),
+            condition) part;
+    ELSIF metric = 'log_likelihood' THEN
         EXECUTE format('SELECT sum(w * l) / sum(w) FROM (SELECT %s::float8, bayes.log_likelihood($1, source.*)
                         FROM %s source WHERE %s OFFSET 0) scores (w, l) WHERE w > 0 AND l IS NOT NULL',
                        coalesce('source.' || quote_ident(weight), '1'), source, condition) INTO score USING model;

@@ -163,6 +163,14 @@ SQL_FUNCTION(bayes_evaluate_deserialize)
 	PG_RETURN_POINTER(evaluation);
 }
 
+/* Adds what a shard has serialised. */
+SQL_FUNCTION(bayes_merge_evaluation_step)
+{
+	if (!PG_ARGISNULL(1))
+		fcinfo->args[1].value = DirectFunctionCall1(bayes_evaluate_deserialize, PG_GETARG_DATUM(1));
+	return bayes_evaluate_combine(fcinfo);
+}
+
 SQL_FUNCTION(bayes_evaluate_final)
 {
 	return doc_to_datum(evaluation_metrics((Evaluation *) PG_GETARG_POINTER(0)));

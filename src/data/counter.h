@@ -58,6 +58,7 @@ typedef struct Counts
 	Rows *rows;		   /* or NULL; valid while the counter is unchanged */
 	Design *design;	   /* or NULL */
 	Gaps gaps;
+	const struct Shards *shards; /* if not NULL, they hold the rows; see learn/expectation.h */
 } Counts;
 
 typedef struct Counter
