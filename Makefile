@@ -2,7 +2,7 @@
 # install the packages they need and use a throwaway server, so they must work without PGXS.
 
 PG_CONFIG ?= pg_config
-STANDALONE = test test-citus demo psql bench check-exchange check-report lint format
+STANDALONE = test test-operations test-citus demo psql bench check-exchange check-report lint format
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -89,6 +89,9 @@ endif
 
 test:
 	@scripts/with-server scripts/test $(T)
+
+test-operations:
+	@scripts/test-operations
 
 test-citus:
 	@scripts/test-citus
