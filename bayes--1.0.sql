@@ -798,11 +798,14 @@ SELECT pg_catalog.pg_extension_config_dump('bayes.version_store', '');
 SELECT pg_catalog.pg_extension_config_dump('bayes.run_store', '');
 SELECT pg_catalog.pg_extension_config_dump('bayes.part_store', '');
 
-CREATE FUNCTION bayes.acts_as(role name) RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
-    RETURN role = 'public' OR EXISTS (
-        SELECT FROM pg_catalog.pg_roles r
-        WHERE r.rolname = role AND pg_catalog.pg_has_role(r.oid, 'USAGE')
-           OR r.rolname = CURRENT_USER AND r.rolsuper);
+-- PL/pgSQL keeps its plan between statements. The fixed path keeps the caller's operators out.
+CREATE FUNCTION bayes.acts_as(role name) RETURNS boolean
+    LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN role = 'public' OR role = CURRENT_USER OR EXISTS (
+        SELECT FROM pg_roles r
+        WHERE r.rolname = role AND pg_has_role(r.oid, 'USAGE') OR r.rolname = CURRENT_USER AND r.rolsuper);
+END $$;
 COMMENT ON FUNCTION bayes.acts_as IS 'registry support: whether the caller has a role''s privileges';
 
 CREATE VIEW bayes.models WITH (security_barrier) AS

@@ -44,6 +44,19 @@ UPDATE toasted SET model = numbered(9, 1000) WHERE k = 1;
 SELECT heads(model)::real FROM toasted WHERE k = 1;
 COMMIT;
 
+-- A connection keeps a bounded number of models between statements, even after an error.
+CREATE FUNCTION kept() RETURNS bigint
+RETURN (SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'bayes');
+SELECT count(bayes.predict(model, '{}')) FROM small;
+SELECT kept();
+SELECT error_of($$SELECT bayes.probability(model, '{}', 'edge') FROM small WHERE k = 299$$) ~ 'edge' AS refused;
+SELECT 1024 * bayes.probability(model, '{}', 'h')::real AS again FROM small WHERE k = 299;
+SELECT kept();
+SET bayes.max_memory = '1MB';
+SELECT count(bayes.predict(model, '{}')) FROM toasted;
+SELECT kept() < 16 AS fewer;
+RESET bayes.max_memory;
+
 -- Options that change from row to row are honoured.
 SELECT bayes.tan(r, 'y') AS model FROM survey r \gset
 SELECT count(*) AS right_of_400 FROM survey r

@@ -3,6 +3,7 @@
  */
 #include "api/scorer.h"
 
+#include "api/shelf.h"
 #include "api/training.h"
 #include "api/whole_rows.h"
 #include "catalog/pg_type.h"
@@ -69,7 +70,6 @@ hash_of(Span key)
 static Scorer *
 compile(CallSite *site, Datum datum, Span key)
 {
-	Datum whole = PointerGetDatum(PG_DETOAST_DATUM(datum));
 	/* Until it is complete it belongs to this call, so that an error leaves nothing behind. */
 	MemoryContext context = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -77,7 +77,7 @@ compile(CallSite *site, Datum datum, Span key)
 
 	scorer->context = context;
 	scorer->key = span_copy(key);
-	scorer->model = any_model_from_datum(whole);
+	scorer->model = shelf_borrow(datum, &site->bytes);
 	if (model_has_steps(scorer->model))
 		scorer->sequences = sequence_engine_create(scorer->model);
 	else if (model_form(scorer->model) == FORM_LINEAR)
