@@ -55,4 +55,12 @@ FROM unnest('{timestamptz,bytea,jsonb,int[],point[],tsvector[],typed}'::text[]) 
 SELECT variables(bayes.naive_bayes(r, 'y', '{"exclude": ["odd"]}'))
 FROM (SELECT 'k' AS y, now() AS odd, 1 AS a) r;
 
+-- A numeric is read as exactly the double that it casts to, whatever its digits and scale.
+SELECT count(*) AS values, count(*) FILTER (WHERE mean IS DISTINCT FROM x::float8) AS misread
+FROM (SELECT x, (node(bayes.network(r, '{"x": []}'), 'x')).params[1] AS mean
+      FROM (SELECT format('%s%se%s', CASE i % 2 WHEN 0 THEN '-' END,
+                          left(translate(md5(i::text), 'abcdef', '999000'), 1 + i % 21),
+                          pick('power', i, 70) - 45)::numeric AS x
+            FROM generate_series(1, 4000) i) r GROUP BY x) t;
+
 \i sql/include/end.sql

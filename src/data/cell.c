@@ -3,6 +3,8 @@
  */
 #include "data/cell.h"
 
+#include <float.h>
+
 #include "access/htup_details.h"
 #include "catalog/pg_enum.h"
 #include "catalog/pg_type.h"
@@ -100,6 +102,37 @@ enum_labels(Oid type, int *n)
 	return labels;
 }
 
+/*
+ * The server converts a numeric by way of its text. A usual one is stored as a word with its sign,
+ * scale and weight, then digits in base 10,000. If those digits and the power of ten are both exact
+ * as doubles, one division rounds just as reading the text would.
+ */
+static double
+numeric_number(Datum datum)
+{
+	static const double powers[] = {1, 1e4, 1e8, 1e12, 1e16, 1e20};
+	const char *cell = DatumGetPointer(datum);
+	uint16 words[5] = {0};
+	int64 digits = 0;
+	int n = VARATT_IS_EXTERNAL(cell) || VARATT_IS_COMPRESSED(cell)
+				? 0
+				: (int) (VARSIZE_ANY_EXHDR(cell) / sizeof(uint16));
+	int places;
+	double size;
+
+	for (int i = 0; i < n && n <= (int) lengthof(words); i++)
+	{
+		memcpy(&words[i], VARDATA_ANY(cell) + i * sizeof(uint16), sizeof(uint16));
+		digits = i == 0 ? 0 : digits * 10000 + words[i];
+	}
+	places = n - 2 - ((words[0] & 0x3F) - (words[0] & 0x40));
+	if ((words[0] & 0xC000) != 0x8000 || digits >> DBL_MANT_DIG != 0 ||
+		abs(places) >= (int) lengthof(powers))
+		return DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, datum));
+	size = places > 0 ? (double) digits / powers[places] : (double) digits * powers[-places];
+	return (words[0] & 0x2000) != 0 ? -size : size;
+}
+
 /* The form must be a number. */
 double
 cell_number(const CellType *type, Datum datum)
@@ -117,7 +150,7 @@ cell_number(const CellType *type, Datum datum)
 		case CELL_FLOAT8:
 			return DatumGetFloat8(datum);
 		default:
-			return DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, datum));
+			return numeric_number(datum);
 	}
 }
 

@@ -53,7 +53,9 @@ walk(const Reader *reader, HeapTupleHeader tuple, int n, Value *row, size_t stri
 
 		if (nulls != NULL && att_isnull(i, nulls))
 		{
-			if (column->path != PATH_SKIP)
+			if (column->null_is_unknown)
+				value->code = UNKNOWN;
+			else if (column->path != PATH_SKIP)
 				*pending++ = (PendingCell){column, 0, true};
 			continue;
 		}
@@ -148,12 +150,15 @@ remember(const Reader *reader, const PendingCell *cell, Value value)
 static void
 code_pending(Reader *reader, const PendingCell *cell, Batch *batch)
 {
-	const Column *column = cell->column;
+	Column *column = cell->column;
 	Coder *coder = &reader->coders[column->var];
 	Value *value = &batch_column(batch, column->var)[batch->n_rows];
 
 	if (cell->is_null)
+	{
 		*value = code_null(coder);
+		column->null_is_unknown = column->path == PATH_CACHED && value->code == UNKNOWN;
+	}
 	else
 	{
 		*value = cell_value(&column->type, cell->datum, coder, batch);

@@ -25,6 +25,7 @@ typedef struct Column
 	int16 length;
 	uint8 alignment;
 	bool by_value;
+	bool null_is_unknown; /* known to be, in a cached column */
 	ColumnPath path;
 	int var;
 	CodeCache cache;
