@@ -1,79 +1,125 @@
--- What a suite declares its cases with, and how they are timed and reported.
+-- What a suite declares its cases and checks with, and how they are run.
 
 CREATE EXTENSION bayes;
 CREATE SCHEMA bench;
 
-SET jit = off;
-SET max_parallel_workers_per_gather = 0;
-SET bench.scale = :'scale';
-
 CREATE TABLE bench.cases (
   position serial,
   name     text PRIMARY KEY,
-  query    text,                          -- NULL for a peer, which times itself
+  query    text,                          -- NULL if the case was timed when it was declared
   workers  int,
   baseline text REFERENCES bench.cases,   -- the ratio is this case's time over the baseline's
   at_most  numeric,
   at_least numeric,
-  seconds  float8[] NOT NULL DEFAULT '{}'
+  is_peer  boolean NOT NULL DEFAULT false,
+  seconds  float8[] DEFAULT '{}',
+  peak_kb  bigint
 );
+
+-- What other programs print: seconds under the keys "load" and "run", or else answers.
+CREATE TABLE bench.reported (name text, key text, value float8);
+
+CREATE TABLE bench.checks (position serial, name text, compared bigint, difference float8, agrees boolean);
+CREATE TABLE bench.notes (position serial, note text);
+
+CREATE PROCEDURE bench.begin_suite() LANGUAGE sql AS $$
+  TRUNCATE bench.cases, bench.reported, bench.checks, bench.notes;
+  DROP SCHEMA IF EXISTS suite CASCADE;
+  CREATE SCHEMA suite;
+$$;
 
 -- The number of rows to generate where a full run has this many.
 CREATE FUNCTION bench.scaled(full_size bigint) RETURNS bigint STABLE
   RETURN ceil(full_size * current_setting('bench.scale')::numeric);
 
--- Declares a query to time.
+CREATE FUNCTION bench.seconds(query text) RETURNS float8 LANGUAGE plpgsql AS $$
+DECLARE
+  started CONSTANT timestamptz := clock_timestamp();
+BEGIN
+  EXECUTE query;
+  RETURN extract(epoch FROM clock_timestamp() - started);
+END $$;
+
+-- Linux records only the peak of all resident pages. Those of shared buffers and of program files
+-- stay resident once touched, so taking them away leaves the peak of private memory.
+CREATE FUNCTION bench.peak_kb() RETURNS bigint
+  RETURN (SELECT sum(CASE field[1] WHEN 'VmHWM' THEN 1 ELSE -1 END * field[2]::bigint)
+          FROM regexp_matches(pg_read_file('/proc/self/status'),
+                              '(VmHWM|RssShmem|RssFile):\s*(\d+)', 'g') field);
+
+-- Declares a query to time in the rounds.
 CREATE PROCEDURE bench.query(name text, query text, baseline text DEFAULT NULL,
-                             at_most numeric DEFAULT NULL, workers int DEFAULT 0)
+                             at_most numeric DEFAULT NULL, workers int DEFAULT 0,
+                             is_peer boolean DEFAULT false)
 BEGIN ATOMIC
-  INSERT INTO bench.cases (name, query, baseline, at_most, workers)
-  VALUES (name, query, baseline, at_most, workers);
+  INSERT INTO bench.cases (name, query, baseline, at_most, workers, is_peer)
+  VALUES (name, query, baseline, at_most, workers, is_peer);
 END;
 
--- Records a peer's output: the seconds of each of its runs, or nothing if it could not run.
-CREATE PROCEDURE bench.peer(name text, output text, baseline text, at_least numeric DEFAULT NULL)
+-- Runs a query once, and records its time and the peak memory of the connection, which must be new.
+CREATE PROCEDURE bench.once(name text, query text, baseline text DEFAULT NULL)
 BEGIN ATOMIC
-  INSERT INTO bench.cases (name, baseline, at_least, seconds)
-  VALUES (name, baseline, at_least, array_remove(regexp_split_to_array(output, '\s+'), '')::float8[]);
+  INSERT INTO bench.cases (name, baseline, seconds) VALUES (name, baseline, ARRAY[bench.seconds(query)]);
+  UPDATE bench.cases c SET peak_kb = bench.peak_kb() WHERE c.name = once.name;
 END;
+
+CREATE FUNCTION bench.reported(name text, key text) RETURNS float8[] STABLE
+  RETURN ARRAY(SELECT value FROM bench.reported r WHERE (r.name, r.key) = ($1, $2));
+
+-- Declares the two cases of a peer that has reported its times.
+CREATE PROCEDURE bench.peer(name text, baseline text, at_least numeric DEFAULT NULL)
+BEGIN ATOMIC
+  INSERT INTO bench.cases (name, baseline, at_least, is_peer, seconds)
+  VALUES (name || ', in memory', baseline, at_least, true, bench.reported(name, 'run')),
+         (name || ', from the table', baseline, NULL, true,
+          ARRAY(SELECT run + (bench.reported(name, 'load'))[1] FROM unnest(bench.reported(name, 'run')) run));
+END;
+
+-- Compares two queries that give rows of a key and a number. The second is by default what a peer
+-- reported under the check's name. A difference is relative where their number exceeds 1.
+CREATE PROCEDURE bench.check(name text, ours text, tolerance float8 DEFAULT 1e-9, theirs text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF theirs IS NULL AND NOT current_setting('bench.peers')::boolean THEN
+    INSERT INTO bench.checks (name) VALUES (name);
+    RETURN;
+  END IF;
+  EXECUTE format($sql$
+    INSERT INTO bench.checks (name, compared, difference, agrees)
+    SELECT $1, count(*), max(difference), coalesce(max(difference) <= $2, false)
+    FROM (%s) ours (key, value) FULL JOIN (%s) theirs (key, value) USING (key),
+         coalesce(abs(ours.value - theirs.value)::float8 / greatest(abs(theirs.value), 1), 'Infinity') difference
+    $sql$, ours, coalesce(theirs, 'SELECT key, value FROM bench.reported WHERE name = $1'))
+  USING name, tolerance;
+END $$;
+
+CREATE PROCEDURE bench.require_agreement() LANGUAGE plpgsql AS $$
+DECLARE
+  names CONSTANT text := (SELECT string_agg(name, '; ') FROM bench.checks WHERE NOT agrees);
+BEGIN
+  IF names IS NOT NULL THEN
+    RAISE 'the answers disagree: %', names;
+  END IF;
+END $$;
 
 -- Each round runs every query once, so that a slow spell of the machine falls on a case and its
--- baseline alike. Round 0 only warms the caches.
+-- baseline alike. Round 0 only warms the caches, unless the query is too slow for that to matter.
 CREATE PROCEDURE bench.measure(rounds int) LANGUAGE plpgsql AS $$
 DECLARE
+  slow    CONSTANT float8 := 2;
+  enough  CONSTANT float8 := 5;
   this    bench.cases;
-  started timestamptz;
   elapsed float8;
 BEGIN
   FOR round IN 0..rounds LOOP
-    FOR this IN SELECT * FROM bench.cases WHERE query IS NOT NULL ORDER BY position LOOP
+    FOR this IN SELECT * FROM bench.cases
+                WHERE query IS NOT NULL AND cardinality(seconds) < rounds
+                  AND (SELECT coalesce(sum(run), 0) FROM unnest(seconds) run) < enough
+                ORDER BY position LOOP
       PERFORM set_config('max_parallel_workers_per_gather', this.workers::text, true);
-      started := clock_timestamp();
-      EXECUTE this.query;
-      elapsed := extract(epoch FROM clock_timestamp() - started);
-      UPDATE bench.cases SET seconds = seconds || elapsed WHERE name = this.name AND round > 0;
+      elapsed := bench.seconds(this.query);
+      UPDATE bench.cases SET seconds = seconds || elapsed
+      WHERE name = this.name AND (round > 0 OR elapsed > slow);
     END LOOP;
   END LOOP;
 END $$;
-
-CREATE VIEW bench.report AS
-  WITH timed AS (
-    SELECT c.*, s.*
-    FROM bench.cases c,
-         LATERAL (SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY run)::numeric AS median,
-                         (max(run) - min(run))::numeric AS range
-                  FROM unnest(c.seconds) run) s)
-  SELECT c.name AS "case",
-         round(c.median, 3) AS seconds,
-         round(100 * c.range / nullif(c.median, 0)) AS "range %",
-         round(ratio, 2) AS ratio,
-         c.baseline AS "to",
-         coalesce('<= ' || c.at_most, '>= ' || c.at_least) AS target,
-         CASE WHEN c.median IS NULL THEN 'NOT RUN'
-              WHEN ratio <= c.at_most OR ratio >= c.at_least THEN 'met'
-              WHEN ratio > c.at_most OR ratio < c.at_least THEN 'MISSED'
-         END AS outcome
-  FROM timed c
-  LEFT JOIN timed b ON b.name = c.baseline,
-  LATERAL (SELECT c.median / nullif(b.median, 0) AS ratio) r
-  ORDER BY c.position;

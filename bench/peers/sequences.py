@@ -1,26 +1,39 @@
-"""Times thirty iterations of hmmlearn with scaling: sequences.py STEPS.csv labels|numbers."""
+"""hmmlearn on table steps, from the starts in table starts."""
 
-import sys
-import time
+from typing import Any
 
 import numpy
+from common import fetch, measure_iterations, report
 from hmmlearn.hmm import CategoricalHMM, GaussianHMM
 
-SETTINGS = {"n_iter": 30, "tol": -numpy.inf, "implementation": "scaling", "random_state": 1}
+STATES = 8
 
 
-def main(path: str, kind: str) -> None:
-    rows = numpy.loadtxt(path, delimiter=",")
-    lengths = numpy.unique(rows[:, 0], return_counts=True)[1]
-    if kind == "labels":
-        model, steps = CategoricalHMM(8, **SETTINGS), rows[:, 1:2].astype(int)
-    else:
-        # Given means keep its k-means start out of the timing.
-        model, steps = GaussianHMM(8, init_params="stc", **SETTINGS), rows[:, 2:3]
-        model.means_ = numpy.arange(8.0).reshape(8, 1)
-    start = time.perf_counter()
-    model.fit(steps, lengths)
-    print(time.perf_counter() - start)
+def run(kind: str, column: str) -> None:
+    rows, load = fetch(f"SELECT id, {column} FROM steps")
+    steps, lengths = rows[[column]].to_numpy(), rows.groupby("id").size().to_numpy()
+    cells, _ = fetch(f"""SELECT variable, probability, mean, sd FROM starts, bayes.tables({kind})
+                         ORDER BY given, state::int""")
+
+    def table(variable: str, field: str = "probability") -> Any:
+        return cells[cells.variable == variable][field].to_numpy(copy=True).reshape(STATES, -1)
+
+    def fit(iterations: int) -> Any:
+        settings = {"n_iter": iterations, "tol": -numpy.inf, "implementation": "scaling",
+                    "init_params": ""}
+        if kind == "labels":
+            model = CategoricalHMM(STATES, **settings)
+            model.emissionprob_ = table("step")
+        else:
+            model = GaussianHMM(STATES, covars_prior=0, **settings)
+            model.means_, model.covars_ = table("step", "mean"), table("step", "sd") ** 2
+        model.startprob_, model.transmat_ = table("state").ravel(), table("next_state")
+        return model.fit(steps, lengths)
+
+    model = measure_iterations(f"hmmlearn {kind}", load, fit, run=5, full=30)
+    report("hmmlearn: log likelihoods, 6 iterations from the same start", kind,
+           model.score(steps, lengths))
 
 
-main(*sys.argv[1:])
+run("labels", "label")
+run("numbers", "number")

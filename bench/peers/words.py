@@ -1,27 +1,27 @@
-"""Times scikit-learn's vectoriser with MultinomialNB: words.py DOCUMENTS.csv train|score."""
+"""scikit-learn's vectoriser with MultinomialNB, on tables small and large."""
 
-import csv
-import sys
-import time
+from typing import Any
 
+from common import fetch, measure, report
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 
-def main(path: str, task: str) -> None:
-    with open(path, newline="") as file:
-        topics, documents = zip(*csv.reader(file))
+def run(table: str, size: str) -> Any:
+    """Times training and scoring, and returns the first documents' probabilities."""
+    rows, load = fetch(f"SELECT topic, array_to_string(words, ' ') AS words FROM {table}")
+    documents = rows.words.tolist()
     model = make_pipeline(CountVectorizer(analyzer=str.split), MultinomialNB())
-    if task == "score":
-        model.fit(documents, topics)
-    for _ in range(3):
-        start = time.perf_counter()
-        if task == "score":
-            model.predict(documents)
-        else:
-            model.fit(documents, topics)
-        print(time.perf_counter() - start)
+    measure(f"scikit-learn train, {size}", load, lambda: model.fit(documents, rows.topic))
+    measure(f"scikit-learn score, {size}", load, lambda: model.predict(documents))
+    return model.predict_proba(documents[:1000])
 
 
-main(*sys.argv[1:])
+def main() -> None:
+    run("small", "100,000")
+    for number, probabilities in enumerate(run("large", "1M"), 1):
+        report("scikit-learn: probabilities, 1,000 documents", number, probabilities[0])
+
+
+main()

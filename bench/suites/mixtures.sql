@@ -1,6 +1,6 @@
 -- Mixtures of 5 classes on 100,000 rows: 20 questions of 4 answers, and 10 overlapping Gaussians.
--- Every case runs 300 plain EM iterations from one start. Our times include reading the rows and
--- finishing the model. A peer runs fewer iterations, and its time for each is multiplied by 300.
+-- Each case is 100 plain EM iterations from one start; ours include reading the rows and finishing the
+-- model. A peer's time is scaled from 20 iterations, less its set-up.
 
 SELECT setseed(0.5) \gset
 SELECT string_agg(format('CASE WHEN random() < 0.35 THEN 1 + (i %% 5 * %s + i %% 5 / 4 * %s) %% 4
@@ -11,22 +11,33 @@ FROM generate_series(1, 20) q \gset
 CREATE TABLE answers AS SELECT :questions FROM generate_series(1, bench.scaled(100000)) i;
 CREATE TABLE points AS SELECT :measures FROM generate_series(1, bench.scaled(100000)) i;
 VACUUM (FREEZE, ANALYZE) answers, points;
-\copy answers TO 'answers.csv' CSV HEADER
-\copy points TO 'points.csv' CSV
 
-\set plain '"tolerance": 0, "restarts": 1, "max_iterations": 300, "alpha": 0'
-CALL bench.query('latent classes', format('SELECT bayes.latent_class(r, 5, %L) FROM answers r', '{' || :'plain' || '}'));
-CALL bench.query('Gaussian, diagonal', format('SELECT bayes.latent_class(r, 5, %L) FROM points r', '{' || :'plain' || '}'));
-CALL bench.query('Gaussian, full',
-                 format('SELECT bayes.latent_class(r, 5, %L) FROM points r', '{"covariance": "full", ' || :'plain' || '}'));
-CALL bench.query('Gaussian, tied',
-                 format('SELECT bayes.latent_class(r, 5, %L) FROM points r', '{"covariance": "tied", ' || :'plain' || '}'));
+CREATE TABLE fits (name, source, options) AS VALUES
+  ('latent classes', 'answers', '{}'::jsonb),
+  ('diagonal', 'points', '{"covariance": "diagonal"}'),
+  ('full', 'points', '{"covariance": "full"}'),
+  ('tied', 'points', '{"covariance": "tied"}');
 
-\set seconds `:'peer' classes.R answers.csv 5 300`
-CALL bench.peer('poLCA', :'seconds', baseline => 'latent classes', at_least => 10);
-\set seconds `:'peer' gaussians.py points.csv diag 5 300`
-CALL bench.peer('scikit-learn, diagonal', :'seconds', baseline => 'Gaussian, diagonal', at_least => 3);
-\set seconds `:'peer' gaussians.py points.csv full 5 300`
-CALL bench.peer('scikit-learn, full', :'seconds', baseline => 'Gaussian, full', at_least => 3);
-\set seconds `:'peer' gaussians.py points.csv tied 5 300`
-CALL bench.peer('scikit-learn, tied', :'seconds', baseline => 'Gaussian, tied', at_least => 3);
+CREATE FUNCTION fit(name text, options jsonb, OUT model bayes.model) LANGUAGE plpgsql AS $$
+DECLARE
+  this CONSTANT fits := (SELECT f FROM fits f WHERE f.name = fit.name);
+BEGIN
+  EXECUTE format('SELECT (bayes.latent_class(r, 5, $1)).* FROM %I r', this.source) INTO model
+  USING '{"tolerance": 0, "restarts": 1, "alpha": 0}' || this.options || options;
+END $$;
+
+-- Where both sides start from in the checks. poLCA always starts with classes of equal size.
+CREATE TABLE starts AS SELECT name, fit(name, '{"max_iterations": 1, "equal_weights": true}') AS model FROM fits;
+
+SELECT format('CALL bench.query(%L, $$SELECT fit(%1$L, %L)$$)', name, '{"max_iterations": 100}') FROM fits \gexec
+
+\copy bench.reported FROM PROGRAM 'peer classes.R' CSV
+\copy bench.reported FROM PROGRAM 'peer gaussians.py' CSV
+CALL bench.peer('poLCA', 'latent classes', at_least => 10);
+CALL bench.peer('scikit-learn diagonal', 'diagonal', at_least => 3);
+CALL bench.peer('scikit-learn full', 'full', at_least => 3);
+CALL bench.peer('scikit-learn tied', 'tied', at_least => 3);
+
+CALL bench.check('Log likelihoods, 21 iterations from the same start', $$
+  SELECT name, log_likelihood
+  FROM starts, bayes.summary(fit(name, jsonb_build_object('init', model, 'max_iterations', 21)))$$);

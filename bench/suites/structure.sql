@@ -1,19 +1,20 @@
--- Structure search on rows simulated from the ALARM network: its time, and the BIC that it reaches.
+-- Structure search on 100,000 ALARM rows.
 
 \ir ../data/alarm.sql
+CREATE UNLOGGED TABLE cases AS TABLE alarm LIMIT bench.scaled(100000);
+VACUUM (FREEZE, ANALYZE) cases;
+CREATE TABLE found AS SELECT bayes.learn_network(t, '{"alpha": 0}') AS model FROM cases t;
 
-CALL bench.query('hill climbing',
-                 $$SELECT bayes.learn_network(a, '{"tabu": 0, "restarts": 0}') FROM alarm a$$);
-CALL bench.query('default search', $$SELECT bayes.learn_network(a) FROM alarm a$$,
-                 baseline => 'hill climbing');
+CALL bench.query('hill climbing', $$SELECT bayes.learn_network(t, '{"tabu": 0, "restarts": 0}') FROM cases t$$);
+CALL bench.query('default search', $$SELECT bayes.learn_network(t) FROM cases t$$, 'hill climbing');
 
-\set seconds `:'peer' alarm.R hc alarm.csv`
-CALL bench.peer('bnlearn hc', :'seconds', baseline => 'hill climbing', at_least => 5);
-\set seconds `:'peer' alarm.R tabu alarm.csv`
-CALL bench.peer('bnlearn tabu', :'seconds', baseline => 'default search');
+\copy bench.reported FROM PROGRAM 'peer structure.R' CSV
+CALL bench.peer('bnlearn hc', 'hill climbing', at_least => 5);
+CALL bench.peer('bnlearn tabu', 'default search');
 
-\set tabu `cat tabu.bic`
-SELECT format('BIC: default search %s, bnlearn tabu %s%s', round(bic), round(:tabu),
-              CASE WHEN bic >= :tabu THEN ' (MISSED)' END) AS verdict
-FROM bayes.summary((SELECT bayes.learn_network(a, '{"alpha": 0}') FROM alarm a)) \gset
-\warn :verdict
+CALL bench.check('bnlearn: BIC of our network', $$SELECT 'bic', bic FROM found, bayes.summary(model)$$);
+
+INSERT INTO bench.notes (note)
+  SELECT format('The default search reaches a BIC of %s, and bnlearn''s tabu search %s. Ours should be lower: %s.',
+                round(bic), round(tabu), CASE WHEN bic < tabu THEN 'met' ELSE '**missed**' END)
+  FROM found, bayes.summary(model), unnest(bench.reported('bnlearn tabu', 'bic')) tabu;

@@ -11,21 +11,19 @@ VACUUM (FREEZE, ANALYZE) large, small;
 CREATE TABLE models AS
   SELECT (SELECT bayes.naive_bayes(d, 'topic') FROM small d) AS small,
          (SELECT bayes.naive_bayes(d, 'topic') FROM large d) AS large;
-\copy (SELECT topic, array_to_string(words, ' ') FROM small) TO 'small.csv' CSV
-\copy (SELECT topic, array_to_string(words, ' ') FROM large) TO 'large.csv' CSV
 
 CALL bench.query('train, 100,000', $$SELECT bayes.naive_bayes(d, 'topic') FROM small d$$);
 CALL bench.query('train, 1M', $$SELECT bayes.naive_bayes(d, 'topic') FROM large d$$,
-                 baseline => 'train, 100,000');
+                 'train, 100,000');
 CALL bench.query('score, 100,000', $$SELECT count(bayes.predict((SELECT small FROM models), d)) FROM small d$$);
 CALL bench.query('score, 1M', $$SELECT count(bayes.predict((SELECT large FROM models), d)) FROM large d$$,
-                 baseline => 'score, 100,000');
+                 'score, 100,000');
 
-\set seconds `:'peer' words.py small.csv train`
-CALL bench.peer('scikit-learn train, 100,000', :'seconds', baseline => 'train, 100,000');
-\set seconds `:'peer' words.py large.csv train`
-CALL bench.peer('scikit-learn train, 1M', :'seconds', baseline => 'train, 1M');
-\set seconds `:'peer' words.py small.csv score`
-CALL bench.peer('scikit-learn score, 100,000', :'seconds', baseline => 'score, 100,000');
-\set seconds `:'peer' words.py large.csv score`
-CALL bench.peer('scikit-learn score, 1M', :'seconds', baseline => 'score, 1M');
+\copy bench.reported FROM PROGRAM 'peer words.py' CSV
+CALL bench.peer('scikit-learn train, 100,000', 'train, 100,000');
+CALL bench.peer('scikit-learn train, 1M', 'train, 1M');
+CALL bench.peer('scikit-learn score, 100,000', 'score, 100,000');
+CALL bench.peer('scikit-learn score, 1M', 'score, 1M');
+
+CALL bench.check('scikit-learn: probabilities, 1,000 documents', $$
+  SELECT row_number() OVER ()::text, bayes.probability((SELECT large FROM models), d, '0') FROM large d LIMIT 1000$$);

@@ -1,0 +1,34 @@
+-- ALARM with a fifth of the cells missing. EM runs three iterations on 1M rows, so its target is three
+-- times 10, with reading and sorting the rows included. The posteriors are those of every gap in
+-- 100,000 rows. pyAgrum's times are scaled from one iteration on 500 rows, and from 3,000 posteriors.
+
+\ir ../data/alarm.sql
+CREATE UNLOGGED TABLE questions AS TABLE gaps LIMIT bench.scaled(100000);
+VACUUM (FREEZE, ANALYZE) questions;
+
+CALL bench.query('count(t)', $$SELECT count(t) FROM alarm t$$);
+CALL bench.query('em', $$SELECT bayes.em(t, (SELECT bayes.structure(model) FROM network),
+                                         '{"max_iterations": 3, "tolerance": 0}') FROM gaps t$$,
+                 'count(t)', at_most => 30);
+CALL bench.query('posterior',
+                 $$SELECT sum(probability) FROM questions t, bayes.posterior((SELECT model FROM network), t)$$);
+
+\copy bench.reported FROM PROGRAM 'peer gaps.py' CSV
+CALL bench.peer('pyAgrum EM', 'em');
+CALL bench.peer('pyAgrum LazyPropagation', 'posterior', at_least => 30);
+
+-- pyAgrum reads a BIF file's numbers in single precision.
+CALL bench.check('pyAgrum: tables after an EM step, 500 rows', $$
+  SELECT concat_ws(' ', variable, state, (SELECT string_agg(value, ' ' ORDER BY key) FROM jsonb_each_text(given))),
+         probability
+  FROM bayes.tables((
+    SELECT bayes.em(t, (SELECT bayes.structure(model) FROM network),
+                    (SELECT jsonb_build_object('init', model, 'max_iterations', 1, 'tolerance', 0, 'alpha', 1,
+                                               'states', (SELECT jsonb_object_agg(name, states)
+                                                          FROM unnest((model).nodes)))
+                     FROM network))
+    FROM (TABLE gaps LIMIT 500) t))$$, 1e-5);
+CALL bench.check('pyAgrum: posteriors, 3,000 rows', $$
+  SELECT concat_ws(' ', n, variable, state), probability
+  FROM (SELECT row_number() OVER () AS n, t FROM questions t LIMIT 3000) q,
+       bayes.posterior((SELECT model FROM network), t)$$, 1e-5);
