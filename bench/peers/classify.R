@@ -4,10 +4,12 @@ suppressMessages(library(bnlearn))
 rows <- fetch_factors("alarm")
 
 fit <- function(graph) bn.fit(graph, rows, replace.unidentifiable = TRUE)
+# It warns that the directions are arbitrary, as a tree's are.
+orient <- function(tree) suppressWarnings(cextend(tree))
 models <- list(
   "naive Bayes" = measure("bnlearn naive Bayes", rows, function(r) fit(naive.bayes(r, "BP"))),
   "TAN" = measure("bnlearn TAN", rows, function(r) fit(tree.bayes(r, "BP"))),
-  "Chow-Liu" = measure("bnlearn Chow-Liu", rows, function(r) fit(cextend(chow.liu(r)))))
+  "Chow-Liu" = measure("bnlearn Chow-Liu", rows, function(r) fit(orient(chow.liu(r)))))
 
 for (node in models[["naive Bayes"]]) {
   cells <- do.call(paste, expand.grid(dimnames(node$prob)))

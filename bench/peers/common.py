@@ -43,7 +43,7 @@ def measure(name: str, load: float, job: Callable[[], T], scale: float = 1) -> T
             return result
 
 
-def measure_iterations(name: str, load: float, fit: Callable[[int], T], run: int, full: int) -> T:
+def measure_iterations(name: str, load: float, fit: Callable[[int], T], run: int, full: float) -> T:
     """Scales the time of `run` iterations to `full`, and returns the fit after `run` + 1.
 
     Taking away the time of a one-iteration fit leaves out the set-up.

@@ -3,9 +3,9 @@
 from typing import Any
 
 import pyagrum
-from common import fetch, measure, report
+from common import fetch, measure, measure_iterations, report
 
-LEARNT_ROWS = 500
+LEARNT_ROWS = 100
 ITERATIONS = 3
 ANSWERED_ROWS = 3000
 
@@ -14,19 +14,27 @@ def em(network: Any) -> None:
     rows, load = fetch("TABLE gaps", dtype="category")
     part = rows.head(LEARNT_ROWS)
     part.to_csv("part.csv", index=False, na_rep="?")
-    learner = pyagrum.BNLearner("part.csv", network, ["?"])
-    learner.setNumberOfThreads(1)
-    learner.useSmoothingPrior(1)
-    learner.useEMWithDiffCriterion(1e-12, 0)
-    learner.EMsetMaxIter(1)
-    fitted = measure("pyAgrum EM", load, lambda: learner.learnParameters(network),
-                     scale=ITERATIONS * len(rows) / len(part))
+    start = pyagrum.BayesNet(network)
+    for name in start.names():
+        start.cpt(name).fillWith(1).normalizeAsCPT()
+
+    def fit(limit: int) -> Any:
+        """Takes one step more than the limit, but none that lowers the likelihood."""
+        learner = pyagrum.BNLearner("part.csv", network, ["?"])
+        learner.setNumberOfThreads(1)
+        learner.useSmoothingPrior(1)
+        learner.useEMWithDiffCriterion(1e-12, 0)
+        learner.EMsetMaxIter(limit)
+        return learner.learnParameters(start)
+
+    fitted = measure_iterations("pyAgrum EM", load, fit, run=3,
+                                full=ITERATIONS * len(rows) / len(part))
     for name in fitted.names():
         table = fitted.cpt(name)
         for cell in table.loopIn():
             labels = cell.todict(True)
             key = [name, labels.pop(name), *(labels[parent] for parent in sorted(labels))]
-            report("pyAgrum: tables after an EM step, 500 rows", " ".join(key), table.get(cell))
+            report("pyAgrum: tables after 5 EM steps, 100 rows", " ".join(key), table.get(cell))
 
 
 def posteriors(network: Any) -> None:

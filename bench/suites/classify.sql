@@ -1,5 +1,5 @@
--- Training and scoring on 1M ALARM rows of 37 text columns; the target is BP. A ratio of 0.59 for two
--- processes is 1.7 times the speed of one.
+-- Training and scoring on 1M ALARM rows of 37 text columns; the target is BP. A ratio of 0.588 for
+-- two processes is 1.7 times the speed of one.
 
 \ir ../data/alarm.sql
 \ir ../data/large-model.sql
@@ -27,7 +27,7 @@ CALL bench.query('train naive_bayes', $$SELECT bayes.train('n', 'alarm', 'naive_
 CALL bench.query('train tan', $$SELECT bayes.train('t', 'alarm', 'tan', 'BP')$$, 'count(t)', at_most => 1.2);
 CALL bench.query('train chow_liu', $$SELECT bayes.train('c', 'alarm', 'chow_liu')$$, 'count(t)', at_most => 1.2);
 
-SELECT format('CALL bench.query(%L, %L, %L, at_most => 0.59, workers => 1)', name || ', two processes', query, name)
+SELECT format('CALL bench.query(%L, %L, %L, at_most => 0.588, workers => 1)', name || ', two processes', query, name)
 FROM bench.cases WHERE name IN ('naive_bayes', 'tan', 'train naive_bayes', 'train tan') ORDER BY position \gexec
 
 CALL bench.query('predict naive Bayes',
@@ -38,11 +38,9 @@ CALL bench.query('predict TAN', $$SELECT count(bayes.predict((SELECT tan FROM mo
 CALL bench.query('predict large TAN', $$SELECT count(bayes.predict((SELECT model FROM large), t)) FROM alarm t$$,
                  'predict TAN', at_most => 1.2);
 CALL bench.query('predict naive Bayes, a fifth missing',
-                 $$SELECT count(bayes.predict((SELECT naive_bayes FROM models), t)) FROM gaps t$$,
-                 'count(t)', at_most => 2);
+                 $$SELECT count(bayes.predict((SELECT naive_bayes FROM models), t)) FROM gaps t$$, 'count(t)');
 CALL bench.query('predict TAN, a fifth missing',
-                 $$SELECT count(bayes.predict((SELECT tan FROM models), t)) FROM gaps t$$,
-                 'count(t)', at_most => 2);
+                 $$SELECT count(bayes.predict((SELECT tan FROM models), t)) FROM gaps t$$, 'count(t)');
 
 CALL bench.query('GROUP BY, the counts of naive Bayes', :'group_by', 'naive_bayes', is_peer => true);
 

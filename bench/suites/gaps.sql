@@ -1,6 +1,7 @@
 -- ALARM with a fifth of the cells missing. EM runs three iterations on 1M rows, so its target is three
 -- times 10, with reading and sorting the rows included. The posteriors are those of every gap in
--- 100,000 rows. pyAgrum's times are scaled from one iteration on 500 rows, and from 3,000 posteriors.
+-- 100,000 rows. pyAgrum's times are scaled from three iterations on 100 rows, less its set-up, and from
+-- the posteriors of 3,000 rows.
 
 \ir ../data/alarm.sql
 CREATE UNLOGGED TABLE questions AS TABLE gaps LIMIT bench.scaled(100000);
@@ -17,17 +18,18 @@ CALL bench.query('posterior',
 CALL bench.peer('pyAgrum EM', 'em');
 CALL bench.peer('pyAgrum LazyPropagation', 'posterior', at_least => 30);
 
--- pyAgrum reads a BIF file's numbers in single precision.
-CALL bench.check('pyAgrum: tables after an EM step, 500 rows', $$
+CREATE TABLE uniform AS
+  SELECT jsonb_build_object(
+           'init', jsonb_object_agg(name, array_fill(1.0 / cardinality(states), ARRAY[cardinality(params)])),
+           'states', jsonb_object_agg(name, states), 'alpha', 1, 'max_iterations', 5, 'tolerance', 0) AS options
+  FROM network, unnest((model).nodes);
+CALL bench.check('pyAgrum: tables after 5 EM steps, 100 rows', $$
   SELECT concat_ws(' ', variable, state, (SELECT string_agg(value, ' ' ORDER BY key) FROM jsonb_each_text(given))),
          probability
-  FROM bayes.tables((
-    SELECT bayes.em(t, (SELECT bayes.structure(model) FROM network),
-                    (SELECT jsonb_build_object('init', model, 'max_iterations', 1, 'tolerance', 0, 'alpha', 1,
-                                               'states', (SELECT jsonb_object_agg(name, states)
-                                                          FROM unnest((model).nodes)))
-                     FROM network))
-    FROM (TABLE gaps LIMIT 500) t))$$, 1e-5);
+  FROM bayes.tables((SELECT bayes.em(t, (SELECT bayes.structure(model) FROM network), (TABLE uniform))
+                     FROM (TABLE gaps LIMIT 100) t))$$);
+
+-- pyAgrum reads a BIF file's numbers in single precision.
 CALL bench.check('pyAgrum: posteriors, 3,000 rows', $$
   SELECT concat_ws(' ', n, variable, state), probability
   FROM (SELECT row_number() OVER () AS n, t FROM questions t LIMIT 3000) q,
