@@ -1,18 +1,17 @@
-"""pyAgrum's EM on table gaps, and its posteriors for the gaps of table questions."""
+"""pyAgrum's EM on table few, timed as for table gaps, and its posteriors for table questions."""
 
 from typing import Any
 
 import pyagrum
 from common import fetch, measure, measure_iterations, report
 
-LEARNT_ROWS = 100
 ITERATIONS = 3
-ANSWERED_ROWS = 3000
+ANSWERED_ROWS = 1000
 
 
 def em(network: Any) -> None:
     rows, load = fetch("TABLE gaps", dtype="category")
-    part = rows.head(LEARNT_ROWS)
+    part, _ = fetch("TABLE few", dtype="category")
     part.to_csv("part.csv", index=False, na_rep="?")
     start = pyagrum.BayesNet(network)
     for name in start.names():
@@ -57,7 +56,7 @@ def posteriors(network: Any) -> None:
     for number, evidence in enumerate(questions, 1):
         for name, table in answer(evidence).items():
             for state, value in zip(network.variable(name).labels(), table.tolist()):
-                report("pyAgrum: posteriors, 3,000 rows", f"{number} {name} {state}", value)
+                report("pyAgrum: posteriors, 1,000 rows", f"{number} {name} {state}", value)
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """scikit-learn's ridge regression on table t."""
 
+from functools import partial
+
 from common import fetch, measure, report
 from sklearn.linear_model import Ridge
 
@@ -9,7 +11,7 @@ def main() -> None:
     target = rows.pop("y").to_numpy()
     inputs = rows.to_numpy()
     model = Ridge(alpha=1, fit_intercept=False)
-    measure("scikit-learn Ridge", load, lambda: model.fit(inputs, target))
+    measure("scikit-learn Ridge", load, partial(model.fit, inputs, target))
     for name, coefficient in zip(rows.columns, model.coef_):
         report("scikit-learn: coefficients", name, coefficient)
 

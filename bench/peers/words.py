@@ -1,5 +1,6 @@
 """scikit-learn's vectoriser with MultinomialNB, on tables small and large."""
 
+from functools import partial
 from typing import Any
 
 from common import fetch, measure, report
@@ -13,8 +14,8 @@ def run(table: str, size: str) -> Any:
     rows, load = fetch(f"SELECT topic, array_to_string(words, ' ') AS words FROM {table}")
     documents = rows.words.tolist()
     model = make_pipeline(CountVectorizer(analyzer=str.split), MultinomialNB())
-    measure(f"scikit-learn train, {size}", load, lambda: model.fit(documents, rows.topic))
-    measure(f"scikit-learn score, {size}", load, lambda: model.predict(documents))
+    measure(f"scikit-learn train, {size}", load, partial(model.fit, documents, rows.topic))
+    measure(f"scikit-learn score, {size}", load, partial(model.predict, documents))
     return model.predict_proba(documents[:1000])
 
 
