@@ -5,7 +5,7 @@ SELECT setseed(0.5) \gset
 CREATE TABLE steps AS
   SELECT i / 1000 AS id, i, (i / 17 % 8 * 2 + floor(random() * 5)::int) % 20 AS label,
          i / 17 % 8 + random() + random() AS number
-  FROM generate_series(0, bench.scaled(1000000)::int - 1) i;
+  FROM generate_series(0, greatest(bench.scaled(1000000), 10000)::int - 1) i;
 CREATE TABLE t AS
   SELECT array_agg(label ORDER BY i) AS labels, array_agg(number ORDER BY i) AS numbers
   FROM steps GROUP BY id;

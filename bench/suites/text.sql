@@ -1,10 +1,10 @@
--- Documents of 20 words in 4 topics. Word frequencies follow Zipf's law over 1.2 million words.
+-- Documents of 10 words in 4 topics. Word frequencies follow Zipf's law over 1.2 million words.
 -- Ten times the documents should take about ten times as long.
 
 SELECT setseed(0.5) \gset
 CREATE TABLE large AS
   SELECT i % 4 AS topic,
-         ARRAY(SELECT 'w' || (exp(14 * random())::int + i % 4) FROM generate_series(1, 20)) AS words
+         ARRAY(SELECT 'w' || (exp(14 * random())::int + i % 4) FROM generate_series(1, 10)) AS words
   FROM generate_series(1, bench.scaled(1000000)) i;
 CREATE TABLE small AS SELECT * FROM large LIMIT bench.scaled(100000);
 VACUUM (FREEZE, ANALYZE) large, small;
