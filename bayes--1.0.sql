@@ -1083,19 +1083,7 @@ END $$;
 COMMENT ON FUNCTION bayes.add_version IS 'registry support: stores a version and its run';
 
 CREATE FUNCTION bayes.load(name text, version int DEFAULT NULL) RETURNS bayes.model
-    LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-DECLARE
-    found_version record;
-BEGIN
-    SELECT v.model INTO found_version FROM bayes.versions v
-    WHERE v.name = load.name AND coalesce(v.version = load.version, v.live);
-    IF NOT FOUND THEN
-        RAISE undefined_object USING
-            MESSAGE = format('there is no %s of model "%s"', coalesce('version ' || version, 'live version'), name),
-            HINT = 'The view bayes.versions lists those that you can read.';
-    END IF;
-    RETURN found_version.model;
-END $$;
+    AS 'MODULE_PATHNAME', 'bayes_load' LANGUAGE c STABLE PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION bayes.load IS 'the live version of a model, or a given one';
 
 -- The entry must be locked.

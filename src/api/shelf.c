@@ -8,6 +8,7 @@
 
 #include "access/detoast.h"
 #include "api/values.h"
+#include "infer/density.h"
 #include "lib/ilist.h"
 
 #define MOST_MODELS 32
@@ -78,6 +79,7 @@ decode(Span stored)
 	item->context = context;
 	item->stored = span_copy(stored);
 	item->model = any_model_from_datum(PointerGetDatum(whole));
+	model_freeze(item->model);
 	item->bytes = (double) MemoryContextMemAllocated(context, true);
 	MemoryContextSwitchTo(caller);
 	if ((const char *) whole != stored.data)

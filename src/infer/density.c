@@ -4,12 +4,18 @@
 #include "infer/density.h"
 
 #include "math/special.h"
+#include "model/form.h"
 
 void
 density_init(Density *density, const ModelNode *node)
 {
 	const Family *family = node->family;
 
+	if (node->density != NULL)
+	{
+		*density = *node->density;
+		return;
+	}
 	*density = (Density){node};
 	if (!kind_is_number(family->kind))
 		density->logs = new_array(double, node_cells(node));
@@ -18,6 +24,20 @@ density_init(Density *density, const ModelNode *node)
 	if (family->kind == VAR_SET)
 		density->certain = new_array(int, family->n_configs);
 	density_refresh(density);
+}
+
+void
+model_freeze(Model *model)
+{
+	for (int i = 0; i < model->n_members; i++)
+		model_freeze(model->members[i]);
+	for (int i = 0; model_form(model) == FORM_NETWORK && i < model->n_nodes; i++)
+	{
+		Density *density = new_object(Density);
+
+		density_init(density, model->nodes[i]);
+		model->nodes[i]->density = density;
+	}
 }
 
 /* Scoring starts from "every item absent", so that it costs only the items present. */

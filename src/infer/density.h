@@ -18,6 +18,9 @@ typedef struct Density
 extern void density_init(Density *density, const ModelNode *node);
 extern void density_refresh(Density *density); /* after the parameters change */
 
+/* Prepares the densities of a model that will not change, for all its engines to share. */
+extern void model_freeze(Model *model);
+
 /* The row must know the node's variable and its Gaussian parents. */
 extern double density_log(const Density *density, int config, const Value *row);
 extern double set_log_absent(const Density *density, int config, const Bag *bag);

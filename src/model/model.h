@@ -33,6 +33,7 @@ typedef struct ModelNode
 	double
 		*offsets; /* during variational Bayes, added to each configuration's log density; or NULL */
 	Doc *meta;	  /* what else the stored node's meta holds */
+	const struct Density *density; /* once the parameters can no longer change; or NULL */
 } ModelNode;
 
 typedef struct Model
