@@ -55,6 +55,12 @@ family_count_row(Family *family, int config, const Value *row, double weight)
 		count_value(family, family_block(family, config), row, 1, weight);
 }
 
+static bool
+copies_pay(int64 size, int n)
+{
+	return size <= SMALL_TABLE && n >= COPIES * size;
+}
+
 /*
  * Adds each weight at its place, where -1 is nowhere. Answers repeat, and an addition must wait
  * for the last one to the same cell, so consecutive rows go to different copies of a small table.
@@ -64,7 +70,7 @@ add_weights(double *table, int64 size, const int *places, const double *weights,
 {
 	double copies[1 + SMALL_TABLE][COPIES];
 
-	if (size > SMALL_TABLE || n < COPIES * size)
+	if (!copies_pay(size, n))
 	{
 		for (int r = 0; r < n; r++)
 			if (places[r] >= 0)
@@ -77,6 +83,26 @@ add_weights(double *table, int64 size, const int *places, const double *weights,
 	for (int i = 0; i < size; i++)
 		for (int copy = 0; copy < COPIES; copy++)
 			table[i] += copies[1 + i][copy];
+}
+
+/* Adds weights and unweighted rows in one pass, for a categorical variable with a small table. */
+static void
+add_weights_and_rows(Family *family, const int *places, const Batch *batch)
+{
+	typedef double Both __attribute__((vector_size(2 * sizeof(double))));
+	Both copies[1 + SMALL_TABLE][COPIES];
+	int place = 0;
+
+	memset(copies, 0, (1 + family_cells(family)) * sizeof(copies[0]));
+	for (unsigned r = 0; r < (unsigned) batch->n_rows; r++)
+		copies[1 + places[r]][r % COPIES] += (Both){batch->weights[r], batch->repeats[r]};
+	for (int config = 0; config < family->n_configs; config++)
+		for (int s = 0; s < family->width; s++, place++)
+			for (int copy = 0; copy < COPIES; copy++)
+			{
+				family->counts[place] += copies[1 + place][copy][0];
+				family->base[config] += copies[1 + place][copy][1];
+			}
 }
 
 /* Appends a variable to each row's place, which stays or becomes -1 if anything is unknown. */
@@ -109,6 +135,13 @@ family_count(Family *family, const Batch *batch)
 	memset(places, 0, n * sizeof(int));
 	for (int i = 0; i < family->n_given; i++)
 		extend_places(places, batch_column(batch, family->given[i]), family->sizes[i], n);
+	if (family->kind == VAR_CATEGORICAL && family->base != NULL &&
+		copies_pay(family_cells(family), n))
+	{
+		extend_places(places, own, family->width, n);
+		add_weights_and_rows(family, places, batch);
+		return;
+	}
 	for (int i = 0; i < family->n_inputs; i++)
 		drop_unknown(places, batch_column(batch, family->inputs[i]), VAR_GAUSSIAN, n);
 	if (family->base != NULL || family->kind != VAR_CATEGORICAL)
