@@ -174,6 +174,25 @@ grow(Counter *counter)
 		design_grow(counter->design, schema, target, schema_find(schema, counter->plan.noise));
 }
 
+/*
+ * The batch grows with the rows seen, so that many small groups stay small. Pairs cost a pass over
+ * their counts for each batch, so there it grows sooner, while it is small beside those counts.
+ */
+static void
+grow_batch(Counter *counter)
+{
+	int capacity = counter->batch->capacity;
+	double affordable = counter->pairs != NULL ? pair_tally_bytes_needed(counter->pairs) / 4 : 0;
+
+	if (capacity < MAX_BATCH_ROWS && counter->totals.rows >= 16 * capacity)
+		capacity *= 2;
+	while (capacity < MAX_BATCH_ROWS &&
+		   2.0 * capacity * counter->n_vars * sizeof(Value) <= affordable)
+		capacity *= 2;
+	if (capacity > counter->batch->capacity)
+		batch_resize(counter->batch, counter->schema, capacity);
+}
+
 void
 counter_flush(Counter *counter)
 {
@@ -207,10 +226,7 @@ counter_flush(Counter *counter)
 		totals->squares += batch->weights[r] * batch->weights[r];
 	}
 	batch_clear(batch);
-
-	/* The batch grows with the rows seen, so that many small groups stay small. */
-	if (batch->capacity < MAX_BATCH_ROWS && totals->rows >= 16 * batch->capacity)
-		batch_resize(batch, counter->schema, 2 * batch->capacity);
+	grow_batch(counter);
 }
 
 static void

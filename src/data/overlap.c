@@ -23,7 +23,7 @@ bits_set(uint64 x)
 static void
 count_portable(const uint64 *bits, size_t stride, int words, int state, double *totals)
 {
-	for (int s = 0; s < state; s++)
+	for (int s = 0; s <= state; s++)
 	{
 		uint64 total = 0;
 
@@ -43,7 +43,7 @@ count_avx2(const uint64 *bits, size_t stride, int words, int state, double *tota
 		_mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
 	const __m256i nibble = _mm256_set1_epi8(0x0F);
 
-	for (int s = 0; s < state; s += 4)
+	for (int s = 0; s <= state; s += 4)
 	{
 		__m256i sums = _mm256_setzero_si256();
 		int64 lanes[4];
@@ -61,7 +61,7 @@ count_avx2(const uint64 *bits, size_t stride, int words, int state, double *tota
 				sums, _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256()));
 		}
 		_mm256_storeu_si256((__m256i *) lanes, sums);
-		for (int lane = 0; lane < Min(4, state - s); lane++)
+		for (int lane = 0; lane < Min(4, state + 1 - s); lane++)
 			totals[s + lane] += (double) lanes[lane];
 	}
 }
@@ -69,9 +69,9 @@ count_avx2(const uint64 *bits, size_t stride, int words, int state, double *tota
 __attribute__((target("avx512f,avx512dq,avx512vpopcntdq"))) static void
 count_avx512(const uint64 *bits, size_t stride, int words, int state, double *totals)
 {
-	for (int s = 0; s < state; s += 8)
+	for (int s = 0; s <= state; s += 8)
 	{
-		__mmask8 wanted = (__mmask8) ((1U << Min(8, state - s)) - 1);
+		__mmask8 wanted = (__mmask8) ((1U << Min(8, state + 1 - s)) - 1);
 		__m512i sums = _mm512_setzero_si512();
 
 		for (int w = 0; w < words; w++)

@@ -22,7 +22,7 @@ extern int bayes_kernel;
 
 /*
  * bits[w * stride + s] holds the 64 rows of word w for state s. Adds to totals[s], for each s
- * below "state", the number of rows in both bitmaps.
+ * up to "state", the number of rows in both bitmaps.
  */
 typedef void (*OverlapCounter)(const uint64 *bits, size_t stride, int words, int state,
 							   double *totals);

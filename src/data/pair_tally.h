@@ -14,6 +14,6 @@ extern void pair_tally_grow(PairTally *tally);
 extern void pair_tally_count(PairTally *tally, const Batch *batch);
 extern void pair_tally_absorb(PairTally *tally, const Pairs *pairs, const Recoding *recoding,
 							  double scale);
-extern Pairs *pair_tally_finish(const PairTally *tally, const Recoding *recoding, double scale);
+extern Pairs *pair_tally_finish(PairTally *tally, const Recoding *recoding, double scale);
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "math/moments.h"
 
+/* A smaller share of a table adds nothing to its information, and its ratios could overflow. */
+#define NEGLIGIBLE_SHARE 1e-100
+
 static double
 pair_cells(const Variable *a, const Variable *b)
 {
@@ -50,15 +53,6 @@ pairs_shape(const Schema *schema, int target)
 				   "use fewer columns or states");
 	pairs->n_cells = (int64) cells;
 	return pairs;
-}
-
-/* Where the counts of two variables start, whichever comes first. */
-int64
-pairs_offset(const Pairs *pairs, int a, int b)
-{
-	int64 later = pairs->positions[Max(a, b)];
-
-	return pairs->offsets[later * (later - 1) / 2 + pairs->positions[Min(a, b)]];
 }
 
 Family *
@@ -133,4 +127,69 @@ pairs_store(Pairs *pairs, const Family *family)
 		if (pairs->base != NULL)
 			pairs->base[offset] = family->base[config];
 	}
+}
+
+/* The mutual information of a table times its weight, which is added to "total". */
+static double
+table_information(const double *table, int height, int width, double *columns, double *total)
+{
+	double weight = 0;
+	double sum = 0;
+
+	for (int j = 0; j < width; j++)
+	{
+		double column = 0;
+
+		for (int i = 0; i < height; i++)
+			column += table[(int64) i * width + j];
+		columns[j] = column;
+		weight += column;
+	}
+	for (int i = 0; i < height; i++, table += width)
+	{
+		double row = 0;
+
+		for (int j = 0; j < width; j++)
+			row += table[j];
+		for (int j = 0; j < width; j++)
+			if (table[j] > NEGLIGIBLE_SHARE * weight)
+				sum += table[j] * log(table[j] / row / (columns[j] / weight));
+	}
+	*total += weight;
+	return sum;
+}
+
+/*
+ * The mutual information of every two categorical features, by pairs_index, in nats for each row:
+ * in one class, or given the class if that is -1. It is -1 if no row knows both.
+ */
+double *
+pairs_information(const Pairs *pairs, int class)
+{
+	double *information = new_array(double, (int64) pairs->n_features *(pairs->n_features - 1) / 2);
+
+	for (int b = 0; b < pairs->n_features; b++)
+	{
+		const Variable *later = pairs->schema->vars[pairs->features[b]];
+		double *columns = new_array(double, later->n_states);
+
+		for (int a = 0; later->kind == VAR_CATEGORICAL && a < b; a++)
+		{
+			const Variable *earlier = pairs->schema->vars[pairs->features[a]];
+			int64 index = pairs_index(pairs, pairs->features[a], pairs->features[b]);
+			int64 size = (int64) earlier->n_states * later->n_states;
+			double total = 0;
+			double sum = 0;
+
+			if (earlier->kind != VAR_CATEGORICAL)
+				continue;
+			CHECK_FOR_INTERRUPTS();
+			for (int c = Max(class, 0); c < (class < 0 ? pairs->n_classes : class + 1); c++)
+				sum += table_information(pairs->counts + pairs->offsets[index] + c * size,
+										 earlier->n_states, later->n_states, columns, &total);
+			information[index] = total > 0 ? Max(sum / total, 0) : -1;
+		}
+		pfree(columns);
+	}
+	return information;
 }

@@ -33,10 +33,26 @@ is_feature(const Schema *schema, int var, int target)
 	return var != target && (kind == VAR_CATEGORICAL || kind == VAR_GAUSSIAN);
 }
 
+/* The place of two features among all pairs, whichever comes first. */
+static inline int64
+pairs_index(const Pairs *pairs, int a, int b)
+{
+	int64 later = pairs->positions[Max(a, b)];
+
+	return later * (later - 1) / 2 + pairs->positions[Min(a, b)];
+}
+
+/* Where their counts start. */
+static inline int64
+pairs_offset(const Pairs *pairs, int a, int b)
+{
+	return pairs->offsets[pairs_index(pairs, a, b)];
+}
+
 extern Pairs *pairs_shape(const Schema *schema, int target); /* with no counts yet */
-extern int64 pairs_offset(const Pairs *pairs, int a, int b);
 extern Family *pair_shape(const Schema *schema, int target, int parent, int child);
 extern Family *pairs_family(const Pairs *pairs, int parent, int child);
 extern void pairs_store(Pairs *pairs, const Family *family);
+extern double *pairs_information(const Pairs *pairs, int class);
 
 #endif

@@ -31,11 +31,15 @@ in_class(Family *family, const Schema *schema, int class)
 
 /* -1 if no row knows both, so that they cannot be joined. */
 static double
-pair_information(const Counts *counts, int parent, int child, int class)
+pair_information(const Counts *counts, const double *categorical, int parent, int child, int class)
 {
 	const Schema *schema = counts->schema;
-	Family *family = in_class(pairs_family(counts->pairs, parent, child), schema, class);
+	Family *family;
 
+	if (schema->vars[parent]->kind == VAR_CATEGORICAL &&
+		schema->vars[child]->kind == VAR_CATEGORICAL)
+		return categorical[pairs_index(counts->pairs, parent, child)];
+	family = in_class(pairs_family(counts->pairs, parent, child), schema, class);
 	if (family_total(family) == 0)
 		return -1;
 	return family_information(family, schema, parent, pooled_parents(schema, parent, child));
@@ -93,6 +97,7 @@ tree_edges(const Counts *counts, const Doc *options, int class, int *n)
 	Edge *best = new_array(Edge, schema->n);
 	Edge *edges = new_array(Edge, schema->n);
 	int added = chosen_root(counts, options);
+	double *categorical = pairs_information(counts->pairs, class);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "bayes pair", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
@@ -112,7 +117,8 @@ tree_edges(const Counts *counts, const Doc *options, int class, int *n)
 			edges[(*n)++] = best[added];
 		for (int v = 0; v < schema->n; v++)
 		{
-			double information = waiting[v] ? pair_information(counts, added, v, class) : -1;
+			double information =
+				waiting[v] ? pair_information(counts, categorical, added, v, class) : -1;
 
 			CHECK_FOR_INTERRUPTS();
 			if (information > best[v].weight + INFORMATION_TIE)
@@ -122,6 +128,7 @@ tree_edges(const Counts *counts, const Doc *options, int class, int *n)
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
+	pfree(categorical);
 	return edges;
 }
 
