@@ -5,6 +5,7 @@
 
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
+#include "math/lanes.h"
 #include "utils/tuplesort.h"
 
 typedef struct Sorting
@@ -119,11 +120,15 @@ read_bags(StringInfo page, Batch *batch, Value *column)
 	}
 }
 
-static void
-read_bytes(const int8 *restrict bytes, Value *restrict column, int n)
+/* Each code fills both halves of its value, since a loop that skips half would not be vectorised.
+ */
+FOUR_LANES static void
+read_bytes(const int8 *restrict bytes, Value *restrict column, size_t n)
 {
-	for (int r = 0; r < n; r++)
-		column[r].code = (int32) bytes[r];
+	int32 *halves = (int32 *) column;
+
+	for (size_t r = 0; r < n; r++)
+		halves[2 * r] = halves[2 * r + 1] = (int32) bytes[r];
 }
 
 const Batch *

@@ -3,8 +3,12 @@
  */
 #include "infer/star_layout.h"
 
+#include "data/dataset.h"
 #include "infer/density.h"
 #include "math/moments.h"
+
+/* A larger table for two variables would crowd the processor's first cache. */
+#define MOST_PAIRED_CELLS 36
 
 static int
 find_centre(const Model *model)
@@ -31,15 +35,51 @@ find_centre(const Model *model)
 static void
 add_leaf(Star *star, const ModelNode *node)
 {
-	Leaf *leaf = &star->leaves[star->n_leaves++];
+	int var = node->family->var;
+	int size = 1 + node->family->width;
+	Leaf *last = star->leaves + Max(star->n_leaves - 1, 0);
 
-	leaf->var = node->family->var;
-	leaf->width = 1 + node->family->width;
+	if (last->n == 1 && (int64) last->width * size <= MOST_PAIRED_CELLS)
+		*last = (Leaf){2, {last->vars[0], var}, {last->width, size}, last->width * size};
+	else
+		star->leaves[star->n_leaves++] = (Leaf){1, {var, var}, {size, 1}, size};
+}
+
+/* The cell with state s of the leaf's variable i, and place "other" of its other variable. */
+static inline int
+leaf_cell(const Leaf *leaf, int i, int s, int other)
+{
+	return i == 0 ? s + 1 + other * leaf->sizes[0] : other + (s + 1) * leaf->sizes[0];
+}
+
+static void
+fill_leaf(const Star *star, Leaf *leaf)
+{
 	leaf->logs = new_lanes((int64) star->blocks * leaf->width);
 	leaf->counts = new_lanes((int64) star->blocks * leaf->width);
+	leaf->cells = new_array(int, DATASET_BATCH_ROWS);
 	for (int c = 0; c < star->k; c++)
-		for (int s = 1; s < leaf->width; s++)
-			*lane(leaf->logs, leaf->width, s, c) = log(node_block(node, c)[s - 1]);
+		for (int i = 0; i < leaf->n; i++)
+			for (int s = 0; s < leaf->sizes[i] - 1; s++)
+			{
+				double term = log(node_block(star->model->nodes[leaf->vars[i]], c)[s]);
+
+				for (int other = 0; other < leaf->sizes[1 - i]; other++)
+					*lane(leaf->logs, leaf->width, leaf_cell(leaf, i, s, other), c) += term;
+			}
+}
+
+static void
+finish_leaf(const Star *star, const Leaf *leaf, int class)
+{
+	for (int i = 0; i < leaf->n; i++)
+	{
+		double *counts = family_block(star->model->nodes[leaf->vars[i]]->family, class);
+
+		for (int s = 0; s < leaf->sizes[i] - 1; s++)
+			for (int other = 0; other < leaf->sizes[1 - i]; other++)
+				counts[s] += *lane(leaf->counts, leaf->width, leaf_cell(leaf, i, s, other), class);
+	}
 }
 
 static int
@@ -110,6 +150,8 @@ add_nodes(Star *star)
 	}
 	if (d > 0)
 		add_cluster(star, vars, d);
+	for (int i = 0; i < star->n_leaves; i++)
+		fill_leaf(star, &star->leaves[i]);
 	return true;
 }
 
@@ -191,9 +233,7 @@ star_finish(const Star *star)
 		CHECK_FOR_INTERRUPTS();
 		nodes[star->centre]->family->counts[c] += *lane(star->sizes, 1, 0, c);
 		for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
-			for (int s = 1; s < leaf->width; s++)
-				family_block(nodes[leaf->var]->family, c)[s - 1] +=
-					*lane(leaf->counts, leaf->width, s, c);
+			finish_leaf(star, leaf, c);
 		for (int i = 0; i < star->n_clusters; i++)
 			finish_cluster(star, &star->clusters[i], c);
 	}

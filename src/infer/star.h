@@ -16,7 +16,7 @@ extern Star *star_create(const Model *model);
 /*
  * Takes the rows that lack the centre and know all or none of each set of linked Gaussians, marks
  * them as done, and returns their log likelihood. The batch may lack the centre's column if it is
- * last.
+ * last. It must be a dataset's.
  */
 extern double star_expect(Star *star, const Batch *batch, bool *done);
 

@@ -9,13 +9,19 @@
 
 #define GROUP 8 /* rows taken together */
 
-/* Arrays of lanes have a part for each block of classes. */
+/*
+ * One categorical variable, or two small ones, which then cost one look-up for each row. Arrays of
+ * lanes have a part for each block of classes.
+ */
 typedef struct Leaf
 {
-	int var;
-	int width; /* the states, after one for unknown */
+	int n;
+	int vars[2];  /* the first runs fastest */
+	int sizes[2]; /* the states, after one for unknown */
+	int width;
 	Lanes *logs;
 	Lanes *counts;
+	int *cells; /* of each row of the batch */
 } Leaf;
 
 /* Gaussians joined by edges, parents first. Sums are about each class's present means. */

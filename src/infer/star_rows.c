@@ -93,11 +93,10 @@ score_block(const Star *star, const Group *group, size_t block)
 		sums[r] = star->prior[block];
 	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
 	{
-		const Value *column = batch_column(group->batch, leaf->var);
-		const Lanes *logs = leaf->logs + block * leaf->width + 1;
+		const Lanes *logs = leaf->logs + block * leaf->width;
 
 		FOR_GROUP(r)
-			sums[r] += logs[column[group->rows[r]].code];
+			sums[r] += logs[leaf->cells[group->rows[r]]];
 	}
 	for (const Cluster *each = star->clusters; each < star->clusters + star->n_clusters; each++)
 		if (each->d == 1)
@@ -152,11 +151,11 @@ count_block(const Star *star, const Group *group, size_t block, const double *sc
 	}
 	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
 	{
-		const Value *column = batch_column(group->batch, leaf->var);
-		Lanes *counts = leaf->counts + block * leaf->width + 1;
+		Lanes *counts = leaf->counts + block * leaf->width;
+		const int *cells = leaf->cells;
 
 		FOR_GROUP(r)
-			counts[column[group->rows[r]].code] += shares[r];
+			counts[cells[group->rows[r]]] += shares[r];
 	}
 	for (const Cluster *each = star->clusters; each < star->clusters + star->n_clusters; each++)
 		if (each->d == 1)
@@ -218,12 +217,27 @@ expect_group(const Star *star, const Group *group, bool *done)
 	return log_likelihood + weights[group->rows[0]] * log(product);
 }
 
+WIDEST_LANES static void
+find_cells(const Leaf *leaf, const Batch *batch)
+{
+	const Value *first = batch_column(batch, leaf->vars[0]);
+	const Value *second = batch_column(batch, leaf->vars[1]);
+	int *restrict cells = leaf->cells;
+	int step = leaf->n == 2 ? leaf->sizes[0] : 0;
+	int n = batch->n_rows;
+
+	for (int r = 0; r < n; r++)
+		cells[r] = first[r].code + 1 + step * (second[r].code + 1);
+}
+
 double
 star_expect(Star *star, const Batch *batch, bool *done)
 {
 	Group group = {batch};
 	double log_likelihood = 0;
 
+	for (int i = 0; i < star->n_leaves; i++)
+		find_cells(&star->leaves[i], batch);
 	for (int r = 0; r < batch->n_rows; r++)
 	{
 		done[r] = false;
