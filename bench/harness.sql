@@ -7,6 +7,7 @@ CREATE TABLE bench.cases (
   position serial,
   name     text PRIMARY KEY,
   query    text,                          -- NULL if the case was timed when it was declared
+  set_up   text,                          -- a query whose time is taken off
   workers  int,
   baseline text REFERENCES bench.cases,   -- the ratio is this case's time over the baseline's
   at_most  numeric,
@@ -50,10 +51,10 @@ CREATE FUNCTION bench.peak_kb() RETURNS bigint
 -- Declares a query to time in the rounds.
 CREATE PROCEDURE bench.query(name text, query text, baseline text DEFAULT NULL,
                              at_most numeric DEFAULT NULL, workers int DEFAULT 0,
-                             is_peer boolean DEFAULT false)
+                             is_peer boolean DEFAULT false, set_up text DEFAULT NULL)
 BEGIN ATOMIC
-  INSERT INTO bench.cases (name, query, baseline, at_most, workers, is_peer)
-  VALUES (name, query, baseline, at_most, workers, is_peer);
+  INSERT INTO bench.cases (name, query, baseline, at_most, workers, is_peer, set_up)
+  VALUES (name, query, baseline, at_most, workers, is_peer, set_up);
 END;
 
 -- Runs a query once, and records its time and the peak memory of the connection, which must be new.
@@ -107,7 +108,7 @@ END $$;
 CREATE PROCEDURE bench.measure(rounds int) LANGUAGE plpgsql AS $$
 DECLARE
   slow    CONSTANT float8 := 2;
-  enough  CONSTANT float8 := 5;
+  enough  CONSTANT float8 := 12;
   this    bench.cases;
   elapsed float8;
 BEGIN
@@ -117,7 +118,7 @@ BEGIN
                   AND (SELECT coalesce(sum(run), 0) FROM unnest(seconds) run) < enough
                 ORDER BY position LOOP
       PERFORM set_config('max_parallel_workers_per_gather', this.workers::text, true);
-      elapsed := bench.seconds(this.query);
+      elapsed := bench.seconds(this.query) - CASE WHEN this.set_up IS NULL THEN 0 ELSE bench.seconds(this.set_up) END;
       UPDATE bench.cases SET seconds = seconds || elapsed
       WHERE name = this.name AND (round > 0 OR elapsed > slow);
     END LOOP;

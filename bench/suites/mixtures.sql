@@ -1,6 +1,7 @@
 -- Mixtures of 5 classes on 100,000 rows: 20 questions of 4 answers, and 10 overlapping Gaussians.
--- Each case is 100 plain EM iterations from one start; ours include reading the rows and finishing the
--- model. A peer's time is scaled from 20 iterations, less its set-up.
+-- Each case is 100 plain EM iterations from one start, less the set-up: the time of a fit with one
+-- iteration is taken off that of a longer one. A peer's time is scaled from 20 iterations. Reading the
+-- rows is in the peer's case "from the table", and for ours in the case "whole fit".
 
 SELECT setseed(0.5) \gset
 SELECT string_agg(format('CASE WHEN random() < 0.35 THEN 1 + (i %% 5 * %s + i %% 5 / 4 * %s) %% 4
@@ -29,7 +30,10 @@ END $$;
 -- Where both sides start from in the checks. poLCA always starts with classes of equal size.
 CREATE TABLE starts AS SELECT name, fit(name, '{"max_iterations": 1, "equal_weights": true}') AS model FROM fits;
 
-SELECT format('CALL bench.query(%L, $$SELECT fit(%1$L, %L)$$)', name, '{"max_iterations": 100}') FROM fits \gexec
+SELECT format('CALL bench.query(%L, $$SELECT fit(%1$L, %L)$$, set_up => $$SELECT fit(%1$L, %L)$$)',
+              name, '{"max_iterations": 101}', '{"max_iterations": 1}'),
+       format('CALL bench.query(%L, $$SELECT fit(%L, %L)$$)', name || ', whole fit', name, '{"max_iterations": 100}')
+FROM fits \gexec
 
 \copy bench.reported FROM PROGRAM 'peer classes.R' CSV
 \copy bench.reported FROM PROGRAM 'peer gaussians.py' CSV
@@ -37,6 +41,7 @@ CALL bench.peer('poLCA', 'latent classes', at_least => 10);
 CALL bench.peer('scikit-learn diagonal', 'diagonal', at_least => 3);
 CALL bench.peer('scikit-learn full', 'full', at_least => 3);
 CALL bench.peer('scikit-learn tied', 'tied', at_least => 3);
+UPDATE bench.cases SET baseline = baseline || ', whole fit' WHERE name LIKE '%, from the table';
 
 CALL bench.check('Log likelihoods, 21 iterations from the same start', $$
   SELECT name, log_likelihood
