@@ -118,7 +118,10 @@ BEGIN
                   AND (SELECT coalesce(sum(run), 0) FROM unnest(seconds) run) < enough
                 ORDER BY position LOOP
       PERFORM set_config('max_parallel_workers_per_gather', this.workers::text, true);
-      elapsed := bench.seconds(this.query) - CASE WHEN this.set_up IS NULL THEN 0 ELSE bench.seconds(this.set_up) END;
+      elapsed := bench.seconds(this.query);
+      IF this.set_up IS NOT NULL THEN
+        elapsed := greatest(elapsed - bench.seconds(this.set_up), 0);
+      END IF;
       UPDATE bench.cases SET seconds = seconds || elapsed
       WHERE name = this.name AND (round > 0 OR elapsed > slow);
     END LOOP;
