@@ -3,12 +3,12 @@
  * fold's complement from one pass over the rows.
  */
 #include "api/output.h"
+#include "api/recipe.h"
 #include "api/training.h"
 #include "common/hashfn.h"
 #include "utils/array.h"
 
 #define DEFAULT_FOLDS 10
-#define MAX_OPTION_LISTS 16
 #define MAX_COPIES 1e15
 #define ROWS_BETWEEN_CHECKS 4096
 
@@ -38,51 +38,26 @@ typedef struct Folds
 	int64 n_rows;
 } Folds;
 
-static bool
-takes_option(const Learner *learner, const char *name)
-{
-	for (const OptionSpec *const *list = learner->options; *list != NULL; list++)
-		for (const OptionSpec *spec = *list; spec->name != NULL; spec++)
-			if (strcmp(spec->name, name) == 0)
-				return true;
-	return false;
-}
-
-static void
-check_method(const Learner *learner, const Doc *options)
-{
-	if (learner->fit == NULL)
-		bad_argument(errmsg("bayes.%s does not give a model", learner->name),
-					 errhint("Use \"chow_liu\" or \"tan\"."));
-	if (learner->argument != NULL && doc_get(options, learner->argument) == NULL)
-		bad_argument(
-			errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
-			errhint("Give a target as the third argument, and anything else in the options."));
-}
-
 /* From three arguments in a row: the method, the target and the options. */
 static Validation
 validation_arguments(FunctionCallInfo fcinfo, int first)
 {
-	const OptionSpec *lists[MAX_OPTION_LISTS] = {fold_options};
 	const char *target = PG_ARGISNULL(first + 1) ? NULL : string_argument(fcinfo, first + 1);
 	const Learner *learner =
 		learner_named(PG_ARGISNULL(first) ? "" : string_argument(fcinfo, first));
 	Doc *own = doc_object();
 	const Doc *given;
 
-	for (int i = 0; learner->options[i] != NULL && i + 2 < MAX_OPTION_LISTS; i++)
-		lists[i + 1] = learner->options[i];
-	given = options_argument(fcinfo, first + 2, lists);
+	given = options_argument(fcinfo, first + 2, recipe_options(learner, fold_options));
 	if (doc_get(given, "target") != NULL)
 		bad_argument(errmsg("option \"target\" repeats the third argument"),
 					 errhint("Give the target only there."));
 	for (int i = 0; i < given->n; i++)
-		if (takes_option(learner, given->keys[i]))
+		if (options_include(learner->options, given->keys[i]))
 			doc_add(own, given->keys[i], given->items[i]);
-	if (target != NULL && takes_option(learner, "target"))
+	if (target != NULL && options_include(learner->options, "target"))
 		doc_add(own, "target", doc_string(target));
-	check_method(learner, own);
+	recipe_check_method(learner, own, "third");
 	prior_of(own, LAPLACE_PRIOR);
 	if (learner->prepare != NULL)
 		learner->prepare(own);

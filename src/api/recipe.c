@@ -2,8 +2,9 @@
  * Checking a recipe before it is stored or run: a learner's name, and its options mixed with those
  * of the registry.
  */
+#include "api/recipe.h"
+
 #include "api/values.h"
-#include "learn/learner.h"
 #include "utils/builtins.h"
 
 static const OptionSpec registry_options[] = {
@@ -20,33 +21,50 @@ static const OptionSpec gate_options[] = {
 	{"tolerance", OPTION_NUMBER, "0.01", 0, 1e100},
 	{NULL}};
 
-#define MAX_OPTION_LISTS 16
-
-static bool
-is_registry_option(const char *name)
+const OptionSpec *const *
+recipe_options(const Learner *learner, const OptionSpec *more)
 {
-	for (const OptionSpec *spec = registry_options; spec->name != NULL; spec++)
-		if (strcmp(spec->name, name) == 0)
-			return true;
+	const OptionSpec **lists;
+	int n = 0;
+
+	while (learner->options[n] != NULL)
+		n++;
+	lists = new_array(const OptionSpec *, n + 2);
+	lists[0] = more;
+	for (int i = 0; i < n; i++)
+		lists[i + 1] = learner->options[i];
+	return lists;
+}
+
+bool
+options_include(const OptionSpec *const *lists, const char *name)
+{
+	for (; *lists != NULL; lists++)
+		for (const OptionSpec *spec = *lists; spec->name != NULL; spec++)
+			if (strcmp(spec->name, name) == 0)
+				return true;
 	return false;
 }
 
-static void
-check_recipe(const Learner *learner, const Doc *options)
+void
+recipe_check_method(const Learner *learner, const Doc *options, const char *place)
 {
-	const OptionSpec *lists[MAX_OPTION_LISTS] = {registry_options};
-	const Doc *gate = doc_get(options, "gate");
-
-	for (int i = 0; learner->options[i] != NULL && i + 2 < MAX_OPTION_LISTS; i++)
-		lists[i + 1] = learner->options[i];
-	options_check(options, lists);
 	if (learner->fit == NULL)
 		bad_argument(errmsg("bayes.%s does not give a model", learner->name),
 					 errhint("Use \"chow_liu\" or \"tan\"."));
 	if (learner->argument != NULL && doc_get(options, learner->argument) == NULL)
 		bad_argument(
 			errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
-			errhint("Give a target as the fourth argument, and anything else in the options."));
+			errhint("Give a target as the %s argument, and anything else in the options.", place));
+}
+
+static void
+check_recipe(const Learner *learner, const Doc *options)
+{
+	const Doc *gate = doc_get(options, "gate");
+
+	options_check(options, recipe_options(learner, registry_options));
+	recipe_check_method(learner, options, "fourth");
 	if (gate != NULL)
 		options_check(gate, OPTION_LISTS(gate_options));
 	options_exclusive(gate, "holdout", "share");
@@ -70,7 +88,7 @@ SQL_FUNCTION(bayes_learner_options)
 
 	check_recipe(learner_named(string_argument(fcinfo, 0)), options);
 	for (int i = 0; i < options->n; i++)
-		if (!is_registry_option(options->keys[i]))
+		if (!options_include(OPTION_LISTS(registry_options), options->keys[i]))
 			doc_add(own, options->keys[i], options->items[i]);
 	return doc_to_datum(own);
 }
