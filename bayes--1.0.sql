@@ -1,9 +1,35 @@
 \echo Use "CREATE EXTENSION bayes" to load this file. \quit
 
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- The schema may have been there before. Whoever can create in it can overload these functions.
+DO $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM pg_namespace n, LATERAL (
+            SELECT n.nspowner
+            UNION SELECT grantee FROM aclexplode(n.nspacl) WHERE privilege_type = 'CREATE'
+            UNION SELECT proowner FROM pg_proc WHERE pronamespace = n.oid) creators (role)
+        WHERE n.nspname = 'bayes' AND role NOT IN (SELECT oid FROM pg_roles WHERE rolsuper)) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'schema "bayes" is open to a role that is not a superuser',
+            DETAIL = 'Such a role owns it, can create objects in it, or owns a function in it.',
+            HINT = 'Create the schema afresh as a superuser, and revoke CREATE on it from all others.';
+    END IF;
+END $$;
+
 GRANT USAGE ON SCHEMA bayes TO PUBLIC;
 
 -- Functions that read rows are STABLE, not IMMUTABLE: an enum's labels and a table's primary key
--- come from the catalog.
+-- come from the catalog. Those that query a source are STABLE too, like the server's table_to_xml,
+-- but not parallel safe: it may be a temporary table, or a view that calls anything.
+--
+-- No name in this file is looked up in the caller's search_path. A function has an SQL-standard
+-- body, which is bound now; or sets its own path; or qualifies every function, operator and type.
+-- The query of a source does the last, because it must run under the caller's path: the functions
+-- behind a view or a policy may rely on that.
+--
+-- The comment of an object that is not part of the interface starts with "... support:".
 
 ------------------------------------------------------------------------------------------------
 -- Stored types. Their fields are frozen, because a dump stops restoring once a type gains one.
@@ -28,7 +54,7 @@ COMMENT ON TYPE bayes.counts IS 'counts of every variable and pair of variables'
 ------------------------------------------------------------------------------------------------
 
 CREATE FUNCTION bayes.stored_row(internal) RETURNS record
-    AS 'MODULE_PATHNAME', 'bayes_stored_row' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+    AS 'MODULE_PATHNAME', 'bayes_stored_row' LANGUAGE c VOLATILE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.stored_row IS 'aggregate support: copies the row that a scan is at';
 
 CREATE FUNCTION bayes.learn_combine(internal, internal) RETURNS internal
@@ -107,7 +133,7 @@ CREATE FUNCTION bayes.merge_step(internal, bayes.model) RETURNS internal
     AS 'MODULE_PATHNAME', 'bayes_merge_model_step' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.merge_step(internal, bayes.model) IS 'aggregate support: adds a model';
 
-CREATE AGGREGATE bayes.merge(bayes.model) (SFUNC = bayes.merge_step, STYPE = internal,
+CREATE AGGREGATE bayes.merge(model bayes.model) (SFUNC = bayes.merge_step, STYPE = internal,
     SSPACE = 32768, FINALFUNC = bayes.model_final, COMBINEFUNC = bayes.learn_combine,
     SERIALFUNC = bayes.learn_serialize, DESERIALFUNC = bayes.learn_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE bayes.merge(bayes.model) IS 'the model that one pass over all the parts'' rows gives';
@@ -116,7 +142,7 @@ CREATE FUNCTION bayes.merge_step(internal, bayes.counts) RETURNS internal
     AS 'MODULE_PATHNAME', 'bayes_merge_counts_step' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.merge_step(internal, bayes.counts) IS 'aggregate support: adds counts';
 
-CREATE AGGREGATE bayes.merge(bayes.counts) (SFUNC = bayes.merge_step, STYPE = internal,
+CREATE AGGREGATE bayes.merge(counts bayes.counts) (SFUNC = bayes.merge_step, STYPE = internal,
     SSPACE = 32768, FINALFUNC = bayes.counts_final, COMBINEFUNC = bayes.learn_combine,
     SERIALFUNC = bayes.learn_serialize, DESERIALFUNC = bayes.learn_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE bayes.merge(bayes.counts) IS 'the counts that one pass over all the parts'' rows gives';
@@ -134,12 +160,28 @@ CREATE FUNCTION bayes.fit(counts bayes.counts, options jsonb DEFAULT '{}') RETUR
     AS 'MODULE_PATHNAME', 'bayes_fit' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.fit IS 'the Chow-Liu tree of the counts, or their TAN if they have a target';
 
-CREATE FUNCTION bayes.em_tables(source regclass, structure jsonb, options jsonb DEFAULT '{}')
-    RETURNS SETOF bayes.node LANGUAGE plpgsql STABLE STRICT ROWS 50 AS $$
+CREATE FUNCTION bayes.full_name(source regclass) RETURNS text
+    LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    fitted record;
+    identity text := (pg_identify_object('pg_class'::regclass, source, 0)).identity;
 BEGIN
-    EXECUTE pg_catalog.format('SELECT bayes.em(source.*, $1, $2) AS model FROM %s source', source)
+    IF source IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'the source must not be NULL',
+            HINT = 'Give the name of a table or view.';
+    ELSIF identity IS NULL THEN
+        RAISE undefined_table USING MESSAGE = format('there is no table or view with OID %s', source),
+            HINT = 'Give the name of a table or view.';
+    END IF;
+    RETURN identity;
+END $$;
+COMMENT ON FUNCTION bayes.full_name IS 'query support: a source''s name, valid under any search_path';
+
+CREATE FUNCTION bayes.em_tables(source regclass, structure jsonb, options jsonb DEFAULT '{}')
+    RETURNS SETOF bayes.node LANGUAGE plpgsql STABLE ROWS 50 AS $$
+DECLARE
+    fitted pg_catalog.record;
+BEGIN
+    EXECUTE pg_catalog.format('SELECT bayes.em(source.*, $1, $2) AS model FROM %s source', bayes.full_name(source))
         INTO fitted USING structure, options;
     RETURN QUERY SELECT * FROM pg_catalog.unnest((fitted.model).nodes);
 END $$;
@@ -149,9 +191,10 @@ CREATE FUNCTION bayes.compare_classes(source regclass, min_k int, max_k int, opt
     RETURNS TABLE (k int, log_likelihood float8, parameters bigint, aic float8, bic float8,
         adjusted_bic float8, entropy float8, smallest_class float8, starts_at_best int,
         converged boolean)
-    LANGUAGE plpgsql STABLE STRICT ROWS 10 AS $$
+    LANGUAGE plpgsql STABLE ROWS 10 AS $$
 BEGIN
-    IF NOT (min_k BETWEEN 1 AND max_k AND max_k <= 1000) THEN
+    IF (1 OPERATOR(pg_catalog.<=) min_k AND min_k OPERATOR(pg_catalog.<=) max_k
+        AND max_k OPERATOR(pg_catalog.<=) 1000) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING
             MESSAGE = 'the numbers of classes must run from low to high, between 1 and 1000',
             HINT = 'For example: bayes.compare_classes(''survey'', 1, 6).';
@@ -159,7 +202,7 @@ BEGIN
     FOR classes IN min_k..max_k LOOP
         RETURN QUERY EXECUTE pg_catalog.format('SELECT $1, log_likelihood, parameters, aic, bic, adjusted_bic,
                 entropy, smallest_class, starts_at_best, converged
-            FROM bayes.summary((SELECT bayes.latent_class(source.*, $1, $2) FROM %s source))', source)
+            FROM bayes.summary((SELECT bayes.latent_class(source.*, $1, $2) FROM %s source))', bayes.full_name(source))
             USING classes, options;
     END LOOP;
 END $$;
@@ -199,7 +242,7 @@ CREATE FUNCTION bayes.fixed(model bayes.model) RETURNS bayes.model
 COMMENT ON FUNCTION bayes.fixed IS 'planner support: marks a model that is the same for every row';
 
 CREATE FUNCTION bayes.scoring_support(internal) RETURNS internal
-    AS 'MODULE_PATHNAME', 'bayes_scoring_support' LANGUAGE c STRICT;
+    AS 'MODULE_PATHNAME', 'bayes_scoring_support' LANGUAGE c STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.scoring_support IS 'planner support: finds models that are the same for every row';
 
 CREATE FUNCTION bayes.predict(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
@@ -393,21 +436,28 @@ CREATE AGGREGATE bayes.fold_models("row" anyelement, fold int, method text, targ
 COMMENT ON AGGREGATE bayes.fold_models(anyelement, int, text, text, jsonb)
     IS 'validation support: for each fold, the model of the other folds';
 
+-- "dealt" counts the rows up to and including these copies. A single row has no share.
+CREATE FUNCTION bayes.deal(dealt bigint, copies bigint, folds int) RETURNS TABLE (fold int, share bigint)
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT ((dealt - copies % folds + i) % folds + 1)::int, CASE WHEN copies > 1 THEN (copies - i + folds - 1) / folds END
+    FROM generate_series(0, least(copies, folds) - 1) i;
+END;
+COMMENT ON FUNCTION bayes.deal IS 'validation support: the folds that get the copies of a row';
+
 -- Rows are sorted by class, shuffled within it, and dealt round the folds. A frequency is dealt as
 -- that many rows. Each row keeps the source's type, and with it the rule for primary keys.
 CREATE FUNCTION bayes.fold_query(source regclass) RETURNS text LANGUAGE sql STABLE STRICT PARALLEL SAFE
     RETURN format($sql$
-        SELECT ((start + i) %% $4 + 1)::int AS fold, (k).class, (k).actual, (k).has_target,
-            CASE WHEN (k).copies = 1 THEN (k).weight ELSE share END AS w,
-            CASE WHEN (k).copies = 1 THEN r
-                 ELSE jsonb_populate_record(r, jsonb_build_object($3 ->> 'weight', share)) END AS r
-        FROM (SELECT r, k, sum(((k).copies %% $4)::int) OVER (ORDER BY (k).class COLLATE "C", (k).place, (k).weight
-                                                             ROWS UNBOUNDED PRECEDING) - (k).copies %% $4 AS start
+        SELECT fold, (k).class, (k).actual, (k).has_target, coalesce(share, (k).weight) AS w,
+            CASE WHEN share IS NULL THEN r ELSE pg_catalog.jsonb_populate_record(r,
+                pg_catalog.jsonb_build_object($3 OPERATOR(pg_catalog.->>) 'weight', share)) END AS r
+        FROM (SELECT r, k, pg_catalog.sum(pg_catalog.mod((k).copies, $4)::int) OVER (
+                  ORDER BY (k).class COLLATE pg_catalog."C", (k).place, (k).weight ROWS UNBOUNDED PRECEDING) AS dealt
               FROM (SELECT coalesce(source.*) AS r, bayes.fold_key(source.*, $1, $2, $3) AS k
                     FROM %s source OFFSET 0) keyed
-              WHERE (k).copies > 0) shuffled,
-            generate_series(0, least((k).copies, $4) - 1) i,
-            LATERAL (SELECT ((k).copies - i + $4 - 1) / $4) shares (share)$sql$, source);
+              WHERE (k).copies OPERATOR(pg_catalog.>) 0) shuffled,
+            bayes.deal(dealt, (k).copies, $4)$sql$, bayes.full_name(source));
 COMMENT ON FUNCTION bayes.fold_query
     IS 'validation support: the query that deals rows, given the method, target, options and number of folds';
 
@@ -423,27 +473,30 @@ BEGIN
     RETURN QUERY EXECUTE pg_catalog.format($sql$
         WITH dealt AS MATERIALIZED (%s),
             learnt AS MATERIALIZED (SELECT bayes.fold_models(r, fold, $1, $2, $3) AS models FROM dealt)
-        SELECT f, n, total, (e ->> 'accuracy')::float8,
-            CASE WHEN (e ->> 'ruled_out')::float8 > 0 THEN 'Infinity' ELSE (e ->> 'log_loss')::float8 END,
-            (e ->> 'brier')::float8, (e ->> 'auc')::float8, rmse, mae, log_likelihood
-        FROM (SELECT f, models[f] AS model FROM learnt, generate_subscripts(models, 1) f OFFSET 0) m, LATERAL (
-            SELECT count(*) AS n, coalesce(sum(w), 0) AS total,
+        SELECT f, n, total, accuracy, CASE WHEN ruled_out OPERATOR(pg_catalog.>) 0 THEN 'Infinity' ELSE log_loss END,
+            brier, auc, pg_catalog.sqrt(squares OPERATOR(pg_catalog./) measured),
+            distances OPERATOR(pg_catalog./) measured, logs OPERATOR(pg_catalog./) total
+        FROM (SELECT f, models[f] AS model FROM learnt, pg_catalog.generate_subscripts(models, 1) f OFFSET 0) m, LATERAL (
+            SELECT pg_catalog.count(*) AS n, coalesce(pg_catalog.sum(w), 0) AS total,
                 bayes.evaluate(m.model, r, $5) FILTER (WHERE class IS NOT NULL) AS e,
-                sqrt(sum(w * error * error) / sum(w) FILTER (WHERE error IS NOT NULL)) AS rmse,
-                sum(w * abs(error)) / sum(w) FILTER (WHERE error IS NOT NULL) AS mae,
-                sum(w * l) / sum(w) AS log_likelihood
+                pg_catalog.sum(w) FILTER (WHERE error IS NOT NULL) AS measured,
+                pg_catalog.sum(w OPERATOR(pg_catalog.*) error OPERATOR(pg_catalog.*) error) AS squares,
+                pg_catalog.sum(w OPERATOR(pg_catalog.*) pg_catalog.abs(error)) AS distances,
+                pg_catalog.sum(w OPERATOR(pg_catalog.*) l) AS logs
             FROM (SELECT r, w, class, bayes.log_likelihood(m.model, r) AS l,
-                      CASE WHEN actual IS NOT NULL THEN actual - bayes.expect(m.model, r, $6) END AS error
-                  FROM dealt WHERE fold = m.f AND (class IS NOT NULL OR actual IS NOT NULL OR NOT has_target)
+                      CASE WHEN actual IS NOT NULL THEN actual OPERATOR(pg_catalog.-) bayes.expect(m.model, r, $6) END AS error
+                  FROM dealt
+                  WHERE fold OPERATOR(pg_catalog.=) m.f AND (class IS NOT NULL OR actual IS NOT NULL OR NOT has_target)
                   OFFSET 0) scored
-            WHERE l IS NOT NULL) metrics
+            WHERE l IS NOT NULL) sums,
+            pg_catalog.jsonb_to_record(e) metrics (accuracy float, ruled_out float, log_loss float, brier float, auc float)
         ORDER BY f$sql$, bayes.fold_query(source))
     USING method, target, options, bayes.fold_count(method, target, options),
-        jsonb_strip_nulls(jsonb_build_object('target', target,
-            'weight', coalesce(options -> 'weight', options -> 'sampling_weight'))),
-        jsonb_strip_nulls(jsonb_build_object('target', target));
+        pg_catalog.jsonb_strip_nulls(pg_catalog.jsonb_build_object('target', target,
+            'weight', coalesce(options['weight'], options['sampling_weight']))),
+        pg_catalog.jsonb_strip_nulls(pg_catalog.jsonb_build_object('target', target));
     IF NOT FOUND THEN
-        RAISE data_exception USING MESSAGE = format('%s has no rows to learn from', source),
+        RAISE data_exception USING MESSAGE = pg_catalog.format('%s has no rows to learn from', source),
             HINT = 'Rows without a target or weight, and those hidden by row-level security, do not count.';
     END IF;
 END $$;
@@ -467,21 +520,21 @@ CREATE FUNCTION bayes.drift(model bayes.model, source regclass, options jsonb DE
         sd float8, training_sd float8)
     LANGUAGE plpgsql STABLE ROWS 20 AS $$
 DECLARE
-    found_rows jsonb;
+    found_rows pg_catalog.jsonb;
 BEGIN
-    IF num_nulls(model, source) > 0 THEN
+    IF pg_catalog.num_nulls(model, source) OPERATOR(pg_catalog.>) 0 THEN
         RAISE null_value_not_allowed USING MESSAGE = 'the model and the source must not be NULL',
             HINT = 'A learner gives NULL when it has no rows.';
     END IF;
-    EXECUTE pg_catalog.format('SELECT bayes.drift_rows($1, source.*, $2) FROM %s source', source)
+    EXECUTE pg_catalog.format('SELECT bayes.drift_rows($1, source.*, $2) FROM %s source', bayes.full_name(source))
         INTO found_rows USING model, options;
     IF found_rows IS NULL THEN
-        RAISE data_exception USING MESSAGE = format('%s has no rows to compare with the model', source),
+        RAISE data_exception USING MESSAGE = pg_catalog.format('%s has no rows to compare with the model', source),
             HINT = 'Rows of weight 0, and those hidden by row-level security, do not count.';
     END IF;
-    RETURN QUERY SELECT * FROM jsonb_to_recordset(found_rows) r (variable text, kind text, status text,
-        distance float8, unknown float8, training_unknown float8, unseen float8, examples text[],
-        mean float8, training_mean float8, sd float8, training_sd float8);
+    RETURN QUERY SELECT * FROM pg_catalog.jsonb_to_recordset(found_rows) r (variable pg_catalog.text,
+        kind pg_catalog.text, status pg_catalog.text, distance float, unknown float, training_unknown float,
+        unseen float, examples pg_catalog.text[], mean float, training_mean float, sd float, training_sd float);
 END $$;
 COMMENT ON FUNCTION bayes.drift IS 'how far each column of a table lies from the model''s training rows';
 
@@ -515,7 +568,7 @@ CREATE FUNCTION bayes.summary(model bayes.model, options jsonb DEFAULT '{}',
     AS 'MODULE_PATHNAME', 'bayes_summary' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.summary IS 'the size and fit of a model';
 
-CREATE FUNCTION bayes.tables(model bayes.model)
+CREATE FUNCTION bayes.tables(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (variable text, given jsonb, state text, probability float8, count float8,
         lower float8, upper float8, base float8, mean float8, sd float8, slopes jsonb)
     AS 'MODULE_PATHNAME', 'bayes_tables' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
@@ -594,7 +647,7 @@ CREATE FUNCTION bayes.average(models bayes.model[], prior float8[] DEFAULT '{}',
     AS 'MODULE_PATHNAME', 'bayes_average' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.average IS 'models weighted by their posterior: the Bayes-optimal classifier';
 
-CREATE FUNCTION bayes.members(average bayes.model)
+CREATE FUNCTION bayes.members(model bayes.model)
     RETURNS TABLE (member int, weight float8, model bayes.model)
     AS 'MODULE_PATHNAME', 'bayes_members' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
 COMMENT ON FUNCTION bayes.members IS 'the models of an average, with their weights';
@@ -664,7 +717,7 @@ CREATE FUNCTION bayes.merge_step(bayes.expectation, bayes.expectation) RETURNS b
     AS 'MODULE_PATHNAME', 'bayes_merge_expectation_step' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.merge_step(bayes.expectation, bayes.expectation) IS 'aggregate support: adds expected counts';
 
-CREATE AGGREGATE bayes.merge(bayes.expectation) (SFUNC = bayes.merge_step, STYPE = bayes.expectation,
+CREATE AGGREGATE bayes.merge(expectation bayes.expectation) (SFUNC = bayes.merge_step, STYPE = bayes.expectation,
     SSPACE = 32768, COMBINEFUNC = bayes.merge_step, PARALLEL = SAFE);
 COMMENT ON AGGREGATE bayes.merge(bayes.expectation) IS 'the expected counts of all the parts'' rows';
 
@@ -677,21 +730,27 @@ CREATE FUNCTION bayes.learn_shards(query text, method text, options jsonb DEFAUL
     AS 'MODULE_PATHNAME', 'bayes_learn_shards' LANGUAGE c STRICT SET extra_float_digits = 3;
 COMMENT ON FUNCTION bayes.learn_shards IS 'learns through a query that runs an aggregate on each shard';
 
-CREATE AGGREGATE bayes.evaluate_part(bayes.model, anyelement, jsonb) (SFUNC = bayes.evaluate_step,
+CREATE AGGREGATE bayes.evaluate_part(model bayes.model, "row" anyelement, options jsonb) (SFUNC = bayes.evaluate_step,
     STYPE = internal, SSPACE = 8192, FINALFUNC = bayes.evaluate_serialize, COMBINEFUNC = bayes.evaluate_combine,
     SERIALFUNC = bayes.evaluate_serialize, DESERIALFUNC = bayes.evaluate_deserialize, PARALLEL = SAFE);
 COMMENT ON AGGREGATE bayes.evaluate_part(bayes.model, anyelement, jsonb) IS 'one shard''s scores, for bayes.merge_evaluation';
+
+CREATE AGGREGATE bayes.evaluate_part(model bayes.model, "row" anyelement) (SFUNC = bayes.evaluate_step,
+    STYPE = internal, SSPACE = 8192, FINALFUNC = bayes.evaluate_serialize, COMBINEFUNC = bayes.evaluate_combine,
+    SERIALFUNC = bayes.evaluate_serialize, DESERIALFUNC = bayes.evaluate_deserialize, PARALLEL = SAFE);
+COMMENT ON AGGREGATE bayes.evaluate_part(bayes.model, anyelement) IS 'one shard''s scores, for bayes.merge_evaluation';
 
 CREATE FUNCTION bayes.merge_evaluation_step(internal, bytea) RETURNS internal
     AS 'MODULE_PATHNAME', 'bayes_merge_evaluation_step' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.merge_evaluation_step IS 'aggregate support: adds a shard''s scores';
 
-CREATE AGGREGATE bayes.merge_evaluation(bytea) (SFUNC = bayes.merge_evaluation_step, STYPE = internal,
+CREATE AGGREGATE bayes.merge_evaluation(part bytea) (SFUNC = bayes.merge_evaluation_step, STYPE = internal,
     SSPACE = 8192, FINALFUNC = bayes.evaluate_final, PARALLEL = SAFE);
 COMMENT ON AGGREGATE bayes.merge_evaluation(bytea) IS 'what bayes.evaluate gives for all the shards'' rows';
 
 -- Reference and single-shard tables do not count: Citus runs a whole query on one of their nodes.
-CREATE FUNCTION bayes.is_distributed(source regclass) RETURNS boolean LANGUAGE plpgsql STABLE STRICT AS $$
+CREATE FUNCTION bayes.is_distributed(source regclass) RETURNS boolean
+    LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF pg_catalog.to_regclass('pg_catalog.pg_dist_partition') IS NULL THEN
         RETURN false;
@@ -701,7 +760,7 @@ END $$;
 COMMENT ON FUNCTION bayes.is_distributed IS 'shard support: whether Citus has spread a table over shards';
 
 CREATE FUNCTION bayes.on_shards(source regclass, call text, condition text DEFAULT 'true')
-    RETURNS SETOF text LANGUAGE plpgsql STRICT ROWS 32 AS $$
+    RETURNS SETOF text LANGUAGE plpgsql STRICT ROWS 32 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     shard record;
     unanswered bigint;
@@ -746,6 +805,10 @@ COMMENT ON FUNCTION bayes.on_shards IS 'runs an aggregate call on each shard of 
 -- that show a role its own rows. No view allows both INSERT and UPDATE, because ON CONFLICT DO
 -- UPDATE can reach a row that the view hides. Roles and sources are kept by name, so that a dump
 -- restores whether or not they exist.
+--
+-- A security barrier still lets leakproof conditions reach hidden rows, and EXPLAIN ANALYZE counts
+-- their matches, which is enough to read a model number by number. So the views that show contents
+-- keep them behind OFFSET 0, which no condition passes, and those that are written show only keys.
 ------------------------------------------------------------------------------------------------
 
 CREATE TABLE bayes.model_store (
@@ -757,7 +820,7 @@ CREATE TABLE bayes.model_store (
     options jsonb,
     live_version int,
     last_version int NOT NULL DEFAULT 0);
-COMMENT ON TABLE bayes.model_store IS 'registry storage: names, rights and recipes';
+COMMENT ON TABLE bayes.model_store IS 'registry support: names, rights and recipes';
 
 CREATE TABLE bayes.version_store (
     name text REFERENCES bayes.model_store ON DELETE CASCADE,
@@ -770,7 +833,7 @@ CREATE TABLE bayes.version_store (
     metrics jsonb,
     model bayes.model NOT NULL,
     PRIMARY KEY (name, version));
-COMMENT ON TABLE bayes.version_store IS 'registry storage: the versions of each model';
+COMMENT ON TABLE bayes.version_store IS 'registry support: the versions of each model';
 
 CREATE TABLE bayes.run_store (
     name text NOT NULL REFERENCES bayes.model_store ON DELETE CASCADE,
@@ -782,7 +845,7 @@ CREATE TABLE bayes.run_store (
     metrics jsonb,
     reason text);
 CREATE INDEX run_store_name ON bayes.run_store (name, started);
-COMMENT ON TABLE bayes.run_store IS 'registry storage: what each run did';
+COMMENT ON TABLE bayes.run_store IS 'registry support: what each run did';
 
 CREATE TABLE bayes.part_store (
     name text REFERENCES bayes.model_store ON DELETE CASCADE,
@@ -791,14 +854,26 @@ CREATE TABLE bayes.part_store (
     model bayes.model,
     counts bayes.counts,
     PRIMARY KEY (name, position));
-COMMENT ON TABLE bayes.part_store IS 'registry storage: counts that later runs add to';
+COMMENT ON TABLE bayes.part_store IS 'registry support: counts that later runs add to';
+
+-- Statistics would show through the planner's estimates.
+ALTER TABLE bayes.model_store ALTER readers SET STATISTICS 0, ALTER source SET STATISTICS 0,
+    ALTER method SET STATISTICS 0, ALTER options SET STATISTICS 0;
+ALTER TABLE bayes.version_store ALTER created SET STATISTICS 0, ALTER source SET STATISTICS 0,
+    ALTER method SET STATISTICS 0, ALTER options SET STATISTICS 0, ALTER rows SET STATISTICS 0,
+    ALTER metrics SET STATISTICS 0, ALTER model SET STATISTICS 0;
+ALTER TABLE bayes.run_store ALTER started SET STATISTICS 0, ALTER duration SET STATISTICS 0,
+    ALTER outcome SET STATISTICS 0, ALTER rows SET STATISTICS 0, ALTER metrics SET STATISTICS 0,
+    ALTER reason SET STATISTICS 0;
+ALTER TABLE bayes.part_store ALTER last_key SET STATISTICS 0, ALTER model SET STATISTICS 0,
+    ALTER counts SET STATISTICS 0;
 
 SELECT pg_catalog.pg_extension_config_dump('bayes.model_store', '');
 SELECT pg_catalog.pg_extension_config_dump('bayes.version_store', '');
 SELECT pg_catalog.pg_extension_config_dump('bayes.run_store', '');
 SELECT pg_catalog.pg_extension_config_dump('bayes.part_store', '');
 
--- PL/pgSQL keeps its plan between statements. The fixed path keeps the caller's operators out.
+-- PL/pgSQL keeps its plan between statements.
 CREATE FUNCTION bayes.acts_as(role name) RETURNS boolean
     LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -809,15 +884,15 @@ END $$;
 COMMENT ON FUNCTION bayes.acts_as IS 'registry support: whether the caller has a role''s privileges';
 
 CREATE VIEW bayes.models WITH (security_barrier) AS
-    SELECT name, owner, readers, source, method, options, live_version, last_version
-    FROM bayes.model_store
-    WHERE bayes.acts_as(owner) OR EXISTS (SELECT FROM unnest(readers) r WHERE bayes.acts_as(r));
+    SELECT name, m.* FROM bayes.model_store, LATERAL (
+        SELECT owner, readers, source, method, options, live_version, last_version
+        WHERE bayes.acts_as(owner) OR EXISTS (SELECT FROM unnest(readers) r WHERE bayes.acts_as(r)) OFFSET 0) m;
 COMMENT ON VIEW bayes.models IS 'the models that the caller can read, with their recipes';
 
 CREATE VIEW bayes.versions WITH (security_barrier) AS
-    SELECT name, version, version IS NOT DISTINCT FROM m.live_version AS live, created, v.source,
+    SELECT m.name, version, version IS NOT DISTINCT FROM m.live_version AS live, created, v.source,
         v.method, v.options, rows, metrics, model
-    FROM bayes.version_store v JOIN bayes.models m USING (name);
+    FROM bayes.models m, LATERAL (SELECT * FROM bayes.version_store WHERE name = m.name OFFSET 0) v;
 COMMENT ON VIEW bayes.versions IS 'the kept versions of those models';
 
 CREATE VIEW bayes.new_models AS
@@ -836,17 +911,48 @@ CREATE VIEW bayes.own_parts WITH (security_barrier) AS
     SELECT * FROM bayes.part_store WHERE name IN (SELECT name FROM bayes.own_models) WITH CHECK OPTION;
 COMMENT ON VIEW bayes.own_parts IS 'registry support: their stored counts';
 
-CREATE VIEW bayes.runs WITH (security_barrier) AS
+CREATE VIEW bayes.kept_parts WITH (security_barrier) AS
+    SELECT m.name, position, last_key, model, counts
+    FROM bayes.own_models m, LATERAL (SELECT * FROM bayes.part_store WHERE name = m.name OFFSET 0) p;
+COMMENT ON VIEW bayes.kept_parts IS 'registry support: the contents of those counts';
+
+CREATE VIEW bayes.new_runs AS
     SELECT * FROM bayes.run_store WHERE name IN (SELECT name FROM bayes.own_models) WITH CHECK OPTION;
+COMMENT ON VIEW bayes.new_runs IS 'registry support: adds a run of one of the caller''s models';
+
+CREATE VIEW bayes.runs WITH (security_barrier) AS
+    SELECT m.name, started, duration, outcome, version, rows, metrics, reason
+    FROM bayes.own_models m, LATERAL (SELECT * FROM bayes.run_store WHERE name = m.name OFFSET 0) r;
+CREATE RULE forget AS ON DELETE TO bayes.runs DO INSTEAD
+    DELETE FROM bayes.run_store r WHERE r.name = OLD.name AND r.started = OLD.started RETURNING r.*;
 COMMENT ON VIEW bayes.runs IS 'the runs of the caller''s models, rejected and failed ones included';
 
-GRANT SELECT ON bayes.models, bayes.versions TO PUBLIC;
-GRANT INSERT ON bayes.new_models TO PUBLIC;
-GRANT SELECT, UPDATE, DELETE ON bayes.own_models TO PUBLIC;
-GRANT SELECT, INSERT, DELETE ON bayes.own_versions, bayes.own_parts, bayes.runs TO PUBLIC;
+-- ALTER DEFAULT PRIVILEGES may have given more than the grants below.
+DO $$
+DECLARE
+    given record;
+BEGIN
+    FOR given IN SELECT DISTINCT c.oid::regclass AS relation, nullif(grantee, 0)::regrole AS role
+        FROM pg_extension e JOIN pg_depend d ON d.refclassid = e.tableoid AND d.refobjid = e.oid
+            JOIN pg_class c ON d.classid = c.tableoid AND d.objid = c.oid, aclexplode(c.relacl)
+        WHERE e.extname = 'bayes' AND grantee <> c.relowner
+    LOOP
+        EXECUTE format('REVOKE ALL ON %s FROM %s', given.relation, coalesce(given.role::text, 'PUBLIC'));
+    END LOOP;
+END $$;
+
+GRANT SELECT ON bayes.models, bayes.versions, bayes.kept_parts TO PUBLIC;
+GRANT SELECT, DELETE ON bayes.runs TO PUBLIC;
+GRANT INSERT ON bayes.new_models, bayes.new_runs TO PUBLIC;
+GRANT SELECT (name, owner), UPDATE (readers, source, method, options, live_version, last_version), DELETE
+    ON bayes.own_models TO PUBLIC;
+GRANT SELECT (name, version), INSERT, DELETE ON bayes.own_versions TO PUBLIC;
+GRANT SELECT (name), INSERT, DELETE ON bayes.own_parts TO PUBLIC;
 
 ------------------------------------------------------------------------------------------------
 -- The registry: running a recipe
+--
+-- "path" is the search_path of whoever called train or retrain, under which the source is read.
 ------------------------------------------------------------------------------------------------
 
 CREATE FUNCTION bayes.learner_options(method text, options jsonb) RETURNS jsonb
@@ -865,12 +971,18 @@ CREATE FUNCTION bayes.learner_call(method text, options jsonb) RETURNS text
 COMMENT ON FUNCTION bayes.learner_call IS 'registry support: a learner''s call on the alias "source"';
 
 -- RETURN QUERY is the one way in which PL/pgSQL runs a query that returns rows in parallel.
-CREATE FUNCTION bayes.query_parts(query text) RETURNS TABLE (last_key text, model bayes.model, counts bayes.counts)
-    LANGUAGE plpgsql STRICT AS 'BEGIN RETURN QUERY EXECUTE query; END';
+CREATE FUNCTION bayes.query_parts(query text, path text)
+    RETURNS TABLE (last_key text, model bayes.model, counts bayes.counts)
+    LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM set_config('search_path', path, true);
+    RETURN QUERY EXECUTE query;
+END $$;
 COMMENT ON FUNCTION bayes.query_parts IS 'registry support: runs a query that learns';
 
-CREATE FUNCTION bayes.learn(source regclass, method text, options jsonb, condition text)
-    RETURNS bayes.model LANGUAGE plpgsql STRICT AS $$
+CREATE FUNCTION bayes.learn(source regclass, method text, options jsonb, condition text,
+    path text DEFAULT current_setting('search_path'))
+    RETURNS bayes.model LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF bayes.is_distributed(source) THEN
         RETURN bayes.learn_shards(format('SELECT bayes.on_shards(%L, $1, %L)', source, condition),
@@ -882,16 +994,16 @@ BEGIN
             USING HINT = 'To count on the shards, train on the table itself, with option "columns".';
     END IF;
     RETURN (SELECT model FROM bayes.query_parts(format(
-        'SELECT NULL::text, %s, NULL::bayes.counts FROM %s source WHERE %s',
-        bayes.learner_call(method, options), source, condition)));
+        'SELECT NULL::pg_catalog.text, %s, NULL::bayes.counts FROM %s source WHERE %s',
+        bayes.learner_call(method, options), bayes.full_name(source), condition), path));
 END $$;
 COMMENT ON FUNCTION bayes.learn IS 'registry support: learns from the rows of a source that meet a condition';
 
 -- The stored parts, with those of the rows that have come since. Without a window there is one part,
 -- which takes in the rows past its last key. With one, there is a part for each key, and the latest
 -- is counted again, since its period may not have ended; it keeps its text, whatever the TimeZone.
-CREATE FUNCTION bayes.updated_parts(recipe bayes.own_models, source regclass, condition text)
-    RETURNS bayes.own_parts[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION bayes.updated_parts(recipe bayes.own_models, source regclass, condition text, path text)
+    RETURNS bayes.own_parts[] LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     key text := recipe.options ->> 'incremental';
     size int := (recipe.options -> 'window')::int;
@@ -905,25 +1017,26 @@ BEGIN
             MESSAGE = format('option "incremental" cannot read the distributed table %s', source),
             HINT = 'Leave it out: the shards then count all their rows on each run.';
     END IF;
-    SELECT p.position, p.last_key INTO latest FROM bayes.own_parts p WHERE p.name = recipe.name
+    SELECT p.position, p.last_key INTO latest FROM bayes.kept_parts p WHERE p.name = recipe.name
     ORDER BY p.position DESC LIMIT 1;
     IF NOT coalesce(options -> 'columns' ? key, false) THEN
         options := options || jsonb_build_object('exclude', coalesce(options -> 'exclude', '[]') || to_jsonb(key));
     END IF;
     SELECT array_agg(ROW(recipe.name, coalesce(latest.position, 0) + p.ordinality, p.last_key, p.model, p.counts)::bayes.own_parts)
     INTO parts FROM bayes.query_parts(format(
-        $sql$SELECT CASE WHEN max(source.%1$I) = %7$L THEN %7$L ELSE to_jsonb(max(source.%1$I)) #>> '{}' END,
+        $sql$SELECT CASE WHEN pg_catalog.max(source.%1$I) OPERATOR(pg_catalog.=) %7$L THEN %7$L
+                         ELSE pg_catalog.to_jsonb(pg_catalog.max(source.%1$I)) OPERATOR(pg_catalog.#>>) '{}' END,
              %2$s FROM %3$s source WHERE (%4$s) AND source.%1$I %5$s
-             %6$s HAVING count(*) > 0 ORDER BY max(source.%1$I)$sql$, key,
+             %6$s HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 0 ORDER BY pg_catalog.max(source.%1$I)$sql$, key,
         CASE WHEN is_tree THEN 'NULL::bayes.model, ' || bayes.learner_call('pair_counts', options)
              ELSE bayes.learner_call(recipe.method, options) || ', NULL::bayes.counts' END,
-        source, condition,
+        bayes.full_name(source), condition,
         CASE WHEN latest.last_key IS NULL THEN 'IS NOT NULL'
-             ELSE format('%s %L', CASE WHEN size IS NULL THEN '>' ELSE '>=' END, latest.last_key) END,
+             ELSE format('OPERATOR(pg_catalog.%s) %L', CASE WHEN size IS NULL THEN '>' ELSE '>=' END, latest.last_key) END,
         CASE WHEN size IS NOT NULL THEN format('GROUP BY source.%I', key) END,
-        latest.last_key)) WITH ORDINALITY p;
+        latest.last_key), path) WITH ORDINALITY p;
 
-    parts := ARRAY(SELECT p FROM bayes.own_parts p WHERE p.name = recipe.name
+    parts := ARRAY(SELECT ROW(p.*)::bayes.own_parts FROM bayes.kept_parts p WHERE p.name = recipe.name
                    AND p.last_key NOT IN (SELECT u.last_key FROM unnest(parts) u)) || parts;
     IF size IS NOT NULL THEN
         RETURN ARRAY(SELECT p FROM unnest(parts) p ORDER BY p.position DESC LIMIT size);
@@ -935,7 +1048,8 @@ END $$;
 COMMENT ON FUNCTION bayes.updated_parts IS 'registry support: folds new rows into the stored counts';
 
 -- The same keys are held out on every run, so no version has seen the rows that judge it.
-CREATE FUNCTION bayes.held_out(source regclass, gate jsonb) RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION bayes.held_out(source regclass, gate jsonb) RETURNS text
+    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     key text := coalesce(gate ->> 'key', (
         SELECT attname FROM pg_catalog.pg_index JOIN pg_catalog.pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
@@ -948,43 +1062,53 @@ BEGIN
             MESSAGE = format('option "gate" cannot tell the rows of %s apart', source),
             HINT = 'Name an identifying column in its "key", or a table or view in its "holdout".';
     END IF;
-    RETURN format($sql$(hashtextextended(coalesce(to_jsonb(source.%I) #>> '{}', ''), 0) & 1048575) < %s$sql$,
+    RETURN format($sql$(pg_catalog.hashtextextended(coalesce(pg_catalog.to_jsonb(source.%I) OPERATOR(pg_catalog.#>>) '{}', ''), 0)
+                        OPERATOR(pg_catalog.&) 1048575) OPERATOR(pg_catalog.<) %s$sql$,
                   key, round(coalesce((gate -> 'share')::numeric, 0.2) * 1048576));
 END $$;
 COMMENT ON FUNCTION bayes.held_out IS 'registry support: the condition that picks the rows of a gate';
 
-CREATE FUNCTION bayes.gate_score(model bayes.model, metric text, source regclass, options jsonb, condition text)
-    RETURNS float8 LANGUAGE plpgsql STABLE STRICT SET extra_float_digits = 3 AS $$
+CREATE FUNCTION bayes.shard_score(model bayes.model, metric text, source regclass, options jsonb, condition text)
+    RETURNS float8 LANGUAGE plpgsql STRICT SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
+    w text := coalesce('source.' || quote_ident(weight), '1') || '::float';
+BEGIN
+    IF metric = 'log_likelihood' THEN
+        RETURN (SELECT sum(sums[1]) / sum(sums[2]) FROM bayes.on_shards(source,
+            format('ARRAY[pg_catalog.sum(%1$s OPERATOR(pg_catalog.*) %2$s), pg_catalog.sum(%1$s) FILTER (WHERE %2$s IS NOT NULL)]',
+                   w, format('bayes.log_likelihood(%L, source.*)', model)),
+            format('(%s) AND %s OPERATOR(pg_catalog.>) 0', condition, w)) part,
+            CAST(part AS float8[]) sums);
+    END IF;
+    RETURN (SELECT bayes.merge_evaluation(part::bytea) ->> metric FROM bayes.on_shards(source,
+        format('bayes.evaluate_part(%L, source.*, %L)', model, jsonb_strip_nulls(jsonb_build_object('weight', weight))),
+        condition) part);
+END $$;
+COMMENT ON FUNCTION bayes.shard_score IS 'registry support: one metric of a model on the held-out rows of shards';
+
+CREATE FUNCTION bayes.gate_score(model bayes.model, metric text, source regclass, options jsonb, condition text, path text)
+    RETURNS float8 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
+    weighting jsonb := jsonb_strip_nulls(jsonb_build_object('weight', weight));
+    query text := format(CASE WHEN metric = 'log_likelihood' THEN
+        'SELECT pg_catalog.sum(w OPERATOR(pg_catalog.*) l) OPERATOR(pg_catalog./) pg_catalog.sum(w)
+         FROM (SELECT %3$s::float, bayes.log_likelihood($1, source.*) FROM %1$s source WHERE %2$s OFFSET 0) scores (w, l)
+         WHERE w OPERATOR(pg_catalog.>) 0 AND l IS NOT NULL'
+        ELSE 'SELECT (bayes.evaluate($1, source.*, $2) OPERATOR(pg_catalog.->>) $3)::float FROM %s source WHERE %s' END,
+        bayes.full_name(source), condition, coalesce('source.' || quote_ident(weight), '1'));
     score float8;
 BEGIN
-    IF bayes.is_distributed(source) AND metric = 'log_likelihood' THEN
-        SELECT sum(sums[1]) / sum(sums[2]) INTO score FROM bayes.on_shards(source,
-            format('ARRAY[sum(%1$s * %2$s), sum(%1$s) FILTER (WHERE %2$s IS NOT NULL)]',
-                   coalesce('source.' || quote_ident(weight), '1') || '::float8',
-                   format('bayes.log_likelihood(%L, source.*)', model)),
-            format('(%s) AND %s > 0', condition, coalesce('source.' || quote_ident(weight), '1'))) part,
-            CAST(part AS float8[]) sums;
-    ELSIF bayes.is_distributed(source) THEN
-        SELECT bayes.merge_evaluation(part::bytea) ->> metric INTO score FROM bayes.on_shards(source,
-            format('bayes.evaluate_part(%L, source.*, %L)', model, jsonb_strip_nulls(jsonb_build_object('weight', weight))),
-            condition) part;
-    ELSIF metric = 'log_likelihood' THEN
-        EXECUTE format('SELECT sum(w * l) / sum(w) FROM (SELECT %s::float8, bayes.log_likelihood($1, source.*)
-                        FROM %s source WHERE %s OFFSET 0) scores (w, l) WHERE w > 0 AND l IS NOT NULL',
-                       coalesce('source.' || quote_ident(weight), '1'), source, condition) INTO score USING model;
-    ELSE
-        EXECUTE format('SELECT (bayes.evaluate($1, source.*, $2) ->> $3)::float8 FROM %s source WHERE %s', source, condition)
-        INTO score USING model, jsonb_strip_nulls(jsonb_build_object('weight', weight)), metric;
-    END IF;
+    PERFORM set_config('search_path', path, true);
+    EXECUTE query INTO score USING model, weighting, metric;
     RETURN score;
 END $$;
 COMMENT ON FUNCTION bayes.gate_score IS 'registry support: one metric of a model on held-out rows';
 
 -- "reason" is NULL if the candidate may go live.
 CREATE FUNCTION bayes.judge(recipe bayes.own_models, source regclass, candidate bayes.model, live bayes.model,
-    OUT metrics jsonb, OUT reason text) LANGUAGE plpgsql STABLE AS $$
+    path text, OUT metrics jsonb, OUT reason text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     gate jsonb := recipe.options -> 'gate';
     metric text := coalesce(gate ->> 'metric', CASE WHEN recipe.options ? 'target' AND recipe.method <> 'linear'
@@ -992,10 +1116,18 @@ DECLARE
         THEN 'log_loss' ELSE 'log_likelihood' END);
     rows regclass := coalesce((gate ->> 'holdout')::regclass, source);
     condition text := CASE WHEN gate ? 'holdout' THEN 'true' ELSE bayes.held_out(source, gate) END;
-    new_score float8 := bayes.gate_score(candidate, metric, rows, recipe.options, condition);
-    old_score float8 := bayes.gate_score(live, metric, rows, recipe.options, condition);
+    new_score float8;
+    old_score float8;
     better int := CASE WHEN metric IN ('log_loss', 'brier') THEN -1 ELSE 1 END;
 BEGIN
+    IF bayes.is_distributed(rows) THEN
+        new_score := bayes.shard_score(candidate, metric, rows, recipe.options, condition);
+        old_score := bayes.shard_score(live, metric, rows, recipe.options, condition);
+    ELSE
+        -- In one statement, both see the same rows.
+        SELECT bayes.gate_score(candidate, metric, rows, recipe.options, condition, path),
+               bayes.gate_score(live, metric, rows, recipe.options, condition, path) INTO new_score, old_score;
+    END IF;
     metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric, 'score', new_score, 'live_score', old_score));
     IF recipe.live_version IS NULL THEN
         RETURN;
@@ -1015,7 +1147,7 @@ COMMENT ON FUNCTION bayes.judge IS 'registry support: compares a new model with 
 -- Writers take turns for each owner, not for each model, so that two jobs that change several
 -- models in different orders cannot deadlock. Readers take no lock.
 CREATE FUNCTION bayes.lock_model(model_name text, creating boolean) RETURNS bayes.own_models
-    LANGUAGE plpgsql AS $$
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models;
 BEGIN
@@ -1028,8 +1160,10 @@ BEGIN
     IF creating THEN
         INSERT INTO bayes.new_models VALUES (model_name, CURRENT_USER) ON CONFLICT DO NOTHING;
     END IF;
-    SELECT * INTO entry FROM bayes.own_models WHERE name = model_name FOR NO KEY UPDATE;
+    -- A role that may change another's models must not take a name of theirs for a free one.
+    PERFORM FROM bayes.own_models WHERE name = model_name AND (owner = CURRENT_USER OR NOT creating) FOR NO KEY UPDATE;
     IF FOUND THEN
+        SELECT * INTO entry FROM bayes.models WHERE name = model_name;
         RETURN entry;
     ELSIF creating OR EXISTS (SELECT FROM bayes.models WHERE name = model_name) THEN
         RAISE insufficient_privilege USING MESSAGE = format('model "%s" belongs to another role', model_name),
@@ -1040,13 +1174,13 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.lock_model IS 'registry support: waits for the right to change a model';
 
-CREATE FUNCTION bayes.prune(name text, keep int) RETURNS int LANGUAGE plpgsql STRICT AS $$
+CREATE FUNCTION bayes.prune(name text, keep int) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models := bayes.lock_model(name, false);
     dropped int;
 BEGIN
-    IF keep < 0 THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'the number of versions to keep is negative',
+    IF keep IS NULL OR keep < 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the number of versions to keep must be 0 or more',
             HINT = 'Give 0 to keep only the live version.';
     END IF;
     DELETE FROM bayes.own_versions v WHERE v.name = entry.name AND v.version IS DISTINCT FROM entry.live_version
@@ -1059,7 +1193,7 @@ COMMENT ON FUNCTION bayes.prune IS 'drops all versions but the live one and the 
 
 -- The entry must be locked. With a reason, the version is kept but does not go live.
 CREATE FUNCTION bayes.add_version(entry bayes.own_models, model bayes.model, started timestamptz,
-    gate_metrics jsonb, reason text) RETURNS int LANGUAGE plpgsql AS $$
+    gate_metrics jsonb, reason text) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     version int := entry.last_version + 1;
     summary jsonb := jsonb_strip_nulls(to_jsonb(bayes.summary(model)));
@@ -1068,8 +1202,8 @@ BEGIN
     INSERT INTO bayes.own_versions VALUES (entry.name, version, clock_timestamp(), entry.source, entry.method,
         entry.options, (summary -> 'rows')::bigint, metrics, model);
     UPDATE bayes.own_models SET last_version = version,
-        live_version = CASE WHEN reason IS NULL THEN version ELSE live_version END WHERE name = entry.name;
-    INSERT INTO bayes.runs VALUES (entry.name, started, clock_timestamp() - started,
+        live_version = CASE WHEN reason IS NULL THEN version ELSE entry.live_version END WHERE name = entry.name;
+    INSERT INTO bayes.new_runs VALUES (entry.name, started, clock_timestamp() - started,
         CASE WHEN reason IS NULL THEN 'promoted' ELSE 'rejected' END, version, (summary -> 'rows')::bigint, metrics, reason);
     IF reason IS NOT NULL THEN
         RAISE WARNING 'version % of model "%" was not promoted: %', version, entry.name, reason
@@ -1087,7 +1221,8 @@ CREATE FUNCTION bayes.load(name text, version int DEFAULT NULL) RETURNS bayes.mo
 COMMENT ON FUNCTION bayes.load IS 'the live version of a model, or a given one';
 
 -- The entry must be locked.
-CREATE FUNCTION bayes.run_recipe(recipe bayes.own_models, warm boolean) RETURNS int LANGUAGE plpgsql AS $$
+CREATE FUNCTION bayes.run_recipe(recipe bayes.own_models, warm boolean, path text) RETURNS int
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     started timestamptz := clock_timestamp();
     options jsonb := bayes.learner_options(recipe.method, recipe.options);
@@ -1099,6 +1234,10 @@ DECLARE
     metrics jsonb;
     reason text;
 BEGIN
+    IF recipe.method IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('model "%s" has no recipe', recipe.name),
+            HINT = 'It was stored by bayes.save. Call bayes.train to give it one.';
+    END IF;
     -- Otherwise an owner could have a stronger role read a table for them.
     IF recipe.owner <> CURRENT_USER THEN
         RAISE insufficient_privilege USING
@@ -1120,10 +1259,10 @@ BEGIN
     END IF;
 
     IF recipe.options ? 'incremental' THEN
-        parts := bayes.updated_parts(recipe, source, condition);
+        parts := bayes.updated_parts(recipe, source, condition, path);
         model := (SELECT coalesce(bayes.merge(p.model), bayes.fit(bayes.merge(p.counts))) FROM unnest(parts) p);
     ELSE
-        model := bayes.learn(source, recipe.method, options, condition);
+        model := bayes.learn(source, recipe.method, options, condition, path);
     END IF;
     IF model.format IS NULL THEN
         RAISE data_exception USING MESSAGE = format('%s has no rows to learn model "%s" from', source, recipe.name),
@@ -1131,7 +1270,7 @@ BEGIN
     END IF;
 
     IF recipe.options ? 'gate' THEN
-        SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END);
+        SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END, path);
     END IF;
     -- The rows of a rejected run are read again by the next, after they may have been mended.
     IF reason IS NULL THEN
@@ -1142,8 +1281,8 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.run_recipe IS 'registry support: learns, judges and stores a version';
 
-CREATE FUNCTION bayes.train(name text, source regclass, method text, target text DEFAULT NULL,
-    options jsonb DEFAULT '{}') RETURNS int LANGUAGE plpgsql AS $$
+CREATE FUNCTION bayes.store_recipe(name text, source regclass, method text, target text, options jsonb, holdout regclass)
+    RETURNS bayes.own_models LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     recipe bayes.own_models := bayes.lock_model(name, true);
 BEGIN
@@ -1151,38 +1290,38 @@ BEGIN
         RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
             HINT = 'For example: bayes.train(''vote'', ''survey'', ''tan'', ''vote'').';
     END IF;
-    options := coalesce(options, '{}') || jsonb_strip_nulls(jsonb_build_object('target', target));
-    IF options -> 'gate' ->> 'holdout' IS NOT NULL THEN
-        options := jsonb_set(options, '{gate,holdout}', to_jsonb(
-            (pg_catalog.pg_identify_object('pg_catalog.pg_class'::regclass, (options -> 'gate' ->> 'holdout')::regclass, 0)).identity));
+    recipe.source := bayes.full_name(source);
+    recipe.method := method;
+    recipe.options := coalesce(options, '{}') || jsonb_strip_nulls(jsonb_build_object('target', target));
+    IF holdout IS NOT NULL THEN
+        recipe.options := jsonb_set(recipe.options, '{gate,holdout}', to_jsonb(bayes.full_name(holdout)));
     END IF;
-    UPDATE bayes.own_models m SET method = train.method, options = train.options,
-        source = (pg_catalog.pg_identify_object('pg_catalog.pg_class'::regclass, train.source, 0)).identity
-    WHERE m.name = recipe.name RETURNING * INTO recipe;
+    UPDATE bayes.own_models m SET source = recipe.source, method = recipe.method, options = recipe.options
+    WHERE m.name = recipe.name;
     DELETE FROM bayes.own_parts p WHERE p.name = recipe.name;
-    RETURN bayes.run_recipe(recipe, false);
+    RETURN recipe;
 END $$;
+COMMENT ON FUNCTION bayes.store_recipe IS 'registry support: locks a model, new or not, and replaces its recipe';
+
+CREATE FUNCTION bayes.train(name text, source regclass, method text, target text DEFAULT NULL,
+    options jsonb DEFAULT '{}') RETURNS int LANGUAGE sql
+    RETURN bayes.run_recipe(
+        bayes.store_recipe(name, source, method, target, options, (options -> 'gate' ->> 'holdout')::regclass),
+        false, current_setting('search_path'));
 COMMENT ON FUNCTION bayes.train IS 'stores a recipe, and trains a new version by it';
 
-CREATE FUNCTION bayes.retrain(name text) RETURNS int LANGUAGE plpgsql AS $$
-DECLARE
-    recipe bayes.own_models := bayes.lock_model(name, false);
-BEGIN
-    IF recipe.method IS NULL THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = format('model "%s" has no recipe', name),
-            HINT = 'It was stored by bayes.save. Call bayes.train to give it one.';
-    END IF;
-    RETURN bayes.run_recipe(recipe, true);
-END $$;
+CREATE FUNCTION bayes.retrain(name text) RETURNS int LANGUAGE sql
+    RETURN bayes.run_recipe(bayes.lock_model(name, false), true, current_setting('search_path'));
 COMMENT ON FUNCTION bayes.retrain IS 'trains a new version by the stored recipe';
 
 -- An error undoes everything that its transaction wrote, so only a procedure can record one.
+-- One that commits cannot have a SET clause.
 CREATE PROCEDURE bayes.run(name text) LANGUAGE plpgsql AS $$
 DECLARE
-    started timestamptz := clock_timestamp();
-    code text;
-    message text;
-    hint text;
+    started pg_catalog.timestamptz := pg_catalog.clock_timestamp();
+    code pg_catalog.text;
+    message pg_catalog.text;
+    hint pg_catalog.text;
 BEGIN
     BEGIN
         PERFORM bayes.retrain(name);
@@ -1190,15 +1329,16 @@ BEGIN
     EXCEPTION WHEN OTHERS OR query_canceled THEN
         GET STACKED DIAGNOSTICS code = RETURNED_SQLSTATE, message = MESSAGE_TEXT, hint = PG_EXCEPTION_HINT;
     END;
-    INSERT INTO bayes.runs (name, started, duration, outcome, reason)
-        SELECT m.name, started, clock_timestamp() - started, 'failed', message
-        FROM bayes.own_models m WHERE m.name = run.name;
+    INSERT INTO bayes.new_runs (name, started, duration, outcome, reason)
+        SELECT m.name, started, pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) started, 'failed', message
+        FROM bayes.own_models m WHERE m.name OPERATOR(pg_catalog.=) run.name;
     COMMIT;
-    RAISE USING ERRCODE = code, MESSAGE = message, HINT = coalesce(nullif(hint, ''), 'The live version is unchanged.');
+    RAISE USING ERRCODE = code, MESSAGE = message,
+        HINT = CASE WHEN hint OPERATOR(pg_catalog.<>) '' THEN hint ELSE 'The live version is unchanged.' END;
 END $$;
 COMMENT ON PROCEDURE bayes.run IS 'retrains, and records a failure in bayes.runs before raising it';
 
-CREATE FUNCTION bayes.save(name text, model bayes.model) RETURNS int LANGUAGE plpgsql AS $$
+CREATE FUNCTION bayes.save(name text, model bayes.model) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models := bayes.lock_model(name, true);
 BEGIN
@@ -1214,7 +1354,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.save IS 'stores a model as a new live version';
 
-CREATE FUNCTION bayes.promote(name text, version int) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION bayes.promote(name text, version int) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models := bayes.lock_model(name, false);
 BEGIN
@@ -1223,7 +1363,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.promote IS 'makes a kept version the live one';
 
-CREATE FUNCTION bayes.drop_model(name text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION bayes.drop_model(name text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models := bayes.lock_model(name, false);
 BEGIN
@@ -1231,21 +1371,27 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.drop_model IS 'drops a model with its versions and runs';
 
-CREATE FUNCTION bayes.revoke_read(name text, role name) RETURNS void LANGUAGE plpgsql STRICT AS $$
+CREATE FUNCTION bayes.revoke_read(name text, role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models := bayes.lock_model(name, false);
 BEGIN
-    UPDATE bayes.own_models m SET readers = array_remove(readers, role) WHERE m.name = entry.name;
+    -- The name of a dropped role can be revoked; a misspelt one must not seem to have been.
+    IF (role = ANY (entry.readers)) IS NOT TRUE THEN
+        RAISE WARNING 'role "%" has not been granted model "%"', role, name
+            USING HINT = 'The view bayes.models lists its readers.';
+    END IF;
+    UPDATE bayes.own_models m SET readers = array_remove(entry.readers, role) WHERE m.name = entry.name;
 END $$;
 COMMENT ON FUNCTION bayes.revoke_read IS 'takes back bayes.grant_read';
 
-CREATE FUNCTION bayes.grant_read(name text, role name) RETURNS void LANGUAGE plpgsql STRICT AS $$
+CREATE FUNCTION bayes.grant_read(name text, role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
 BEGIN
-    IF role <> 'public' AND NOT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolname = role) THEN
+    IF role IS DISTINCT FROM 'public' AND NOT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolname = role) THEN
         RAISE undefined_object USING MESSAGE = format('there is no role "%s"', role),
             HINT = 'Give its exact name, or public for everyone.';
     END IF;
-    PERFORM bayes.revoke_read(name, role);
-    UPDATE bayes.own_models m SET readers = readers || role WHERE m.name = grant_read.name;
+    UPDATE bayes.own_models m SET readers = array_remove(entry.readers, role) || role WHERE m.name = entry.name;
 END $$;
 COMMENT ON FUNCTION bayes.grant_read IS 'lets a role, or public, load a model';
