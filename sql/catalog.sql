@@ -6,10 +6,11 @@ CREATE VIEW member AS
 SELECT classid, objid, pg_describe_object(classid, objid, 0) AS object FROM pg_depend
 WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'bayes');
 
--- Array types and the relations behind composite types are members in some server versions only.
+-- Array types, row types and the relations behind composite types are members in some server versions only.
 SELECT count(*) > 30 AS checked,
        array_agg(object) FILTER (WHERE obj_description(objid, classid::regclass::name) IS NULL) AS without_comment
-FROM member WHERE object !~ '^composite type |^type .*\[\]$';
+FROM member WHERE object !~ '^composite type |^type .*\[\]$'
+  AND (classid, objid) NOT IN (SELECT 'pg_type'::regclass, reltype FROM pg_class WHERE relkind <> 'c');
 
 -- Dumps depend on these field lists.
 SELECT type, string_agg(attname || ' ' || format_type(atttypid, NULL), ', ' ORDER BY attnum)

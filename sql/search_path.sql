@@ -76,6 +76,19 @@ SELECT options, under_traps(format('SELECT life_of_a_model(%L)', options)) FROM 
   '{"gate": {"key": "id"}, "keep": 1}', '{"gate": {"holdout": "source", "metric": "log_likelihood"}, "weight": "w"}',
   '{"incremental": "id"}', '{"incremental": "wave", "window": 1}']) options;
 
+-- What a gate sends to shards, here to a stand-in that has one, scores as it does on one node.
+BEGIN;
+CREATE OR REPLACE FUNCTION bayes.on_shards(source regclass, call text, condition text DEFAULT 'true')
+RETURNS SETOF text LANGUAGE plpgsql SET search_path = trap, regress, pg_catalog AS $$
+BEGIN
+  RETURN QUERY EXECUTE pg_catalog.format('SELECT %s::pg_catalog.text FROM %s source WHERE %s', call, source, condition);
+END $$;
+SELECT agree(metric, score, bayes.gate_score(model, metric, 'source', options, held_out, 'regress')), count(score)
+FROM (SELECT bayes.tan(s, 'y', '{"exclude": ["w"]}') AS model FROM source s) m, bayes.held_out('source', '{"key": "id"}'),
+  unnest('{log_likelihood,brier}'::text[]) metric, unnest(ARRAY['{}', '{"weight": "w"}']::jsonb[]) options,
+  bayes.shard_score(model, metric, 'source', options, held_out) score;
+ROLLBACK;
+
 SELECT bayes.train('m', 'source', 'tan', 'y');
 SET search_path = trap, regress, pg_catalog;
 CALL bayes.run('m');
