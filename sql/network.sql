@@ -27,6 +27,12 @@ SELECT state, probability, count, near(lower, 0.025 ^ 0.25, 1e-7) AS lower, near
 FROM bayes.tables((SELECT bayes.network(r, '{"coin": []}', '{"states": {"coin": ["h", "t"]}}')
                    FROM (VALUES ('h'), ('h'), ('h')) r (coin))) WHERE state = 'h';
 
+-- At level 0.5: Beta(3, 1) has cube roots, and Student's t with one degree of freedom has quartiles of 1.
+SELECT variable, near(lower, CASE variable WHEN 'x' THEN 0 ELSE cbrt(0.25) END, 1e-7) AS lower,
+       near(upper, CASE variable WHEN 'x' THEN 2 ELSE cbrt(0.75) END, 1e-7) AS upper
+FROM bayes.tables((SELECT bayes.network(r, '{"coin": [], "x": []}', '{"states": {"coin": ["h", "t"]}}')
+                   FROM (VALUES ('h', 0.0), ('h', 2.0)) r (coin, x)), '{"level": 0.5}') WHERE state IS DISTINCT FROM 't';
+
 -- A model taken apart and assembled again, or sent through text, gives the same answers.
 SELECT bayes.assemble(n, 'c') AS again FROM unnest((:'model'::bayes.model).nodes) n \gset
 SELECT agree(id::text, bayes.probability(:'again', r, 'true'),

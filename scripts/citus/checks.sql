@@ -108,5 +108,5 @@ RESET ROLE;
 
 UPDATE spread SET w = -1 WHERE id = 7;
 SELECT verdict('an error on one shard fails the run', error_of($$SELECT bayes.retrain('TAN')$$),
-               '38000 shard % of spread failed: weight column "w" has the value -1%');
+               '38000 shard % of regress.spread failed: weight column "w" has the value -1%');
 UPDATE spread SET w = 1 WHERE id = 7;

@@ -5,10 +5,10 @@
 #include "api/scorer.h"
 #include "learn/subsets.h"
 #include "math/special.h"
+#include "model/interval.h"
 
 #define DEFAULT_TOP 20
 
-static const OptionSpec level_option[] = {{"level", OPTION_NUMBER, "0.9", 1e-9, 1 - 1e-9}, {NULL}};
 static const OptionSpec noise_option[] = {{"noise", OPTION_BOOL, "false"}, {NULL}};
 static const OptionSpec top_option[] = {{"top", OPTION_INTEGER, "100", 1, 2e9}, {NULL}};
 
@@ -34,7 +34,7 @@ regression_argument(FunctionCallInfo fcinfo)
 static double
 reach_of(const Doc *options)
 {
-	return normal_quantile((1 + option_number(options, "level", 0.95)) / 2);
+	return normal_quantile((1 + option_number(options, "level", DEFAULT_LEVEL)) / 2);
 }
 
 static Datum
@@ -96,21 +96,21 @@ SQL_FUNCTION(bayes_coefficients)
 	return 0;
 }
 
-typedef struct Bounds
+typedef struct Bounding
 {
 	double reach;
 	bool with_noise;
-} Bounds;
+} Bounding;
 
 static void
 prepare_bounds(Scorer *scorer)
 {
-	Bounds bounds = {reach_of(scorer->options), option_bool(scorer->options, "noise", true)};
+	Bounding bounds = {reach_of(scorer->options), option_bool(scorer->options, "noise", true)};
 
 	require_linear(scorer->model);
 	if (!bounds.with_noise)
 		scorer->reader->optional = scorer->regression->design->noise;
-	scorer->prepared = copy_array(Bounds, &bounds, 1);
+	scorer->prepared = copy_array(Bounding, &bounds, 1);
 }
 
 static const Use bounding = {OPTION_LISTS(strict_option, level_option, noise_option),
@@ -119,7 +119,7 @@ static const Use bounding = {OPTION_LISTS(strict_option, level_option, noise_opt
 SQL_FUNCTION(bayes_predict_interval)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &bounding);
-	const Bounds *bounds = scorer->prepared;
+	const Bounding *bounds = scorer->prepared;
 	Normal answer =
 		forecast(scorer->regression, scorer_read(scorer, fcinfo, 1), bounds->with_noise);
 	Output output;

@@ -15,6 +15,9 @@
 #include "parser/parse_func.h"
 #include "parser/parsetree.h"
 
+/* No call of bayes.fixed that a user writes has this form. */
+#define PLANNERS_CALL COERCE_SQL_SYNTAX
+
 typedef struct Nesting
 {
 	Index depth;
@@ -108,7 +111,7 @@ SQL_FUNCTION(bayes_scoring_support)
 	call = copyObject(request->fcall);
 	linitial(call->args) =
 		makeFuncExpr(fixed_function(), exprType(model), list_make1(linitial(call->args)),
-					 InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
+					 InvalidOid, InvalidOid, PLANNERS_CALL);
 	PG_RETURN_POINTER(call);
 }
 
@@ -124,6 +127,9 @@ argument_constancy(FunctionCallInfo fcinfo, int index)
 	const Node *call = fcinfo->flinfo->fn_expr;
 	const Node *argument;
 
+	/* A user's own aggregate can pass its state to a scoring function. */
+	if (aggregate != NULL && index == 0)
+		return MAY_CHANGE;
 	if (aggregate != NULL)
 		argument = (Node *) list_nth_node(TargetEntry, aggregate->args, index - 1)->expr;
 	else if (call != NULL && IsA(call, FuncExpr))
@@ -131,7 +137,8 @@ argument_constancy(FunctionCallInfo fcinfo, int index)
 	else
 		return MAY_CHANGE;
 	if (IsA(argument, Const) ||
-		(IsA(argument, FuncExpr) && ((const FuncExpr *) argument)->funcid == fixed_function()))
+		(IsA(argument, FuncExpr) && ((const FuncExpr *) argument)->funcformat == PLANNERS_CALL &&
+		 ((const FuncExpr *) argument)->funcid == fixed_function()))
 		return NEVER_CHANGES;
 	/* A parameter changes only between scans, and a new scan starts every group afresh. */
 	return aggregate != NULL && IsA(argument, Param) ? CHANGES_WITH_NEW_STATE : MAY_CHANGE;

@@ -15,6 +15,7 @@ typedef struct Line
 	const ModelNode *node;
 	int config;
 	Datum given;
+	double level;
 	double weight; /* NaN without counts, as is the base */
 	double base;
 } Line;
@@ -69,7 +70,7 @@ put_states(Output *output, const Line *line)
 		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
 				  model_is_undirected(line->model)
 					  ? (Bounds){NAN, NAN}
-					  : probability_interval(line->model, line->node, count, weight));
+					  : probability_interval(line->model, line->node, count, weight, line->level));
 		put_null(output);
 		put_null(output);
 		put_null(output);
@@ -88,7 +89,7 @@ put_density(Output *output, const Line *line)
 		doc_add(slopes, line->model->schema->vars[family->inputs[i]]->name,
 				doc_number(params[1 + i]));
 	put_start(output, line, NULL, NAN, line->weight,
-			  mean_interval(line->model, line->node, line->config));
+			  mean_interval(line->model, line->node, line->config, line->level));
 	put_number(output,
 			   family->kind == VAR_BETA ? node_mean(line->node, line->config, NULL) : params[0]);
 	put_number(output, sqrt(node_variance(line->node, line->config)));
@@ -99,6 +100,8 @@ put_density(Output *output, const Line *line)
 SQL_FUNCTION(bayes_tables)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
+	double level = option_number(options, "level", DEFAULT_LEVEL);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller;
 	Output output;
@@ -116,7 +119,8 @@ SQL_FUNCTION(bayes_tables)
 		for (int config = 0;
 			 config < family->n_configs && !variable_is_empty(node_variable(model, node)); config++)
 		{
-			Line line = {model, node, config, doc_to_datum(given_states(model, node, config))};
+			Line line = {model, node, config, doc_to_datum(given_states(model, node, config)),
+						 level};
 
 			line.weight = family->counts != NULL ? family_weight(family, config) : NAN;
 			line.base = family->base != NULL ? family->base[config] : line.weight;

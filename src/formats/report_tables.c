@@ -57,7 +57,8 @@ state_interval(const Model *model, const ModelNode *node, int config, int state)
 	counts = family_block(family, config) + kind_is_bag(family->kind);
 	return probability_interval(model, node, counts[state],
 								family->kind == VAR_WORDS ? sum_of(counts, node_width(node))
-														  : family_weight(family, config));
+														  : family_weight(family, config),
+								DEFAULT_LEVEL);
 }
 
 static void
@@ -87,7 +88,7 @@ put_mean(StringInfo out, const Model *model, const ModelNode *node, int config)
 	appendStringInfo(out, "<td>%s",
 					 html_number(node->family->kind == VAR_BETA ? node_mean(node, config, NULL)
 																: node_block(node, config)[0]));
-	end_cell(out, mean_interval(model, node, config), html_number);
+	end_cell(out, mean_interval(model, node, config, DEFAULT_LEVEL), html_number);
 }
 
 static void

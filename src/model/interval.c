@@ -6,7 +6,7 @@
 
 #include "math/special.h"
 
-#define TAIL 0.025
+const OptionSpec level_option[] = {{"level", OPTION_NUMBER, "0.9", 1e-9, 1 - 1e-9}, {NULL}};
 
 /* An unsmoothed table has no proper prior, so its intervals use Jeffreys's. */
 #define JEFFREYS_ALPHA 0.5
@@ -21,7 +21,8 @@ effective_share(const Model *model)
 
 /* One cell of a Dirichlet posterior is Beta. */
 Bounds
-probability_interval(const Model *model, const ModelNode *node, double count, double weight)
+probability_interval(const Model *model, const ModelNode *node, double count, double weight,
+					 double level)
 {
 	int states = node->family->kind == VAR_SET ? 2 : node_width(node);
 	double alpha = node->alpha > 0 ? node->alpha : JEFFREYS_ALPHA;
@@ -32,12 +33,12 @@ probability_interval(const Model *model, const ModelNode *node, double count, do
 		return (Bounds){NAN, NAN};
 	if (states == 1)
 		return (Bounds){1, 1};
-	return (Bounds){beta_quantile(TAIL, a, b), beta_quantile(1 - TAIL, a, b)};
+	return (Bounds){beta_quantile((1 - level) / 2, a, b), beta_quantile((1 + level) / 2, a, b)};
 }
 
 /* Student's t, as the reference prior gives. It is for a Gaussian with no Gaussian parents. */
 Bounds
-mean_interval(const Model *model, const ModelNode *node, int config)
+mean_interval(const Model *model, const ModelNode *node, int config, double level)
 {
 	const Family *family = node->family;
 	const double *params = node_block(node, config);
@@ -57,7 +58,7 @@ mean_interval(const Model *model, const ModelNode *node, int config)
 	freedom += weight;
 	if (freedom < 1)
 		return (Bounds){NAN, NAN};
-	half = student_quantile(1 - TAIL, freedom) *
+	half = student_quantile((1 + level) / 2, freedom) *
 		   sqrt(params[1] * weight / freedom /
 				(effective_share(model) * family_weight(family, config)));
 	return (Bounds){params[0] - half, params[0] + half};
