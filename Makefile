@@ -3,6 +3,7 @@
 
 PG_CONFIG ?= pg_config
 STANDALONE = test test-operations test-citus demo psql bench check-exchange check-report lint format
+STANDALONE += test-portable test-upgrade test-install dist deb
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -95,6 +96,21 @@ test-operations:
 
 test-citus:
 	@scripts/test-citus
+
+test-portable:
+	@scripts/test-portable $(T)
+
+test-upgrade:
+	@scripts/test-upgrade $(or $(FROM),15) $(or $(TO),18)
+
+test-install:
+	@scripts/test-install
+
+dist:
+	@scripts/dist build
+
+deb:
+	@scripts/deb build
 
 demo:
 	@scripts/with-server psql -Xq -f demo/demo.sql
