@@ -7,8 +7,8 @@
  */
 #include "data/reader.h"
 
+#include "executor/executor.h"
 #include "utils/datum.h"
-#include "utils/typcache.h"
 
 StaticAssertDecl(MAXALIGN(SizeofHeapTupleHeader) >= CACHE_KEY_BYTES,
 				 "a cache key must not start before its tuple");
@@ -166,6 +166,23 @@ code_pending(Reader *reader, const PendingCell *cell, Batch *batch)
 	}
 }
 
+/*
+ * Recent minor releases stamp a row with the version of its type, in the typmod's place, and refuse
+ * to take it apart once its columns have changed. The walk would not notice, so the server is shown
+ * a row of each new stamp.
+ */
+static void
+check_not_stale(Reader *reader, HeapTupleHeader tuple)
+{
+	int32 stamp = tuple->t_choice.t_datum.datum_typmod;
+	bool is_null;
+
+	if (likely(stamp == reader->checked_stamp) || reader->n_columns == 0)
+		return;
+	GetAttributeByNum(tuple, 1, &is_null);
+	reader->checked_stamp = stamp;
+}
+
 bool
 read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch)
 {
@@ -175,12 +192,14 @@ read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch)
 	int stored;
 
 	if (HeapTupleHeaderGetTypeId(tuple) != reader->type ||
-		HeapTupleHeaderGetTypMod(tuple) != reader->typmod)
+		HeapTupleHeaderGetTypMod(tuple) != reader->typmod ||
+		reader->type_entry->tupDesc_identifier != reader->layout)
 	{
 		reader_bind(reader, HeapTupleHeaderGetTypeId(tuple), HeapTupleHeaderGetTypMod(tuple));
 		batch_resize(batch, reader->schema, batch->capacity);
 		required = reader->required;
 	}
+	check_not_stale(reader, tuple);
 
 	stored = Min((int) HeapTupleHeaderGetNatts(tuple), reader->n_columns);
 	end = walk(reader, tuple, stored, batch->values + batch->n_rows, batch->stride);

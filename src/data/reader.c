@@ -8,7 +8,6 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
 static Reader *
 reader_create(Schema *schema)
@@ -270,10 +269,14 @@ alignment_of(char align)
 void
 reader_bind(Reader *reader, Oid type, int32 typmod)
 {
+	const TypeCacheEntry *entry = lookup_type_cache(type, 0);
 	TupleDesc descriptor = lookup_rowtype_tupdesc(type, typmod);
 	Dictionary names;
 
 	reader->type = InvalidOid;
+	reader->type_entry = entry;
+	reader->layout = entry->tupDesc_identifier;
+	reader->checked_stamp = typmod;
 	reader->descriptor = descriptor;
 	memory_free(reader->columns);
 	memory_free(reader->pending);

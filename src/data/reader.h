@@ -9,6 +9,7 @@
 #include "data/selection.h"
 
 #include "access/htup_details.h"
+#include "utils/typcache.h"
 
 /* How the walk over a tuple treats a column. */
 typedef enum ColumnPath
@@ -67,6 +68,9 @@ typedef struct Reader
 	/* The row type last seen. */
 	Oid type;
 	int32 typmod;
+	const TypeCacheEntry *type_entry; /* its tupDesc_identifier changes if the columns may have */
+	uint64 layout;					  /* that identifier when the columns were bound */
+	int32 checked_stamp;			  /* see check_not_stale */
 	TupleDesc descriptor;
 	int n_columns;
 	Column *columns;
