@@ -91,12 +91,12 @@ number_classes(EmTask *task)
 										   : places_by_size(classes->counts, classes->width));
 }
 
+/* "own" is each class's fit to its own rows. */
 static bool
-coincide(const Model *model, double *const *params, int a, int b)
+coincide(const Model *model, double *const *params, const double *own, int a, int b)
 {
 	const double *sizes = model->nodes[model->target]->family->counts;
-	double loss = cross_fit(model, params, a, a) - cross_fit(model, params, a, b) +
-				  cross_fit(model, params, b, b) - cross_fit(model, params, b, a);
+	double loss = own[a] - cross_fit(model, params, a, b) + own[b] - cross_fit(model, params, b, a);
 
 	return loss < COINCIDENT * (sizes[a] + sizes[b]);
 }
@@ -106,6 +106,8 @@ warn_of_weak_classes(const Model *model, Notices *notices)
 {
 	const Family *classes = model->nodes[model->target]->family;
 	double **params = new_array(double *, model->n_nodes);
+	double *own = new_array(double, classes->width);
+	bool coincident = false;
 
 	for (int i = 0; i < model->n_nodes; i++)
 		params[i] = model->nodes[i]->params;
@@ -118,11 +120,15 @@ warn_of_weak_classes(const Model *model, Notices *notices)
 			ereport(WARNING, errcode(ERRCODE_WARNING),
 					errmsg("class %d of %d is empty", b + 1, classes->width),
 					errhint("The data support fewer classes."));
-		for (int a = 0; a < b && !empty; a++)
-			if (coincide(model, params, a, b) && notice_is_new(notices, "coincide", ""))
+		own[b] = cross_fit(model, params, b, b);
+		for (int a = 0; a < b && !empty && !coincident; a++)
+		{
+			coincident = coincide(model, params, own, a, b);
+			if (coincident && notice_is_new(notices, "coincide", ""))
 				ereport(WARNING, errcode(ERRCODE_WARNING),
 						errmsg("classes %d and %d of %d coincide", a + 1, b + 1, classes->width),
 						errhint("The data support fewer classes."));
+		}
 	}
 }
 

@@ -332,8 +332,9 @@ fit_structure(const char *kind, const Counts *counts, const Doc *options, Notice
 		const int *parents = structure != NULL ? structure_parents(structure, counts->schema, v, &n)
 											   : &counts->target;
 
-		model_add(model, family_create(counts->schema, v, parents, n, false));
+		model_add(model, family_shape(counts->schema, v, parents, n));
 	}
+	em_allocate(model);
 	model_set_prior(model, prior_of(options, LAPLACE_PRIOR));
 	network_em_run(network_em_create(model, counts, options), options, notices);
 	return model;

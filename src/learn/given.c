@@ -19,6 +19,8 @@ typedef struct Source
 	const char *option;
 	int n;
 	StoredNode *nodes;
+	Dictionary named; /* the variables whose states it gives */
+	Strings *states;  /* by their place in that */
 } Source;
 
 static Source
@@ -49,6 +51,11 @@ read_source(const Doc *options, const char *option)
 				errhint("Give to_jsonb of a model or of an array of nodes, or an object from "
 						"names to flat tables."));
 	}
+	dictionary_init(&source.named, CurrentMemoryContext);
+	source.states = new_array(Strings, source.n);
+	for (const StoredNode *node = source.nodes; node < source.nodes + source.n; node++)
+		if (node->states.n > 0 && dictionary_find(&source.named, span_of(node->name)) < 0)
+			source.states[dictionary_add(&source.named, span_of(node->name))] = node->states;
 	return source;
 }
 
@@ -57,11 +64,9 @@ static int *
 source_states(const Source *source, const Variable *var, int *n)
 {
 	int *places = new_array(int, var->n_states);
-	const Strings *states = NULL;
+	int index = dictionary_find(&source->named, span_of(var->name));
+	const Strings *states = index >= 0 ? &source->states[index] : NULL;
 
-	for (int i = source->n - 1; i >= 0; i--)
-		if (source->nodes[i].states.n > 0 && strcmp(source->nodes[i].name, var->name) == 0)
-			states = &source->nodes[i].states;
 	*n = states != NULL ? states->n : var->n_states;
 	if (var->hidden && *n != var->n_states)
 		bad_argument(errmsg("\"%s\" has %d states in option \"%s\", but %d here", var->name, *n,

@@ -237,10 +237,8 @@ expect_bases(const MarkovFit *fit)
 static void
 add_potential(Model *model, const int *members, int n)
 {
-	ModelNode *node =
-		model_add(model, family_create(model->schema, members[n - 1], members, n - 1, false));
+	ModelNode *node = model_add(model, family_shape(model->schema, members[n - 1], members, n - 1));
 
-	node->params = new_array(double, node_cells(node));
 	doc_set(node->meta, "potential", doc_bool(true));
 }
 
@@ -273,6 +271,9 @@ model_of_cliques(const Counts *counts, const Doc *cliques)
 		if (clique->n > 1)
 			add_potential(model, members, clique->n);
 	}
+	em_allocate(model);
+	for (int i = 0; i < model->n_nodes; i++)
+		model->nodes[i]->params = new_array(double, node_cells(model->nodes[i]));
 	return model;
 }
 

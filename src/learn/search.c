@@ -125,19 +125,32 @@ find_graph(Search *search, const Counts *counts, Dataset *rows, bool *graph, Sco
 	search_graph(graph, *scores, search->constraints, search->options, &search->random);
 }
 
+/* A model whose tables are known to fit in memory, but are not yet allocated. */
+static Model *
+model_of_graph(const Counts *counts, const bool *graph)
+{
+	Schema *schema = counts->schema;
+	Model *model = model_create("learn_network", schema, counts->target, counts->totals);
+	int parents[MAX_PARENTS];
+
+	for (int v = 0; v < schema->n; v++)
+		model_add(model,
+				  family_shape(schema, v, parents, graph_parents(graph, schema->n, v, parents)));
+	model_require_tables(model, 1, "the tables of the network");
+	return model;
+}
+
 static Model *
 fit_by_counting(const Search *search, const Counts *counts, Dataset *rows, const bool *graph,
 				const Scores *scores)
 {
 	Schema *schema = counts->schema;
-	Model *model = model_create("learn_network", schema, counts->target, counts->totals);
-	int parents[MAX_PARENTS];
+	Model *model = model_of_graph(counts, graph);
 	const Batch *batch;
 
 	for (int v = 0; v < schema->n; v++)
-		model_add(model,
-				  family_create(schema, v, parents, graph_parents(graph, schema->n, v, parents),
-								counts->totals.weighting != WEIGHTING_NONE));
+		family_allocate(model->nodes[v]->family, schema,
+						counts->totals.weighting != WEIGHTING_NONE);
 	for (int b = 0; (batch = dataset_batch(rows, b)) != NULL; b++)
 		for (int v = 0; v < schema->n; v++)
 			family_count(model->nodes[v]->family, batch);
@@ -197,6 +210,8 @@ fit_network(const Counts *counts, const Doc *options, Notices *notices)
 	Scores *scores = NULL;
 	Model *model;
 
+	/* Required edges whose tables cannot fit are refused before the search. */
+	model_of_graph(counts, constraints->required);
 	find_graph(&search, counts, rows, graph, &scores);
 	model = search.has_gaps ? fit_by_em(&search, counts, graph, notices)
 							: fit_by_counting(&search, counts, rows, graph, scores);

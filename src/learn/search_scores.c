@@ -214,6 +214,7 @@ family_score(Scores *scores, const bool *graph, int child, int toggled)
 	int index;
 	double score;
 
+	CHECK_FOR_INTERRUPTS();
 	if (constraints->unobserved[child])
 		return 0;
 	extend_key(key, &length, child);
