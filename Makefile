@@ -2,7 +2,7 @@
 # install the packages they need and use a throwaway server, so they must work without PGXS.
 
 PG_CONFIG ?= pg_config
-STANDALONE = test test-operations test-citus demo psql bench check-exchange check-report lint format
+STANDALONE = test test-limits test-operations test-citus demo psql bench check-exchange check-report lint format
 STANDALONE += test-portable test-upgrade test-install dist deb
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
@@ -93,6 +93,9 @@ test:
 
 test-operations:
 	@scripts/test-operations
+
+test-limits:
+	@scripts/test-limits $(T)
 
 test-citus:
 	@scripts/test-citus

@@ -17,6 +17,7 @@
 #include "utils/typcache.h"
 
 #define MAX_FIELDS 7
+#define MAX_VALUE_BYTES 1e9
 
 /* The fields of one composite value. */
 typedef struct Fields
@@ -52,9 +53,12 @@ static Datum
 join_composite(const char *type, Fields fields)
 {
 	TupleDesc descriptor = lookup_rowtype_tupdesc(type_named(type), -1);
-	HeapTuple tuple = heap_form_tuple(descriptor, fields.values, fields.nulls);
+	HeapTuple tuple;
 
+	CHECK_FOR_INTERRUPTS();
+	tuple = heap_form_tuple(descriptor, fields.values, fields.nulls);
 	ReleaseTupleDesc(descriptor);
+	CHECK_FOR_INTERRUPTS();
 	return HeapTupleGetDatum(tuple);
 }
 
@@ -125,11 +129,19 @@ StaticAssertDecl(FLOAT8PASSBYVAL, "bayes needs a 64-bit server");
 Datum
 numbers_to_datum(Numbers numbers)
 {
-	Datum *elements = copy_array(Datum, numbers.items, numbers.n);
-	ArrayType *array = construct_array(elements, (int) numbers.n, FLOAT8OID, sizeof(double), true,
-									   TYPALIGN_DOUBLE);
+	size_t bytes = numbers.n * sizeof(double);
+	ArrayType *array;
 
-	memory_free(elements);
+	if (numbers.n == 0)
+		return PointerGetDatum(construct_empty_array(FLOAT8OID));
+
+	/* construct_array would take seconds over a large table, and cannot be cancelled. */
+	array = palloc(ARR_OVERHEAD_NONULLS(1) + bytes);
+	*array = (ArrayType){.ndim = 1, .elemtype = FLOAT8OID};
+	SET_VARSIZE(array, ARR_OVERHEAD_NONULLS(1) + bytes);
+	ARR_DIMS(array)[0] = (int) numbers.n;
+	ARR_LBOUND(array)[0] = 1;
+	memory_fill(ARR_DATA_PTR(array), numbers.items, bytes);
 	return PointerGetDatum(array);
 }
 
@@ -189,11 +201,18 @@ node_from_datum(Datum datum)
 Datum
 node_to_datum(const StoredNode *node)
 {
-	return join_composite("node",
-						  (Fields){{CStringGetTextDatum(node->name),
-									CStringGetTextDatum(node->kind), strings_to_datum(node->states),
-									strings_to_datum(node->parents), numbers_to_datum(node->params),
-									numbers_to_datum(node->counts), doc_to_datum(node->meta)}});
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Fields fields = {{CStringGetTextDatum(node->name), CStringGetTextDatum(node->kind),
+					  strings_to_datum(node->states), strings_to_datum(node->parents),
+					  numbers_to_datum(node->params), numbers_to_datum(node->counts),
+					  doc_to_datum(node->meta)}};
+	Datum datum;
+
+	MemoryContextSwitchTo(caller);
+	datum = join_composite("node", fields);
+	MemoryContextDelete(scratch);
+	return datum;
 }
 
 static void
@@ -218,12 +237,20 @@ nodes_to_datum(const Stored *stored)
 {
 	Datum *elements = new_array(Datum, stored->n_nodes);
 	double numbers = (double) (stored->pairs.n + stored->pair_rows.n);
+	double labels = 0;
 
 	for (int n = 0; n < stored->n_nodes; n++)
+	{
 		numbers += (double) (stored->nodes[n].params.n + stored->nodes[n].counts.n);
+		for (int s = 0; s < stored->nodes[n].states.n; s++)
+			labels += (double) INTALIGN(VARHDRSZ + strlen(stored->nodes[n].states.items[s]));
+	}
 	if (numbers > MAX_TABLE_CELLS)
 		too_large(errmsg("the result holds %.0f numbers, too many for one value", numbers),
 				  errhint("A value holds at most 1 GB. Use fewer columns, states or parents."));
+	if (numbers * sizeof(double) + labels > MAX_VALUE_BYTES)
+		too_large(errmsg("the labels of the result are too long for one value"),
+				  errhint("A value holds at most 1 GB. Use fewer or shorter states."));
 	for (int n = 0; n < stored->n_nodes; n++)
 		elements[n] = node_to_datum(&stored->nodes[n]);
 	return PointerGetDatum(

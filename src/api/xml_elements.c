@@ -15,6 +15,7 @@
 
 /* libxml2 cannot be cancelled while it parses, and allocates outside the memory contexts. */
 #define MAX_ELEMENTS 1000000
+#define MAX_ATTRIBUTES 100 /* it compares every two of one tag */
 #define BYTES_PER_ELEMENT 600.0
 #define COPIES_OF_TEXT 6.0
 
@@ -66,28 +67,57 @@ check_reference(const char *at, int line)
 			 "\"&\" does not begin one of XML's own entities");
 }
 
-/* XPath cannot tell an element's line, so this makes an Element for each start tag in the text. */
+static int
+count_attributes(const char *tag, int line)
+{
+	char quote = '\0';
+	int n = 0;
+
+	for (const char *at = tag + 1; *at != '\0' && *at != '<' && (quote || *at != '>'); at++)
+		if (*at == quote)
+			quote = '\0';
+		else if (!quote && (*at == '"' || *at == '\''))
+		{
+			quote = *at;
+			n++;
+		}
+	if (n > MAX_ATTRIBUTES)
+		too_large(errmsg("line %d: a tag has more than %d attributes", line, MAX_ATTRIBUTES),
+				  errhint("Remove them: only TYPE is read."));
+	return n;
+}
+
+/*
+ * XPath cannot tell an element's line, so this makes an Element for each start tag in the text.
+ * "nodes" also counts attributes, comments and other markup, which cost libxml2 as much.
+ */
 static Element *
-locate_elements(const char *content, int *n)
+locate_elements(const char *content, int *n, int *nodes)
 {
 	Element *elements = NULL;
 	int64 capacity = 0;
 	const char *counted = content;
 	int line = 1;
 
-	*n = 0;
+	*n = *nodes = 0;
 	for (const char *at = content; (at = strpbrk(at, "<&")) != NULL; at = skip_verbatim(at))
 	{
+		bool is_element;
+
 		CHECK_FOR_INTERRUPTS();
 		line += count_line_ends(counted, at);
 		counted = at;
 		if (*at == '&')
 			check_reference(at, line);
-		if (*at == '&' || strchr("!?/", at[1]) != NULL)
+		if (*at == '&' || at[1] == '/')
 			continue;
-		if (*n == MAX_ELEMENTS)
+		is_element = strchr("!?", at[1]) == NULL;
+		*nodes += 1 + (is_element ? count_attributes(at, line) : 0);
+		if (*nodes > MAX_ELEMENTS)
 			too_large(errmsg("line %d: the file has more than %d elements", line, MAX_ELEMENTS),
-					  errhint("Use the format \"bif\"."));
+					  errhint("Use the format \"bif\". Attributes and comments count too."));
+		if (!is_element)
+			continue;
 		reserve_array(CurrentMemoryContext, Element, elements, capacity, *n + 2);
 		elements[(*n)++].line = line;
 	}
@@ -186,15 +216,16 @@ xml_elements(const char *content)
 	const char *entity = strstr(content, "<!ENTITY");
 	Element *elements;
 	int n;
+	int nodes;
 
 	if (entity != NULL)
 		bad_file(1 + count_line_ends(content, entity),
 				 "Write the entity's text where it is used, and remove the declaration.",
 				 "the file declares an entity");
-	elements = locate_elements(content, &n);
+	elements = locate_elements(content, &n, &nodes);
 	if (n == 0 || content[strspn(content, WHITE_SPACE)] != '<')
 		bad_file(1, "For BIF, use the format \"bif\".", "the file is not XML");
-	memory_require(BYTES_PER_ELEMENT * n + COPIES_OF_TEXT * (double) strlen(content),
+	memory_require(BYTES_PER_ELEMENT * nodes + COPIES_OF_TEXT * (double) strlen(content),
 				   "parsing the XML", "use the format \"bif\"");
 	parse(document_of(content), elements, n);
 	return elements;

@@ -47,6 +47,7 @@ extern int bayes_max_memory;
 
 extern double memory_limit(void);
 extern void memory_require(double bytes, const char *what, const char *remedy);
+extern void *memory_fill(void *into, const void *from, size_t bytes);
 extern void *memory_zeroed(MemoryContext context, int64 n, size_t size);
 extern void *memory_copy(const void *from, int64 n, size_t size);
 extern void *memory_grow(MemoryContext context, void *array, int64 *capacity, int64 n, size_t size);

@@ -3,7 +3,18 @@
  */
 #include "base/doc.h"
 
+#include "base/dictionary.h"
+
 #include "utils/fmgrprotos.h"
+
+#define SCAN_LIMIT 64
+
+/* An object's keys, or an array's labels. */
+typedef struct DocIndex
+{
+	int n; /* the items taken in so far */
+	Dictionary labels;
+} DocIndex;
 
 static Doc *
 doc_new(DocKind kind, double number, const char *label)
@@ -90,9 +101,34 @@ doc_add(Doc *object, const char *key, const Doc *item)
 	doc_append(object, item);
 }
 
+/* The position of a key; for an array's label, only whether it is negative has a meaning. */
+static int
+look_up(const Doc *doc, const char *label)
+{
+	DocIndex *index = doc->index;
+
+	if (index == NULL)
+	{
+		MemoryContext context = GetMemoryChunkContext(unconstify(Doc *, doc));
+
+		index = unconstify(Doc *, doc)->index = new_array_in(context, DocIndex, 1);
+		dictionary_init(&index->labels, context);
+	}
+	for (; index->n < doc->n; index->n++)
+	{
+		const char *next = doc->keys != NULL ? doc->keys[index->n] : doc->items[index->n]->text;
+
+		if (next != NULL)
+			dictionary_add(&index->labels, span_of(next));
+	}
+	return dictionary_find(&index->labels, span_of(label));
+}
+
 static int
 key_position(const Doc *object, const char *key)
 {
+	if (object != NULL && object->kind == DOC_OBJECT && object->n > SCAN_LIMIT)
+		return look_up(object, key);
 	if (object != NULL && object->kind == DOC_OBJECT)
 		for (int i = 0; i < object->n; i++)
 			if (strcmp(object->keys[i], key) == 0)
@@ -133,6 +169,8 @@ doc_get(const Doc *object, const char *key)
 bool
 doc_lists(const Doc *array, const char *label)
 {
+	if (array != NULL && array->kind == DOC_ARRAY && array->n > SCAN_LIMIT)
+		return look_up(array, label) >= 0;
 	if (array != NULL && array->kind == DOC_ARRAY)
 		for (int i = 0; i < array->n; i++)
 			if (array->items[i]->text != NULL && strcmp(array->items[i]->text, label) == 0)

@@ -26,7 +26,8 @@ typedef struct Doc
 	int n;
 	int64 capacity;
 	const struct Doc **items;
-	const char **keys; /* of an object's items */
+	const char **keys;		/* of an object's items */
+	struct DocIndex *index; /* made by the first search of a long one */
 } Doc;
 
 extern Doc *doc_object(void);

@@ -3,6 +3,9 @@
  */
 #include "base/base.h"
 
+/* Touching a gigabyte of new memory takes seconds, so a cancel is checked after each part. */
+#define PART_BYTES ((size_t) 16 << 20)
+
 int bayes_max_memory = 1024 * 1024;
 
 double
@@ -43,11 +46,30 @@ array_bytes(int64 n, size_t size)
 	return (size_t) n * size;
 }
 
+/* Copies bytes, or with no source zeroes them. */
+void *
+memory_fill(void *into, const void *from, size_t bytes)
+{
+	for (size_t done = 0; done < bytes; done += PART_BYTES)
+	{
+		if (done > 0)
+			CHECK_FOR_INTERRUPTS();
+		if (from != NULL)
+			memcpy((char *) into + done, (const char *) from + done, Min(bytes - done, PART_BYTES));
+		else
+			memset((char *) into + done, 0, Min(bytes - done, PART_BYTES));
+	}
+	return into;
+}
+
 void *
 memory_zeroed(MemoryContext context, int64 n, size_t size)
 {
-	return MemoryContextAllocExtended(context, array_bytes(n, size),
-									  MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	size_t bytes = array_bytes(n, size);
+
+	if (bytes <= PART_BYTES)
+		return MemoryContextAllocZero(context, bytes);
+	return memory_fill(MemoryContextAllocHuge(context, bytes), NULL, bytes);
 }
 
 /* NULL is copied as NULL. */
@@ -58,7 +80,7 @@ memory_copy(const void *from, int64 n, size_t size)
 
 	if (from == NULL)
 		return NULL;
-	return memcpy(MemoryContextAllocHuge(CurrentMemoryContext, bytes), from, bytes);
+	return memory_fill(MemoryContextAllocHuge(CurrentMemoryContext, bytes), from, bytes);
 }
 
 void *
@@ -69,7 +91,7 @@ memory_grow(MemoryContext context, void *array, int64 *capacity, int64 n, size_t
 
 	if (array != NULL)
 	{
-		memcpy(grown, array, array_bytes(*capacity, size));
+		memory_fill(grown, array, array_bytes(*capacity, size));
 		pfree(array);
 	}
 	*capacity = wanted;

@@ -23,7 +23,8 @@ batch_resize(Batch *batch, const Schema *schema, int capacity)
 	batch->capacity = capacity;
 	/* A stride of a power of two would put every column in the same set of the CPU's cache. */
 	batch->stride = capacity + (capacity >= 64 ? 8 : 0);
-	batch->values = new_array_in(batch->context, Value, batch->stride * schema->n);
+	batch->room = (int64) batch->stride * schema->n;
+	batch->values = new_array_in(batch->context, Value, batch->room);
 	batch->weights = new_array_in(batch->context, double, 2 * (int64) capacity);
 	batch->repeats = batch->weights + capacity;
 	for (int v = 0; v < schema->n; v++)
@@ -42,6 +43,18 @@ batch_resize(Batch *batch, const Schema *schema, int capacity)
 	}
 	memory_free(old.values);
 	memory_free(old.weights);
+}
+
+/* Adds unknown columns for the schema's new variables, at a cost that is for those alone. */
+void
+batch_widen(Batch *batch, const Schema *schema)
+{
+	reserve_array(batch->context, Value, batch->values, batch->room,
+				  (int64) batch->stride * schema->n);
+	for (int v = batch->n_vars; v < schema->n; v++)
+		for (int r = 0; r < batch->capacity; r++)
+			batch_column(batch, v)[r] = unknown_value(schema->vars[v]->kind);
+	batch->n_vars = schema->n;
 }
 
 void

@@ -16,6 +16,7 @@ typedef struct Batch
 	int capacity;
 	size_t stride; /* between columns */
 	Value *values;
+	int64 room; /* in values */
 	double *weights;
 	double *repeats; /* how many rows of the source each stands for */
 	MemoryContext bags;
@@ -36,6 +37,7 @@ batch_is_full(const Batch *batch)
 
 extern Batch *batch_create(const Schema *schema, int capacity);
 extern void batch_resize(Batch *batch, const Schema *schema, int capacity);
+extern void batch_widen(Batch *batch, const Schema *schema);
 extern void batch_clear(Batch *batch);
 extern Bag *batch_new_bag(Batch *batch, int64 capacity);
 extern void batch_append(Batch *batch, const Schema *schema, const Value *row, double weight,

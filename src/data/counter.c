@@ -93,8 +93,7 @@ add_family(Counter *counter, int var, int target)
 
 	if (counter->rows == NULL && counter->plan.structure != NULL)
 		parents = structure_parents(counter->plan.structure, schema, var, &n_parents);
-	counter->families[var] =
-		family_create(schema, var, parents, n_parents, counter->plan.weighting != WEIGHTING_NONE);
+	counter->families[var] = family_shape(schema, var, parents, n_parents);
 	if (!kind_is_bag(schema->vars[var]->kind) &&
 		(n_parents > 1 || (n_parents == 1 && parents[0] != target)))
 		counter->margins[var] = family_create(schema, var, NULL, 0, false);
@@ -159,9 +158,13 @@ grow(Counter *counter)
 	if (plan_gathers(&counter->plan) == GATHER_PAIRS && counter->pairs == NULL && schema->n > 0)
 		counter->pairs =
 			pair_tally_create(schema, target, counter->plan.weighting != WEIGHTING_NONE);
+	require_memory(counter);
+	for (int v = 0; v < schema->n; v++)
+		if (counter->families[v]->counts == NULL)
+			family_allocate(counter->families[v], schema,
+							counter->plan.weighting != WEIGHTING_NONE);
 	MemoryContextSwitchTo(caller);
 
-	require_memory(counter);
 	for (int v = 0; v < schema->n; v++)
 	{
 		family_grow(counter->families[v], schema);

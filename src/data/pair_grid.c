@@ -61,7 +61,7 @@ pair_grid_triangle(PairGrid *grid, int class, int layer)
 	triangle->cells = new_array_in(grid->context, double, capacity);
 	if (old != NULL)
 	{
-		memcpy(triangle->cells, old, triangle->capacity * sizeof(double));
+		memory_fill(triangle->cells, old, triangle->capacity * sizeof(double));
 		pfree(old);
 	}
 	triangle->capacity = capacity;

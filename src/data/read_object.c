@@ -233,10 +233,7 @@ training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batc
 			return NOT_USED;
 		add_variable(reader, name, is_array(value));
 		reader_add_coders(reader, UNSEEN_ADDED);
-		/* The row being read must be kept too. */
-		batch->n_rows++;
-		batch_resize(batch, reader->schema, batch->capacity);
-		batch->n_rows--;
+		batch_widen(batch, reader->schema);
 	}
 	reader->key_vars[index] = schema_find(reader->schema, name);
 	reader->schema->vars[reader->key_vars[index]]->seen = true;

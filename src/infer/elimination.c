@@ -8,6 +8,9 @@
 
 /* A variable with more neighbours than this would make a clique that fits no memory. */
 #define HOPELESS_DEGREE 48
+/* Nor would this many cells, so the rest of such an order is not worth choosing. */
+#define HOPELESS_CELLS 1e12
+
 /* An order this cheap is not worth improving. */
 #define CHEAP_CELLS 2000
 
@@ -100,6 +103,13 @@ greedy_order(Graph *graph, Rule rule, int *order)
 		int best = 0;
 
 		CHECK_FOR_INTERRUPTS();
+		if (total > HOPELESS_CELLS)
+		{
+			for (int var = 0; var < graph->n; var++)
+				if (!isinf(graph->costs[var]))
+					order[step++] = var;
+			break;
+		}
 		for (int var = 0; var < graph->n; var++)
 		{
 			if (isnan(graph->costs[var]))

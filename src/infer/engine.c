@@ -244,11 +244,13 @@ engine_moments(Engine *engine, int var, double *mean, double *variance)
 		term_assign(engine, term, cell);
 		if (group != NULL)
 		{
-			size_t place = engine->places[var];
+			int place = engine->places[var];
 
-			gaussian_solve(group, engine->row);
+			if (term->size > 1 || engine->solved != group)
+				gaussian_solve(group, engine->row);
+			engine->solved = group;
 			mixture_add(&mixture, weights[cell], gaussian_means(group, NULL)[place],
-						gaussian_covariance(group)[place * group->n + place]);
+						gaussian_variance(group, place));
 		}
 		else
 		{
@@ -277,6 +279,7 @@ expect_likelihood(Engine *engine, Term *term, const Factor *factor, const Gaussi
 		term_assign(engine, term, cell);
 		if (group != NULL)
 		{
+			engine->solved = NULL;
 			gaussian_solve(group, engine->row);
 			gaussian_expect(group, engine->row, weights[cell]);
 		}
@@ -344,6 +347,7 @@ engine_choose(Engine *engine, Random *random, Value *row)
 		const GaussianGroup *group = &engine->groups[g].gaussians;
 		const double *numbers;
 
+		engine->solved = NULL;
 		gaussian_solve(group, row);
 		numbers = gaussian_means(group, random);
 		for (int i = 0; i < group->n; i++)

@@ -77,8 +77,22 @@ gaussian_means(const GaussianGroup *group, Random *draw)
 	return means;
 }
 
+double
+gaussian_variance(const GaussianGroup *group, int place)
+{
+	double *line = memset(work_part(group, 1), 0, sizeof(double) * group->n);
+	double variance = 0;
+
+	CHECK_FOR_INTERRUPTS();
+	line[place] = 1;
+	triangle_solve_transposed(work_part(group, 0), group->n + 1, group->n, line);
+	for (int i = place; i < group->n; i++)
+		variance += line[i] * line[i];
+	return variance;
+}
+
 /* An n by n array. */
-const double *
+static const double *
 gaussian_covariance(const GaussianGroup *group)
 {
 	size_t n = group->n;

@@ -25,7 +25,7 @@ extern double gaussian_solve(const GaussianGroup *group, const Value *row);
 
 /* The posterior of the unknowns, after gaussian_solve; both last until the next call of it. */
 extern const double *gaussian_means(const GaussianGroup *group, Random *draw);
-extern const double *gaussian_covariance(const GaussianGroup *group);
+extern double gaussian_variance(const GaussianGroup *group, int place);
 
 extern void gaussian_expect(const GaussianGroup *group, const Value *row, double weight);
 

@@ -263,6 +263,7 @@ close_gaussians(Engine *engine)
 
 	memory_require((double) work * sizeof(double), "exact inference", ENGINE_REMEDY);
 	reserve_array(engine->context, double, engine->work, engine->work_capacity, work);
+	engine->solved = NULL;
 	for (int g = 0; g < engine->n_groups; g++)
 	{
 		engine->groups[g].gaussians.work = engine->work;

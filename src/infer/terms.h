@@ -110,6 +110,7 @@ struct Engine
 	int *group_vars;
 	int64 work_capacity;
 	double *work;
+	const GaussianGroup *solved; /* the group that engine_moments left in "work", or NULL */
 
 	/* Its junction tree. */
 	Clique *cliques; /* by variable */

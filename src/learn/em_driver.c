@@ -288,6 +288,21 @@ record(const Contest *contest, int agreeing)
 		doc_set(meta, "method", doc_get(best->options, "method"));
 }
 
+static void
+require_tables(const Model *model)
+{
+	model_require_tables(model, 8, "the tables of an iterative fit");
+}
+
+/* Gives counts to a model whose families are only shapes, if a fit of it would have room. */
+void
+em_allocate(Model *model)
+{
+	require_tables(model);
+	for (int i = 0; i < model->n_nodes; i++)
+		family_allocate(model->nodes[i]->family, model->schema, false);
+}
+
 void
 em_run(EmTask *task, const Doc *options, Notices *notices)
 {
@@ -303,8 +318,7 @@ em_run(EmTask *task, const Doc *options, Notices *notices)
 		set_prior(task, prior, options);
 	for (int i = 0; i < model->n_nodes; i++)
 		climb->size += node_cells(model->nodes[i]);
-	memory_require(8.0 * (double) climb->size * sizeof(double), "the tables of an iterative fit",
-				   "use fewer states or parents");
+	require_tables(model);
 	climb->max_iterations = option_int(
 		options, "max_iterations",
 		option_is(options, "method", "stochastic") ? STOCHASTIC_ITERATIONS : DEFAULT_ITERATIONS);

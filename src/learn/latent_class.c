@@ -121,14 +121,15 @@ mixture_model(const Counts *counts, const Doc *options)
 			too_large(
 				errmsg("a full or tied covariance takes at most %d Gaussian columns", MAX_PARENTS),
 				errhint("Use \"covariance\": \"diagonal\", or fewer columns."));
-		node = model_add(model, family_create(schema, v, parents, measured ? n_parents : 1, false));
+		node = model_add(model, family_shape(schema, v, parents, measured ? n_parents : 1));
 		node->pooled = measured && option_is(options, "covariance", "tied");
 		node->variance = measured ? option_number(options, "variance", 0) : 0;
 		if (measured && chained)
 			parents[n_parents++] = v;
 	}
-	model_add(model, family_create(schema, model->target, NULL, 0, false))->fixed =
+	model_add(model, family_shape(schema, model->target, NULL, 0))->fixed =
 		option_bool(options, "equal_weights", false);
+	em_allocate(model);
 	model_set_prior(model, prior_of(options, MIXTURE_PRIOR));
 	return model;
 }

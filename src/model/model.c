@@ -36,6 +36,25 @@ model_add(Model *model, Family *family)
 	return node;
 }
 
+/* Tables that each fit may be too large together, so all are shaped before any is allocated. */
+void
+model_require_tables(const Model *model, int copies, const char *what)
+{
+	const ModelNode *largest = NULL;
+	double bytes = 0;
+
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		bytes += (double) node_cells(model->nodes[i]) * copies * sizeof(double);
+		if (largest == NULL || node_cells(model->nodes[i]) > node_cells(largest))
+			largest = model->nodes[i];
+	}
+	if (largest != NULL && bytes > memory_limit())
+		memory_require(bytes, what,
+					   psprintf("give \"%s\" fewer parents or states",
+								clipped(node_variable(model, largest)->name)));
+}
+
 Model *
 model_of_counts(const char *kind, const Counts *counts)
 {

@@ -100,6 +100,7 @@ model_is(const Model *model, const char *kind)
 /* model.c */
 extern Model *model_create(const char *kind, Schema *schema, int target, Totals totals);
 extern ModelNode *model_add(Model *model, Family *family);
+extern void model_require_tables(const Model *model, int copies, const char *what);
 extern Model *model_of_counts(const char *kind, const Counts *counts);
 extern Counts *counts_of_model(const Model *model);
 extern int model_parts(const Model *model);

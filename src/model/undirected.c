@@ -5,6 +5,8 @@
 
 #include "math/special.h"
 
+#include "nodes/pg_list.h"
+
 /* The variable's position among the members, or -1. */
 static int
 member_index(const Family *family, int var)
@@ -66,9 +68,10 @@ refuse_potential(const Doc *meta, const char *name)
 /*
  * A node's subsets that no earlier node holds. Members with one state add nothing, and without
  * them there are no more subsets than cells. "bits" is zero for each variable, before and after.
+ * "holders" lists each variable's earlier nodes, and gains this one.
  */
 static double
-new_parameters(const Model *model, int index, int *bits)
+new_parameters(const Model *model, int index, int *bits, List **holders)
 {
 	const Family *family = model->nodes[index]->family;
 	int freedoms[MAX_PARENTS + 1];
@@ -85,13 +88,20 @@ new_parameters(const Model *model, int index, int *bits)
 			bits[var] = 1 << n++;
 	}
 	held = new_array(bool, 1 << n);
-	for (int i = 0; i < index; i++)
+	for (int own = 0; own <= family->n_parents; own++)
 	{
-		int shared = 0;
+		List **earlier = &holders[clique_member(family, own)];
 
-		for (int m = 0; m <= model->nodes[i]->family->n_parents; m++)
-			shared |= bits[clique_member(model->nodes[i]->family, m)];
-		held[shared] = true;
+		for (int i = 0; i < list_length(*earlier); i++)
+		{
+			const Family *other = model->nodes[list_nth_int(*earlier, i)]->family;
+			int shared = 0;
+
+			for (int m = 0; m <= other->n_parents; m++)
+				shared |= bits[clique_member(other, m)];
+			held[shared] = true;
+		}
+		*earlier = lappend_int(*earlier, index);
 	}
 	for (int subset = (1 << n) - 1; subset > 0; subset--)
 	{
@@ -117,10 +127,11 @@ double
 undirected_parameters(const Model *model)
 {
 	int *bits = new_array(int, model->schema->n);
+	List **holders = new_array(List *, model->schema->n);
 	double total = 0;
 
 	for (int i = 0; i < model->n_nodes; i++)
-		total += new_parameters(model, i, bits);
+		total += new_parameters(model, i, bits, holders);
 	return total;
 }
 
