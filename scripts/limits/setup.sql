@@ -6,13 +6,14 @@ CREATE FUNCTION longest_stall() RETURNS float8 LANGUAGE c AS :'watch';
 CREATE FUNCTION cpu_seconds() RETURNS float8 LANGUAGE c AS :'watch';
 CREATE FUNCTION peak_megabytes() RETURNS int LANGUAGE c AS :'watch';
 
--- "ok" or "FAILED", with the figures and any faults. scripts/test-limits explains "expected".
+-- "ok" with the figures, or an error that undoes the case. scripts/test-limits explains "expected".
 CREATE FUNCTION attempt(expected text, query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
   answer text;
   state text;
   hint text;
   faults text;
+  figures text;
 BEGIN
   PERFORM start_watch();
   BEGIN
@@ -35,8 +36,12 @@ BEGIN
     CASE WHEN expected ~ '^\d' AND cpu_seconds() > 20 THEN 'refused slowly' END,
     CASE WHEN longest_stall() > 1 THEN 'could not be cancelled for over a second' END,
     CASE WHEN EXISTS (SELECT FROM pg_ls_tmpdir()) THEN 'left a temporary file' END);
-  RETURN format('%s (%s s, stall %s s, %s MB) %s', CASE faults WHEN '' THEN 'ok' ELSE 'FAILED' END,
-                cpu_seconds()::numeric(9, 1), longest_stall()::numeric(9, 1), peak_megabytes(), faults);
+  figures := format('(%s s, stall %s s, %s MB)', cpu_seconds()::numeric(9, 1), longest_stall()::numeric(9, 1),
+                    peak_megabytes());
+  IF faults <> '' THEN
+    RAISE 'FAILED % %', figures, faults;
+  END IF;
+  RETURN 'ok ' || figures;
 END $$;
 
 -- Stores a model under a name. The server cannot be cancelled while it compresses a value.
