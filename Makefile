@@ -3,7 +3,7 @@
 
 PG_CONFIG ?= pg_config
 STANDALONE = test test-limits test-operations test-citus demo psql bench check-exchange check-report lint format
-STANDALONE += test-portable test-upgrade test-install dist deb
+STANDALONE += test-memory test-portable test-upgrade test-install dist deb
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -96,6 +96,9 @@ test-operations:
 
 test-limits:
 	@scripts/test-limits $(T)
+
+test-memory:
+	@scripts/test-memory
 
 test-citus:
 	@scripts/test-citus

@@ -955,6 +955,16 @@ GRANT SELECT (name), INSERT, DELETE ON bayes.own_parts TO PUBLIC;
 -- "path" is the search_path of whoever called train or retrain, under which the source is read.
 ------------------------------------------------------------------------------------------------
 
+-- What the registry keeps, compares or hashes must not depend on the session that ran the job.
+CREATE FUNCTION bayes.exact_json(value anyelement) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
+    SET extra_float_digits = 3 SET TimeZone = 'UTC' SET DateStyle = 'ISO' SET IntervalStyle = 'postgres'
+    SET bytea_output = 'hex' SET search_path = pg_catalog, pg_temp AS 'SELECT to_jsonb(value)';
+COMMENT ON FUNCTION bayes.exact_json IS 'registry support: to_jsonb, whatever the settings';
+
+CREATE FUNCTION bayes.key_place(key text) RETURNS float8
+    AS 'MODULE_PATHNAME', 'bayes_key_place' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.key_place IS 'registry support: a hash of a row''s key, from 0 to 1';
+
 CREATE FUNCTION bayes.learner_options(method text, options jsonb) RETURNS jsonb
     AS 'MODULE_PATHNAME', 'bayes_learner_options' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.learner_options IS 'registry support: checks a recipe, and gives the learner''s part';
@@ -1001,7 +1011,7 @@ COMMENT ON FUNCTION bayes.learn IS 'registry support: learns from the rows of a 
 
 -- The stored parts, with those of the rows that have come since. Without a window there is one part,
 -- which takes in the rows past its last key. With one, there is a part for each key, and the latest
--- is counted again, since its period may not have ended; it keeps its text, whatever the TimeZone.
+-- is counted again, since its period may not have ended; it keeps its text, as 1.0 equals 1.00.
 CREATE FUNCTION bayes.updated_parts(recipe bayes.own_models, source regclass, condition text, path text)
     RETURNS bayes.own_parts[] LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -1025,7 +1035,7 @@ BEGIN
     SELECT array_agg(ROW(recipe.name, coalesce(latest.position, 0) + p.ordinality, p.last_key, p.model, p.counts)::bayes.own_parts)
     INTO parts FROM bayes.query_parts(format(
         $sql$SELECT CASE WHEN pg_catalog.max(source.%1$I) OPERATOR(pg_catalog.=) %7$L THEN %7$L
-                         ELSE pg_catalog.to_jsonb(pg_catalog.max(source.%1$I)) OPERATOR(pg_catalog.#>>) '{}' END,
+                         ELSE bayes.exact_json(pg_catalog.max(source.%1$I)) OPERATOR(pg_catalog.#>>) '{}' END,
              %2$s FROM %3$s source WHERE (%4$s) AND source.%1$I %5$s
              %6$s HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 0 ORDER BY pg_catalog.max(source.%1$I)$sql$, key,
         CASE WHEN is_tree THEN 'NULL::bayes.model, ' || bayes.learner_call('pair_counts', options)
@@ -1062,9 +1072,13 @@ BEGIN
             MESSAGE = format('option "gate" cannot tell the rows of %s apart', source),
             HINT = 'Name an identifying column in its "key", or a table or view in its "holdout".';
     END IF;
-    RETURN format($sql$(pg_catalog.hashtextextended(coalesce(pg_catalog.to_jsonb(source.%I) OPERATOR(pg_catalog.#>>) '{}', ''), 0)
-                        OPERATOR(pg_catalog.&) 1048575) OPERATOR(pg_catalog.<) %s$sql$,
-                  key, round(coalesce((gate -> 'share')::numeric, 0.2) * 1048576));
+    -- For the usual keys a cast gives the same text, much sooner.
+    RETURN format($sql$bayes.key_place(coalesce(%s, '')) OPERATOR(pg_catalog.<) %s$sql$, format(
+        CASE WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = source AND attname = key
+                          AND atttypid = ANY ('{int2,int4,int8,numeric,text,varchar,uuid}'::regtype[]))
+             THEN 'source.%I::pg_catalog.text'
+             ELSE $sql$bayes.exact_json(source.%I) OPERATOR(pg_catalog.#>>) '{}'$sql$ END, key),
+        coalesce((gate -> 'share')::numeric, 0.2));
 END $$;
 COMMENT ON FUNCTION bayes.held_out IS 'registry support: the condition that picks the rows of a gate';
 
@@ -1128,14 +1142,16 @@ BEGIN
         SELECT bayes.gate_score(candidate, metric, rows, recipe.options, condition, path),
                bayes.gate_score(live, metric, rows, recipe.options, condition, path) INTO new_score, old_score;
     END IF;
-    metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric, 'score', new_score, 'live_score', old_score));
+    metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric,
+        'score', bayes.exact_json(new_score), 'live_score', bayes.exact_json(old_score)));
     IF recipe.live_version IS NULL THEN
         RETURN;
     ELSIF new_score IS NULL OR old_score IS NULL THEN
         reason := format('the held-out rows give no %s', metric);
     ELSIF better * new_score < better * old_score - coalesce((gate -> 'tolerance')::float8, 0) - 1e-9 THEN
         reason := format('its %s on the held-out rows is %s, against %s for version %s', metric,
-                         new_score::float4, old_score::float4, recipe.live_version);
+                         bayes.exact_json(new_score::float4) #>> '{}', bayes.exact_json(old_score::float4) #>> '{}',
+                         recipe.live_version);
     END IF;
 END $$;
 COMMENT ON FUNCTION bayes.judge IS 'registry support: compares a new model with the live one';
@@ -1196,7 +1212,7 @@ CREATE FUNCTION bayes.add_version(entry bayes.own_models, model bayes.model, sta
     gate_metrics jsonb, reason text) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     version int := entry.last_version + 1;
-    summary jsonb := jsonb_strip_nulls(to_jsonb(bayes.summary(model)));
+    summary jsonb := jsonb_strip_nulls(bayes.exact_json(bayes.summary(model)));
     metrics jsonb := summary - '{kind,target,rows}'::text[] || coalesce(gate_metrics, '{}');
 BEGIN
     INSERT INTO bayes.own_versions VALUES (entry.name, version, clock_timestamp(), entry.source, entry.method,
@@ -1255,7 +1271,7 @@ BEGIN
     END IF;
     IF warm AND live.kind = recipe.method AND recipe.method IN ('em', 'latent_class', 'hmm', 'markov_mixture')
         AND recipe.options -> 'warm_start' IS DISTINCT FROM 'false' THEN
-        options := options || jsonb_build_object('init', to_jsonb(live) - 'meta');
+        options := options || jsonb_build_object('init', bayes.exact_json(live) - 'meta');
     END IF;
 
     IF recipe.options ? 'incremental' THEN

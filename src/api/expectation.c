@@ -5,11 +5,11 @@
 
 #include "api/scorer.h"
 #include "api/training.h"
+#include "api/wire.h"
 #include "executor/executor.h"
 #include "funcapi.h"
-#include "utils/builtins.h"
+#include "libpq/pqformat.h"
 #include "utils/datum.h"
-#include "utils/fmgroids.h"
 #include "utils/typcache.h"
 
 /* Rows wait in a store, so that equal ones share an inference and their order does not matter. */
@@ -177,28 +177,43 @@ SQL_FUNCTION(bayes_expected_counts_final)
 	return result;
 }
 
-/* A worker runs the E step itself, and sends only the result. */
+/*
+ * A worker runs the E step itself, and sends only the result. The type's own binary form would not
+ * do: its text is in the client's encoding, which is another in a worker than in the leader.
+ */
 SQL_FUNCTION(bayes_expected_counts_serialize)
 {
 	Datum result = finished((Expecting *) PG_GETARG_POINTER(0));
+	StringInfoData bytes;
 
-	if (result == 0)
-		PG_RETURN_TEXT_P(cstring_to_text(""));
-	PG_RETURN_BYTEA_P(OidSendFunctionCall(F_RECORD_SEND, result));
+	pq_begintypsend(&bytes);
+	if (result != 0)
+	{
+		const Expectation *expectation = expectation_from_datum(result);
+
+		send_model(&bytes, expectation->model);
+		pq_sendfloat8(&bytes, expectation->log_likelihood);
+		pq_sendfloat8(&bytes, expectation->entropy);
+		pq_sendfloat8(&bytes, expectation->open_rows);
+	}
+	PG_RETURN_BYTEA_P(pq_endtypsend(&bytes));
 }
 
 SQL_FUNCTION(bayes_expected_counts_deserialize)
 {
-	const bytea *sent = PG_GETARG_BYTEA_PP(0);
+	StringInfoData bytes = wire_of(PG_GETARG_BYTEA_PP(0));
 	Expecting *state = new_object(Expecting);
-	StringInfoData bytes;
 
-	/* The server's receive functions write in their buffer. */
-	initStringInfo(&bytes);
-	appendBinaryStringInfo(&bytes, VARDATA_ANY(sent), (int) VARSIZE_ANY_EXHDR(sent));
 	if (bytes.len > 0)
-		state->merged =
-			OidReceiveFunctionCall(F_RECORD_RECV, &bytes, type_named("expectation"), -1);
+	{
+		Expectation expectation = {receive_model(&bytes)};
+
+		require_e_step(expectation.model);
+		expectation.log_likelihood = pq_getmsgfloat8(&bytes);
+		expectation.entropy = pq_getmsgfloat8(&bytes);
+		expectation.open_rows = pq_getmsgfloat8(&bytes);
+		state->merged = expectation_to_datum(&expectation);
+	}
 	PG_RETURN_POINTER(state);
 }
 

@@ -6,6 +6,7 @@
 #include "api/recipe.h"
 #include "api/training.h"
 #include "common/hashfn.h"
+#include "data/fingerprint.h"
 #include "utils/array.h"
 
 #define DEFAULT_FOLDS 10
@@ -89,7 +90,7 @@ row_argument(FunctionCallInfo fcinfo, int index, bool is_first)
 static uint64
 hash_text(const char *text, uint64 seed)
 {
-	return hash_bytes_extended((const unsigned char *) text, (int) strlen(text), seed);
+	return text_fingerprint(span_of(text), seed);
 }
 
 static uint64

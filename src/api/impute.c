@@ -6,10 +6,10 @@
 #include "api/training.h"
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
+#include "data/fingerprint.h"
 #include "funcapi.h"
 #include "infer/forward.h"
 #include "utils/builtins.h"
-#include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -134,7 +134,8 @@ impute_tuple(Scorer *scorer, FunctionCallInfo fcinfo)
 		if (!TupleDescAttr(descriptor, i)->attisdropped)
 			contents = hash_combine64(
 				contents, nulls[i] ? 0
-								   : datum_image_hash(cells[i], reader->columns[i].by_value,
+								   : cell_fingerprint(&reader->columns[i].type, cells[i],
+													  reader->columns[i].by_value,
 													  reader->columns[i].length));
 	filled = values_for_gaps(scorer, question, contents);
 	for (int i = 0; filled != NULL && i < reader->n_columns; i++)
@@ -159,10 +160,10 @@ impute_object(Scorer *scorer, FunctionCallInfo fcinfo)
 {
 	const Schema *schema = scorer->model->schema;
 	Jsonb *jsonb = PG_GETARG_JSONB_P(1);
-	const Value *filled = values_for_gaps(
-		scorer, scorer_object_question(scorer, jsonb),
-		hash_bytes_extended((const unsigned char *) jsonb, (int) VARSIZE(jsonb), 0));
 	Doc *object = doc_from_jsonb(jsonb);
+	bool draws = ((Imputer *) scorer->prepared)->ancestry != NULL;
+	const Value *filled = values_for_gaps(scorer, scorer_object_question(scorer, jsonb),
+										  draws ? doc_fingerprint(object, 0) : 0);
 
 	if (filled == NULL)
 		PG_RETURN_NULL();

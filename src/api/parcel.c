@@ -52,6 +52,28 @@ receive_stored(StringInfo bytes)
 	return stored;
 }
 
+void
+send_model(StringInfo bytes, const Model *model)
+{
+	const Stored *stored = model_store(model);
+
+	send_stored(bytes, stored);
+	send_string(bytes, stored->kind);
+	for (int i = 0; i < stored->n_nodes; i++)
+		send_numbers(bytes, stored->nodes[i].params);
+}
+
+Model *
+receive_model(StringInfo bytes)
+{
+	Stored *stored = receive_stored(bytes);
+
+	stored->kind = receive_string(bytes, false);
+	for (int i = 0; i < stored->n_nodes; i++)
+		stored->nodes[i].params = receive_numbers(bytes);
+	return model_load(stored);
+}
+
 typedef struct RowWriter
 {
 	StringInfo bytes;

@@ -43,4 +43,8 @@ typedef struct Parcel
 extern bytea *parcel_write(const Parcel *parcel);
 extern Parcel *parcel_read(const bytea *bytes);
 
+/* A model that is not an average, in the same way. */
+extern void send_model(StringInfo bytes, const Model *model);
+extern Model *receive_model(StringInfo bytes);
+
 #endif

@@ -22,24 +22,94 @@ is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
-/* Spreadsheets pad cells with U+00A0. */
-static bool
-is_no_break_space(const char *bytes)
+/* What cannot be converted, as in SQL_ASCII, stays as it is. */
+Span
+label_in_utf8(Span label)
 {
-	return memcmp(bytes, "\xC2\xA0", 2) == 0 && GetDatabaseEncoding() == PG_UTF8;
+	int encoding = GetDatabaseEncoding();
+	int ascii = 0;
+	int64 room = (int64) label.length * MAX_CONVERSION_GROWTH + 1;
+	Oid conversion;
+	char *converted;
+
+	if (encoding == PG_UTF8)
+		return label;
+	while (ascii < label.length && !IS_HIGHBIT_SET(label.data[ascii]))
+		ascii++;
+	if (ascii == label.length || !AllocSizeIsValid(room))
+		return label;
+	conversion = FindDefaultConversionProc(encoding, PG_UTF8);
+	if (!OidIsValid(conversion))
+		return label;
+	converted = palloc(room);
+	if (pg_do_encoding_conversion_buf(
+			conversion, encoding, PG_UTF8, (unsigned char *) unconstify(char *, label.data),
+			label.length, (unsigned char *) converted, (int) room, true) < label.length)
+		return label;
+	return span_of(converted);
+}
+
+/* Spreadsheets pad cells with U+00A0. SQL_ASCII is taken to hold UTF-8. */
+static Span
+no_break_space(void)
+{
+	switch (GetDatabaseEncoding())
+	{
+		case PG_UTF8:
+		case PG_SQL_ASCII:
+			return span_of("\xC2\xA0");
+		case PG_KOI8R:
+		case PG_KOI8U:
+			return span_of("\x9A");
+		case PG_WIN866:
+			return span_of("\xFF");
+		default:
+			return span_of(pg_database_encoding_max_length() == 1 ? "\xA0" : "");
+	}
+}
+
+/* The bytes of the white space that starts or ends the label, which is not empty; or 0. */
+static inline int
+space_at(Span label, bool at_end)
+{
+	char c = label.data[at_end ? label.length - 1 : 0];
+	Span space;
+
+	if (!IS_HIGHBIT_SET(c))
+		return is_space(c);
+	space = no_break_space();
+	if (space.length > label.length ||
+		memcmp(label.data + (at_end ? label.length - space.length : 0), space.data, space.length) !=
+			0)
+		return 0;
+	return space.length;
 }
 
 Span
 label_trim(Span label)
 {
-	const char *start = label.data;
-	const char *end = start + label.length;
+	int n;
 
-	while (start < end && (is_space(*start) || (end - start >= 2 && is_no_break_space(start))))
-		start += is_space(*start) ? 1 : 2;
-	while (start < end && (is_space(end[-1]) || (end - start >= 2 && is_no_break_space(end - 2))))
-		end -= is_space(end[-1]) ? 1 : 2;
-	return (Span){start, (int) (end - start)};
+	while (label.length > 0 && (n = space_at(label, false)) > 0)
+		label = (Span){label.data + n, label.length - n};
+	while (label.length > 0 && (n = space_at(label, true)) > 0)
+		label.length -= n;
+	return label;
+}
+
+static Oid
+root_collation(Span label)
+{
+	Oid collation =
+		get_collation_oid(list_make2(makeString("pg_catalog"), makeString("und-x-icu")), true);
+
+	if (!OidIsValid(collation))
+		unsupported(
+			errmsg("option \"normalize\" cannot lower the case of \"%s\" in this database",
+				   clipped(span_string(label))),
+			errhint("Past ASCII it needs a server built with ICU, and an encoding that ICU knows, "
+					"unlike SQL_ASCII. Clean the labels in a view instead."));
+	return collation;
 }
 
 /* Trims, and lowers the case: of all letters by ICU's root locale, or else of ASCII alone. */
@@ -49,11 +119,7 @@ label_fold(Span label, bool unicode)
 	label = label_trim(label);
 	for (int i = 0; unicode && i < label.length; i++)
 		if (IS_HIGHBIT_SET(label.data[i]))
-		{
-			List *name = list_make2(makeString("pg_catalog"), makeString("und-x-icu"));
-
-			return span_of(str_tolower(label.data, label.length, get_collation_oid(name, false)));
-		}
+			return span_of(str_tolower(label.data, label.length, root_collation(label)));
 	return (Span){asc_tolower(label.data, label.length), label.length};
 }
 

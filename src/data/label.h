@@ -21,6 +21,7 @@ typedef enum StateOrder
 
 extern const char *const order_names[N_ORDERS];
 
+extern Span label_in_utf8(Span label);
 extern Span label_trim(Span label);
 extern Span label_fold(Span label, bool unicode);
 extern Span label_without_zeros(Span label);

@@ -383,17 +383,32 @@ selection_add(const Selection *selection, Schema *schema, const char *name, cons
 			   : add_column(selection, schema, name, type);
 }
 
+/* As jsonb orders keys in UTF-8. Its order in another encoding would change the random starts. */
+static int
+compare_keys(const void *a, const void *b)
+{
+	Span x = label_in_utf8(span_of(*(const char *const *) a));
+	Span y = label_in_utf8(span_of(*(const char *const *) b));
+
+	return x.length != y.length ? x.length - y.length : memcmp(x.data, y.data, x.length);
+}
+
 /* Option "hidden" gives each variable a number of states, or their names. */
 void
 selection_add_hidden(const Selection *selection, Schema *schema)
 {
 	const Doc *hidden = doc_get(selection->options, "hidden");
+	const char **names;
 
-	for (int i = 0; hidden != NULL && i < hidden->n; i++)
+	if (hidden == NULL || hidden->n == 0)
+		return;
+	names = copy_array(const char *, hidden->keys, hidden->n);
+	qsort(names, hidden->n, sizeof(const char *), compare_keys);
+	for (int i = 0; i < hidden->n; i++)
 	{
-		const Doc *size = hidden->items[i];
-		const Doc *states = doc_get(doc_get(selection->options, "states"), hidden->keys[i]);
-		Variable *var = schema_add(schema, hidden->keys[i], VAR_CATEGORICAL);
+		const Doc *size = doc_get(hidden, names[i]);
+		const Doc *states = doc_get(doc_get(selection->options, "states"), names[i]);
+		Variable *var = schema_add(schema, names[i], VAR_CATEGORICAL);
 
 		var->hidden = var->seen = true;
 		if (size->kind == DOC_ARRAY || states != NULL)

@@ -242,7 +242,7 @@ load(const Stored *stored, bool with_params)
 {
 	Model *model;
 
-	if (stored->format != STORED_FORMAT)
+	if (stored->format < 1 || stored->format > STORED_FORMAT)
 		unsupported(errmsg("the value has format %d, but this version of bayes reads format %d",
 						   stored->format, STORED_FORMAT),
 					errhint("A value from a later version needs that version of the extension."));
