@@ -34,6 +34,7 @@ typedef struct Suite
 	bool open_ended;
 	Strings queries; /* the first makes the others' $1 from the input */
 	SPIPlanPtr *plans;
+	StringInfo accepted; /* the latest input that got past its first reader */
 } Suite;
 
 /* The input being tried. */
@@ -74,11 +75,11 @@ show_fault(const char *fault)
 	fprintf(stderr, "\n");
 }
 
-/* The run goes on, and shows each fault of each query once. */
+/* The run goes on, and shows a fault once however often it recurs. */
 static void
 note_fault(const char *fault, const char *detail)
 {
-	Span key = span_of(psprintf("%s %s", fault, trial.suite->queries.items[trial.query]));
+	Span key = span_of(psprintf("%s%.40s %d", fault, detail, trial.query));
 
 	if (dictionary_find(&faults, key) >= 0)
 		return;
@@ -95,7 +96,8 @@ at_death(void)
 static void
 at_exit(void)
 {
-	fprintf(stderr, "FUZZ done: %ld inputs, %ld accepted, %ld cancelled, %.0f s of processor time\n",
+	fprintf(stderr,
+			"FUZZ done: %ld inputs, %ld accepted, %ld cancelled, %.0f s of processor time\n",
 			n_inputs, n_accepted, n_cancelled, (double) clock() / CLOCKS_PER_SEC);
 }
 
@@ -228,12 +230,18 @@ try_input(const uint8 *data, size_t size)
 			return 0;
 	}
 	n_accepted++;
+	resetStringInfo(trial.suite->accepted);
+	appendBinaryStringInfo(trial.suite->accepted, trial.input.data, trial.input.length);
 	return 0;
 }
 
+/* Most of libFuzzer's corpus is there for the error that it raises, and is seldom mended by chance.
+ */
 static void
 mutate_input(void)
 {
+	if (trial.seed % 2 == 0 && trial.suite->accepted->len > 0)
+		trial.input = (Span){trial.suite->accepted->data, trial.suite->accepted->len};
 	trial.input = mutate(trial.suite->syntax, trial.input, trial.seed);
 }
 
@@ -257,6 +265,7 @@ SQL_FUNCTION(bayes_fuzz_suite)
 
 	if (n_suites == MAX_SUITES)
 		elog(ERROR, "a target has too many suites");
+	suite.accepted = makeStringInfo();
 	suite.plans = new_array(SPIPlanPtr, suite.queries.n);
 	MemoryContextSwitchTo(caller);
 	SPI_connect();

@@ -23,8 +23,8 @@ static const char *const edge_numbers[] = {
 	"1e15",	  "1e18",	"1e19",	  "1e50",	"1e80",	  "1e100",	   "-1e100",	 "1e150",
 	"1e200",  "-1e200", "1e280",  "1e308",	"-1e308", "1e400",	   "1e-9",		 "1e-17",
 	"1e-100", "1e-150", "1e-280", "1e-308", "5e-324", "0.99999999"};
-static const char *const edge_strings[] = {"",	  " ",	 "NaN",		  "Infinity", "-Infinity",
-										   "%s%n", "é'\"", "(missing)", "<&>",	  "1"};
+static const char *const edge_strings[] = {"",	   " ",	   "NaN",		"Infinity", "-Infinity",
+										   "%s%n", "é'\"", "(missing)", "<&>",		"1"};
 
 static pg_prng_state generator;
 
@@ -109,8 +109,13 @@ any_string(void)
 static const Doc *
 any_value(void)
 {
-	const Doc *values[] = {doc_null(),	  doc_array(),	doc_object(), doc_bool(below(2)),
-						   edge_number(), any_string(), members->items[below(members->n)]};
+	const Doc *values[] = {doc_null(),
+						   doc_array(),
+						   doc_object(),
+						   doc_bool(below(2)),
+						   edge_number(),
+						   any_string(),
+						   members->items[below(members->n)]};
 
 	return any_of(values);
 }
@@ -119,7 +124,8 @@ any_value(void)
 static const Doc *
 value_for(const char *key)
 {
-	for (int tried = 0, i = below(members->n); tried < members->n; tried++, i = (i + 1) % members->n)
+	for (int tried = 0, i = below(members->n); tried < members->n;
+		 tried++, i = (i + 1) % members->n)
 		if (strcmp(members->keys[i], key) == 0)
 			return members->items[i];
 	return any_value();
@@ -255,8 +261,7 @@ static Span
 mutate_words(Span text)
 {
 	int at = below(text.length);
-	const char *word =
-		below(4) == 0 ? any_of(edge_numbers) : words->items[below(words->n)]->text;
+	const char *word = below(4) == 0 ? any_of(edge_numbers) : words->items[below(words->n)]->text;
 
 	while (at > 0 && word_length(text, at - 1) > 1)
 		at--;

@@ -2,6 +2,7 @@
 -- folder :corpus. The server ends the connection when it is done.
 SET search_path = regress;
 SET client_min_messages = error;
+SET log_min_messages = error;
 SET jit = off;
 SET bayes.max_memory = '16MB';
 
@@ -20,6 +21,6 @@ SELECT count(lo_export(content, path)) FROM files;
 -- The server keeps its signals and its one thread. The mutator stacks its own changes, and the
 -- entropic schedule would cost more than the queries.
 SELECT fuzz_run('{fuzz, -max_len=16384, -timeout=0, -rss_limit_mb=0, -malloc_limit_mb=2048, -detect_leaks=0, -reload=0,
-                  -mutate_depth=1, -entropic=0, -len_control=0,
+                  -mutate_depth=1, -entropic=0, -len_control=0, -verbosity=0,
                   -handle_int=0, -handle_term=0, -handle_usr1=0, -handle_usr2=0, -handle_segv=0}'::text[]
                 || string_to_array(:'arguments', ' ') || :'corpus'::text);
