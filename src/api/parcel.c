@@ -33,7 +33,7 @@ receive_stored(StringInfo bytes)
 {
 	Stored *stored = new_object(Stored);
 
-	stored->format = (int) pq_getmsgint(bytes, 4);
+	stored->format = (int) receive_integer(bytes, 4);
 	stored->target = receive_string(bytes, true);
 	stored->meta = receive_doc(bytes);
 	stored->pairs = receive_numbers(bytes);
@@ -103,9 +103,12 @@ receive_rows(StringInfo bytes, const Schema *schema)
 	while (bytes->cursor < bytes->len)
 	{
 		double weights[2];
-		StringInfoData packed = record_read(bytes, &weights[0], &weights[1]);
+		StringInfoData ahead = *bytes;
+		StringInfoData packed;
 
 		CHECK_FOR_INTERRUPTS();
+		wire_require(&ahead, receive_count(&ahead, 1) + (int64) sizeof(weights));
+		packed = record_read(bytes, &weights[0], &weights[1]);
 		check_weights(weights, 2, "a row");
 		row_unpack(&packed, schema, row);
 		row_store_add(rows->store, row, weights[0], weights[1]);
@@ -158,10 +161,10 @@ parcel_read(const bytea *bytes)
 	{
 		Variable *var = counts->schema->vars[v];
 
-		var->quantiles = (int) pq_getmsgint(&wire, 4);
-		var->unconfirmed = pq_getmsgbyte(&wire) != 0;
-		var->seen = pq_getmsgbyte(&wire) != 0;
-		var->whole_values = pq_getmsgint64(&wire);
+		var->quantiles = (int) receive_integer(&wire, 4);
+		var->unconfirmed = receive_integer(&wire, 1) != 0;
+		var->seen = receive_integer(&wire, 1) != 0;
+		var->whole_values = receive_integer(&wire, 8);
 		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
 			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
 	}

@@ -296,6 +296,16 @@ model_to_datum(const Model *model)
 				 {[2] = stored->target == NULL}});
 }
 
+/* Values that are each within the format's bounds can add up to one that is not. */
+Datum
+derived_model_to_datum(const Model *model)
+{
+	Datum datum = model_to_datum(model);
+
+	any_model_from_datum(datum);
+	return datum;
+}
+
 Doc *
 options_for_fit(const Doc *options)
 {

@@ -4,6 +4,7 @@
 #include "api/wire.h"
 
 #include "libpq/pqformat.h"
+#include "mb/pg_wchar.h"
 #include "utils/fmgrprotos.h"
 
 #define MAX_WIRE_BYTES 1000000000
@@ -14,6 +15,22 @@ wire_make_room(StringInfo bytes, int64 more)
 	if (bytes->len + more > MAX_WIRE_BYTES)
 		too_large(errmsg("the state of a parallel worker exceeds 1 GB"),
 				  errhint("Set max_parallel_workers_per_gather to 0 for this query."));
+}
+
+/* The server's own check would report a violation of its protocol, as if the client were at fault.
+ */
+void
+wire_require(StringInfo bytes, int64 length)
+{
+	if (length < 0 || length > bytes->len - bytes->cursor)
+		bad_value("a worker's counts are cut short");
+}
+
+int64
+receive_integer(StringInfo bytes, int size)
+{
+	wire_require(bytes, size);
+	return size == sizeof(int64) ? pq_getmsgint64(bytes) : (int32) pq_getmsgint(bytes, size);
 }
 
 /* NULL has the length -1. */
@@ -31,20 +48,26 @@ send_string(StringInfo bytes, const char *string)
 const char *
 receive_string(StringInfo bytes, bool nullable)
 {
-	int length = (int) pq_getmsgint(bytes, 4);
+	int length = (int) receive_integer(bytes, 4);
+	const char *string;
 
 	CHECK_FOR_INTERRUPTS();
-	return length == -1 && nullable ? NULL : pnstrdup(pq_getmsgbytes(bytes, length), length);
+	if (length == -1 && nullable)
+		return NULL;
+	wire_require(bytes, length);
+	string = pq_getmsgbytes(bytes, length);
+	if (!pg_verifymbstr(string, length, true))
+		bad_value("a worker's counts hold text that is not in the database's encoding");
+	return pnstrdup(string, length);
 }
 
 /* A number of things that each take at least "size" bytes. */
 int
 receive_count(StringInfo bytes, int size)
 {
-	uint32 n = pq_getmsgint(bytes, 4);
+	int64 n = receive_integer(bytes, 4);
 
-	if (n > (uint32) (bytes->len - bytes->cursor) / size)
-		bad_value("a worker's counts are cut short");
+	wire_require(bytes, n * size);
 	return (int) n;
 }
 

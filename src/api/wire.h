@@ -1,5 +1,5 @@
 /*
- * The parts of a serialised aggregate state. Reading checks every length.
+ * The parts of a serialised aggregate state. Reading checks every length, and the encoding of text.
  */
 #ifndef BAYES_WIRE_H
 #define BAYES_WIRE_H
@@ -8,6 +8,8 @@
 
 extern StringInfoData wire_of(const bytea *value);
 extern void wire_make_room(StringInfo bytes, int64 more);
+extern void wire_require(StringInfo bytes, int64 length);
+extern int64 receive_integer(StringInfo bytes, int size);
 extern int receive_count(StringInfo bytes, int size);
 extern void send_string(StringInfo bytes, const char *string);
 extern const char *receive_string(StringInfo bytes, bool nullable);

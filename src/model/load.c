@@ -214,6 +214,24 @@ load_totals(const Doc *meta)
 	return totals;
 }
 
+/* What a model says of its fit. */
+static void
+check_fit(const Doc *meta)
+{
+	static const char *const tallies[] = {"iterations", "starts", "starts_at_best"};
+	static const char *const figures[] = {"log_likelihood", "log_evidence", "entropy"};
+	const char *prior = doc_get(meta, "ess") != NULL ? "ess" : "alpha";
+
+	if (doc_get(meta, "alpha") != NULL && doc_get(meta, "ess") != NULL)
+		bad_value("its meta has both \"alpha\" and \"ess\"");
+	meta_number(meta, option_is(meta, prior, "auto") ? "chosen" : prior, 0, 1e15, 0, "model");
+	for (size_t i = 0; i < lengthof(tallies); i++)
+		meta_number(meta, tallies[i], 0, INT_MAX, 0, "model");
+	for (size_t i = 0; i < lengthof(figures); i++)
+		if (isinf(option_number(meta, figures[i], 0)))
+			bad_value("\"%s\" in the meta of \"model\" is out of range", figures[i]);
+}
+
 static Schema *
 load_schema(const Stored *stored)
 {
@@ -248,10 +266,7 @@ load(const Stored *stored, bool with_params)
 					errhint("A value from a later version needs that version of the extension."));
 	model = model_create(stored->kind, load_schema(stored), -1, load_totals(stored->meta));
 	model->meta = other_keys(stored->meta, model_keys, "model");
-	meta_number(model->meta, option_is(model->meta, "alpha", "auto") ? "chosen" : "alpha", 0, 1e15,
-				0, "model");
-	meta_number(model->meta, option_is(model->meta, "ess", "auto") ? "chosen" : "ess", 0, 1e15, 0,
-				"model");
+	check_fit(model->meta);
 	if (stored->target != NULL)
 		model->target = schema_require(model->schema, stored->target, "its target");
 	for (int i = 0; i < stored->n_nodes; i++)

@@ -1,0 +1,37 @@
+-- Inputs that "make fuzz" found fault with, cut down to what matters.
+\i sql/include/begin.sql
+
+CREATE TABLE t AS SELECT * FROM (VALUES ('no', 'p'), ('no', 'q'), ('yes', 'q'), ('yes', 'q')) v (y, a);
+CREATE TABLE fit AS SELECT bayes.naive_bayes(t, 'y') AS model FROM t;
+CREATE FUNCTION with_meta(more jsonb) RETURNS bayes.model
+RETURN (SELECT jsonb_populate_record(model, jsonb_build_object('meta', (model).meta || more)) FROM fit);
+CREATE FUNCTION refusal(query text, value anyelement) RETURNS text LANGUAGE sql
+AS $$ SELECT split_part(error_of(format(query, value)), E'\n', 1) $$;
+
+-- Serialised states. Each is sound as it stands.
+SELECT bayes.evaluate_part(model, t, '{}') AS evaluation, bayes.naive_bayes_part(t, 'y', '{}') AS parcel FROM fit, t \gset
+CREATE TABLE states (query text, bytes bytea);
+INSERT INTO states VALUES ('SELECT bayes.merge_evaluation(%L)', :'evaluation'),
+  ($$SELECT bayes.learn_shards(format('SELECT %%L', %L), 'naive_bayes', '{"target": "y"}')$$, :'parcel');
+SELECT refusal(query, bytes) FROM states;
+
+-- A label that is not UTF-8, or that holds a zero byte, must not reach a result or a message.
+SELECT refusal(query, set_byte(bytes, position('yes' IN bytes), byte)) FROM states, unnest('{0,255}'::int[]) byte;
+
+-- Cut short anywhere, a state is refused in the same words. An evaluation may end after any bin.
+SELECT DISTINCT refusal(query, substr(bytes, 1, n)) COLLATE "C" AS refusal
+FROM states, generate_series(0, least(length(bytes) - 1, CASE WHEN query ~ 'evaluation' THEN 100 END)) n ORDER BY 1;
+
+-- A number that no integer holds is undefined.
+SELECT bin FROM bayes.calibration('{"calibration": [["y", -1e201, 0, 0, 1], ["y", 4294967297, 0, 0, 1], ["y", 3, 0, 0, 1]]}');
+
+-- What a model says of its fit is checked by every reader, not only by the one that uses it.
+SELECT refusal($$SELECT bayes.predict(%L, '{}')$$, with_meta(more))
+FROM unnest(ARRAY['{"ess": 1}', '{"iterations": -1e200}', '{"starts": 4294967297}']::jsonb[]) more;
+SELECT refusal('SELECT bayes.summary(%L)', with_meta('{"log_likelihood": 1e400}'));
+
+-- Parts within the format's bounds must not add up to a model that cannot be read.
+SELECT refusal('SELECT bayes.merge(m) FROM unnest(%L::bayes.model[]) m', array_fill(with_meta('{"rows": 1e18}'), ARRAY[n]))
+FROM generate_series(1, 2) n;
+
+\i sql/include/end.sql
