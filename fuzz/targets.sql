@@ -132,7 +132,7 @@ FROM models, LATERAL (SELECT CASE name WHEN 'hmm' THEN 'r.steps' WHEN 'series' T
 
 SELECT add('counts', 'bayes.counts', ARRAY[to_jsonb(counts)::text], ARRAY[
   'bayes.merge(c) FROM (VALUES ($1), ($1)) v (c)', 'made(bayes.fit($1))', $$made(bayes.fit($1, '{"per_class": true, "alpha": "auto"}'))$$,
-  '* FROM bayes.chow_liu_edges($1)', '*, defined(probability) FROM bayes.related($1)',
+  '* FROM bayes.chow_liu_edges($1)', '* FROM bayes.related($1)',
   format('made(bayes.fit(bayes.merge(c))) FROM (VALUES (%L::bayes.counts), ($1)) v (c)', counts)])
 FROM (SELECT bayes.pair_counts(t, options) FROM t, unnest(ARRAY[
   '{"columns": ["y", "a", "b"], "root": "a", "ess": 1}', '{"target": "y", "columns": ["a", "x", "z"], "weight": "w", "per_class": true}',
