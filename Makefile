@@ -2,8 +2,8 @@
 # install the packages they need and use a throwaway server, so they must work without PGXS.
 
 PG_CONFIG ?= pg_config
-STANDALONE = test test-limits test-operations test-citus demo psql bench check-exchange check-report lint format
-STANDALONE += test-memory test-portable test-upgrade test-install dist deb
+STANDALONE = demo psql bench dist deb lint format fuzz check-exchange check-report test \
+	$(addprefix test-,operations limits memory citus portable upgrade install sanitizers valgrind fuzz)
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -72,8 +72,8 @@ build/flags: FORCE
 	@echo "$$COMMAND" | cmp -s - $@ || echo "$$COMMAND" >$@
 
 # The checks of scripts/lint that need the server's flags, a target a file so that -j applies.
-WARNING_CHECKS = $(addprefix warnings/,$(SOURCES))
-TIDY_CHECKS = $(addprefix tidy/,$(SOURCES))
+WARNING_CHECKS = $(addprefix warnings/,$(SOURCES) $(wildcard fuzz/*.c))
+TIDY_CHECKS = $(addprefix tidy/,$(SOURCES) $(wildcard fuzz/*.c))
 
 check-c: $(WARNING_CHECKS) $(TIDY_CHECKS)
 $(OBJS) $(WARNING_CHECKS) $(TIDY_CHECKS): | build/include/xlocale.h
@@ -117,6 +117,18 @@ dist:
 
 deb:
 	@scripts/deb build
+
+test-sanitizers:
+	@scripts/test-sanitizers $(T)
+
+test-valgrind:
+	@scripts/test-valgrind $(T)
+
+test-fuzz:
+	@scripts/fuzz quick $(T)
+
+fuzz:
+	@scripts/fuzz $(or $(FUZZ_SECONDS),600) $(T)
 
 demo:
 	@scripts/with-server psql -Xq -f demo/demo.sql

@@ -143,16 +143,16 @@ SQL_FUNCTION(bayes_evaluate_deserialize)
 {
 	StringInfoData bytes = wire_of(PG_GETARG_BYTEA_PP(0));
 	Strings labels = receive_strings(&bytes);
-	bool rescaled = pq_getmsgbyte(&bytes) != 0;
+	bool rescaled = receive_integer(&bytes, 1) != 0;
 	Evaluation *evaluation =
-		evaluation_create(labels.items, labels.n, rescaled, pq_getmsgbyte(&bytes) != 0);
+		evaluation_create(labels.items, labels.n, rescaled, receive_integer(&bytes, 1) != 0);
 	Numbers sums = receive_numbers(&bytes);
 
 	check_length(sums, evaluation_sums(evaluation), "sums", "evaluation");
 	evaluation->sums = sums.items;
 	while (bytes.cursor < bytes.len)
 	{
-		uint64 key = pq_getmsgint64(&bytes);
+		uint64 key = receive_integer(&bytes, 8);
 		Numbers bin = receive_numbers(&bytes);
 
 		check_length(bin, key >> 32 < (uint64) labels.n ? 4 : -1, "numbers", "a bin of scores");
@@ -206,7 +206,7 @@ SQL_FUNCTION(bayes_chart)
 			double number = columns[c]->kind == DOC_NUMBER ? columns[c]->number : NAN;
 
 			if (TupleDescAttr(output.descriptor, c)->atttypid == INT4OID)
-				put_integer(&output, number);
+				put_integer(&output, fabs(number) <= INT_MAX ? number : NAN);
 			else
 				put_number(&output, number);
 		}

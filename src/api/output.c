@@ -64,8 +64,8 @@ put_number(Output *output, double number)
 void
 put_integer(Output *output, double number)
 {
-	put(output, Int64GetDatum(isnan(number) ? 0 : (int64) fmin(number, 9e18)), isnan(number),
-		false);
+	put(output, Int64GetDatum(isnan(number) ? 0 : (int64) fmax(fmin(number, 9e18), -9e18)),
+		isnan(number), false);
 }
 
 void
