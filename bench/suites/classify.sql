@@ -18,6 +18,7 @@ FROM network, unnest((model).nodes) \gset
 
 CALL bench.query('count(t)', $$SELECT count(t) FROM alarm t$$);
 CALL bench.query('count(last_column)', :'last_column', 'count(t)');
+CALL bench.query('count(t), two processes', $$SELECT count(t) FROM alarm t$$, 'count(t)', workers => 1);
 
 CALL bench.query('naive_bayes', $$SELECT bayes.naive_bayes(t, 'BP') FROM alarm t$$, 'count(t)', at_most => 1.5);
 CALL bench.query('tan', $$SELECT bayes.tan(t, 'BP') FROM alarm t$$, 'count(t)', at_most => 1.7);
