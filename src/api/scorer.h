@@ -27,6 +27,15 @@ typedef struct Use
 	int takes;		 /* the forms of model, besides networks, that it has a meaning for */
 } Use;
 
+typedef enum EvidenceForm
+{
+	EVIDENCE_UNCHECKED,
+	EVIDENCE_ROW,
+	EVIDENCE_JSONB,
+	EVIDENCE_TEXT,	 /* json or text */
+	EVIDENCE_LITERAL /* an untyped constant, passed as a C string */
+} EvidenceForm;
+
 struct Scorer
 {
 	Model *model;
@@ -34,6 +43,7 @@ struct Scorer
 	SequenceEngine *sequences;
 	const Regression *regression;
 	Notices *notices;
+	EvidenceForm evidence;
 
 	/* These follow from the options, and live in "binding". */
 	MemoryContext binding;

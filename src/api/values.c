@@ -3,7 +3,6 @@
  */
 #include "api/values.h"
 
-#include "access/detoast.h"
 #include "access/htup_details.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
@@ -351,33 +350,4 @@ counts_to_datum(const Counts *counts, const Doc *options)
 							numbers_to_datum(stored->pairs), numbers_to_datum(stored->pair_rows),
 							doc_to_datum(stored->meta)},
 						   {[1] = stored->target == NULL}});
-}
-
-char *
-string_argument(FunctionCallInfo fcinfo, int index)
-{
-	return text_to_cstring(PG_GETARG_TEXT_PP(index));
-}
-
-Doc *
-options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists)
-{
-	Doc *options;
-
-	if (index >= PG_NARGS() || PG_ARGISNULL(index))
-		return doc_object();
-	options = doc_from_datum(PG_GETARG_DATUM(index));
-	options_check(options, lists);
-	return options;
-}
-
-Span
-argument_bytes(Datum datum)
-{
-	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
-
-	/* These hold an address, which says nothing about the contents. */
-	if (VARATT_IS_EXTERNAL(value) && !VARATT_IS_EXTERNAL_ONDISK(value))
-		value = detoast_external_attr(value);
-	return (Span){(const char *) value, (int) VARSIZE_ANY(value)};
 }

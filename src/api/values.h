@@ -33,6 +33,8 @@ extern Doc *options_for_fit(const Doc *options);
 
 extern Doc *doc_from_datum(Datum jsonb);
 extern Datum doc_to_datum(const Doc *doc);
+
+/* arguments.c */
 extern char *string_argument(FunctionCallInfo fcinfo, int index);
 
 /* Checked against the lists; empty if the argument is absent or NULL. */

@@ -6,9 +6,8 @@
 #define BAYES_ROWS_H
 
 #include "data/batch.h"
+#include "data/packing.h"
 #include "data/recoding.h"
-
-#include "lib/stringinfo.h"
 
 typedef struct RowStore RowStore;
 
@@ -24,9 +23,6 @@ typedef struct Rows
 typedef void (*RowVisitor)(void *argument, Value *row, double weight, double repeats);
 
 extern double rows_budget(void);
-extern void row_pack(StringInfo bytes, const Schema *schema, const Value *row);
-extern void row_unpack(StringInfo bytes, const Schema *schema, Value *row);
-
 extern RowStore *row_store_create(const Schema *schema);
 extern RowStore *row_store_within(const Schema *schema, double budget); /* in bytes */
 extern void row_store_add(RowStore *store, const Value *row, double weight, double repeats);
@@ -34,9 +30,5 @@ extern void row_store_add_batch(RowStore *store, const Batch *batch);
 
 /* In no particular order, and a row may come more than once. */
 extern void rows_visit(const Rows *rows, RowVisitor visitor, void *argument);
-
-/* A record is a packed row with its length and weights. */
-extern void record_write(StringInfo bytes, Span row, double weight, double repeats);
-extern StringInfoData record_read(StringInfo bytes, double *weight, double *repeats);
 
 #endif
