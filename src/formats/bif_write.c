@@ -21,6 +21,7 @@ needs_quotes(const char *label)
 static void
 append_label(Writer *writer, const char *before, const char *label, const Variable *var)
 {
+	CHECK_FOR_INTERRUPTS();
 	if (label[0] == '\0' || strpbrk(label, "\"\r\n") != NULL)
 		unsupported(errmsg("BIF cannot carry the label \"%s\" of \"%s\"", clipped(label),
 						   clipped(var->name)),

@@ -68,13 +68,13 @@ require_plain_tables(const Model *model, const char *format)
 void
 append_probabilities(StringInfo file, const ModelNode *node, int config, const char *separator)
 {
-	CHECK_FOR_INTERRUPTS();
 	for (int s = 0; s < node_width(node); s++)
 	{
 		char digits[DOUBLE_SHORTEST_DECIMAL_LEN];
 		int length = double_to_shortest_decimal_buf(fabs(node_block(node, config)[s]), digits);
 		int mantissa = (int) strcspn(digits, "e");
 
+		CHECK_FOR_INTERRUPTS();
 		if (s > 0)
 			appendStringInfoString(file, separator);
 
