@@ -93,7 +93,8 @@ model_evidence(const Model *model, const Doc *options)
 		evidence = conjugate_evidence(model);
 	if (option_is(options, "evidence", "bic") || (wanted == NULL && !isfinite(evidence.log)))
 		evidence = bic_evidence(model);
-	else if (wanted != NULL && (!isfinite(evidence.log) || strcmp(evidence.method, wanted) != 0))
+	else if (wanted != NULL && (evidence.method == NULL || !isfinite(evidence.log) ||
+								strcmp(evidence.method, wanted) != 0))
 		bad_argument(
 			errmsg("this model of kind \"%s\" has no \"%s\" evidence", model->kind, wanted),
 			errhint(
