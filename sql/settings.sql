@@ -1,4 +1,4 @@
--- No result depends on the session's settings, or on the database's encoding or collation.
+-- No result depends on the session's settings, or on the database's encoding. icu.sql has the collations.
 \i sql/include/begin.sql
 \i sql/include/recipes.sql
 \i sql/include/outcomes.sql
@@ -25,16 +25,9 @@ RESET ALL;
 SET search_path = regress;
 SELECT * FROM differences(:'others');
 
--- Labels that a column's own collation takes as equal stay apart.
-SET client_min_messages = error;
-CREATE COLLATION loose (PROVIDER = icu, LOCALE = 'und-u-ks-level1', DETERMINISTIC = false);
-SELECT compare(bayes.tan(r, 'y'), bayes.tan(collated, 'y'))
-FROM (SELECT y, season, said FROM mixed) r,
-     LATERAL (SELECT y COLLATE loose AS y, season COLLATE loose AS season, said COLLATE loose AS said) collated;
-
 -- Each database also has its own OIDs.
 \set home :DBNAME
-CREATE DATABASE regress_latin1 TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C' LOCALE_PROVIDER icu ICU_LOCALE 'sv';
+CREATE DATABASE regress_latin1 TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C' LOCALE_PROVIDER libc;
 CREATE DATABASE regress_ascii TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C' LOCALE_PROVIDER libc;
 
 \c regress_latin1
@@ -52,8 +45,7 @@ CREATE EXTENSION bayes;
 \i sql/include/begin.sql
 \i sql/include/recipes.sql
 \i sql/include/outcomes.sql
-SELECT error_of($$SELECT model_of(r) FROM recipes r WHERE options ? 'normalize'$$);
-DELETE FROM recipes WHERE options ? 'normalize';
+SELECT error_of($$SELECT bayes.naive_bayes(r, 'y', '{"normalize": true}') FROM (VALUES ('Zoé')) r (y)$$);
 DELETE FROM questions WHERE question IN ('pictures', 'report');
 SELECT jsonb_agg(o) AS ascii FROM outcomes o \gset
 
