@@ -17,7 +17,7 @@ CREATE VIEW bench.results AS
          CASE WHEN c.median < 0.1 THEN bench.three_digits(c.median * 1000) || ' ms'
               ELSE bench.three_digits(c.median) || ' s' END AS time,
          cardinality(c.seconds)
-           || coalesce(' (' || round(100 * nullif(c.range, 0) / c.median) || '%)', '') AS runs,
+           || coalesce(' (' || round(100 * nullif(c.range, 0) / nullif(c.median, 0)) || '%)', '') AS runs,
          round(c.peak_kb / 1024.0) || ' MB' AS peak,
          bench.three_digits(ratio)::text AS ratio,
          concat_ws(' ', '≤ ' || c.at_most, '≥ ' || c.at_least,

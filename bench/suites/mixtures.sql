@@ -30,7 +30,7 @@ END $$;
 -- Where both sides start from in the checks. poLCA always starts with classes of equal size.
 CREATE TABLE starts AS SELECT name, fit(name, '{"max_iterations": 1, "equal_weights": true}') AS model FROM fits;
 
-SELECT format('CALL bench.query(%L, $$SELECT fit(%1$L, %L)$$, set_up => $$SELECT fit(%1$L, %L)$$)',
+SELECT format('CALL bench.query(%L, $$SELECT fit(%1$L, %2$L)$$, set_up => $$SELECT fit(%1$L, %3$L)$$)',
               name, '{"max_iterations": 101}', '{"max_iterations": 1}'),
        format('CALL bench.query(%L, $$SELECT fit(%L, %L)$$)', name || ', whole fit', name, '{"max_iterations": 100}')
 FROM fits \gexec
