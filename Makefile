@@ -12,7 +12,10 @@ SOURCES = $(sort $(wildcard src/*.c src/*/*.c))
 EXTENSION = bayes
 MODULE_big = bayes
 OBJS = $(SOURCES:.c=.o)
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" bayes.control)
 DATA = $(wildcard bayes--*.sql)
+DATA_built = build/bayes--$(EXTVERSION).sql \
+	$(patsubst src/sql/updates/%.sql,build/bayes--%--$(EXTVERSION).sql,$(wildcard src/sql/updates/*.sql))
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=bayes --encoding=UTF8 --no-locale
 EXTRA_CLEAN = $(OBJS:.o=.d) build
@@ -28,6 +31,7 @@ ifeq ($(wildcard $(PGXS)),)
 $(error PGXS not found: run scripts/install-packages, or set PG_CONFIG)
 endif
 include $(PGXS)
+include src/sql/scripts.mk
 
 # A server built elsewhere can name a compiler, or warnings, that this machine does not have.
 ifeq ($(shell command -v $(firstword $(CC))),)

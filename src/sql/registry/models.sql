@@ -1,0 +1,137 @@
+-- Keeping, sharing and dropping models and their versions.
+
+-- Writers take turns for each owner, not for each model, so that two jobs that change several
+-- models in different orders cannot deadlock. Readers take no lock.
+CREATE OR REPLACE FUNCTION bayes.lock_model(model_name text, creating boolean) RETURNS bayes.own_models
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models;
+BEGIN
+    IF coalesce(model_name, '') = '' OR octet_length(model_name) > 1000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a model''s name must have 1 to 1000 bytes',
+            HINT = 'Give the name as the first argument.';
+    END IF;
+    PERFORM pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtextextended('bayes ' || coalesce(
+        (SELECT owner FROM bayes.own_models WHERE name = model_name), CURRENT_USER), 0));
+    IF creating THEN
+        INSERT INTO bayes.new_models VALUES (model_name, CURRENT_USER) ON CONFLICT DO NOTHING;
+    END IF;
+    -- A role that may change another's models must not take a name of theirs for a free one.
+    PERFORM FROM bayes.own_models WHERE name = model_name AND (owner = CURRENT_USER OR NOT creating) FOR NO KEY UPDATE;
+    IF FOUND THEN
+        SELECT * INTO entry FROM bayes.models WHERE name = model_name;
+        RETURN entry;
+    ELSIF creating OR EXISTS (SELECT FROM bayes.models WHERE name = model_name) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('model "%s" belongs to another role', model_name),
+            HINT = 'Choose another name, or SET ROLE to its owner.';
+    END IF;
+    RAISE undefined_object USING MESSAGE = format('there is no model "%s"', model_name),
+        HINT = 'The view bayes.models lists those that you can read.';
+END $$;
+COMMENT ON FUNCTION bayes.lock_model(text, boolean)
+    IS 'registry support: waits for the right to change a model';
+
+CREATE OR REPLACE FUNCTION bayes.prune(name text, keep int) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+    dropped int;
+BEGIN
+    IF keep IS NULL OR keep < 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the number of versions to keep must be 0 or more',
+            HINT = 'Give 0 to keep only the live version.';
+    END IF;
+    DELETE FROM bayes.own_versions v WHERE v.name = entry.name AND v.version IS DISTINCT FROM entry.live_version
+        AND v.version NOT IN (SELECT k.version FROM bayes.own_versions k WHERE k.name = entry.name
+                              ORDER BY k.version DESC LIMIT keep);
+    GET DIAGNOSTICS dropped = ROW_COUNT;
+    RETURN dropped;
+END $$;
+COMMENT ON FUNCTION bayes.prune(text, int) IS 'drops all versions but the live one and the newest few';
+
+-- The entry must be locked. With a reason, the version is kept but does not go live.
+CREATE OR REPLACE FUNCTION bayes.add_version(entry bayes.own_models, model bayes.model, started timestamptz,
+    gate_metrics jsonb, reason text) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    version int := entry.last_version + 1;
+    summary jsonb := jsonb_strip_nulls(bayes.exact_json(bayes.summary(model)));
+    metrics jsonb := summary - '{kind,target,rows}'::text[] || coalesce(gate_metrics, '{}');
+BEGIN
+    INSERT INTO bayes.own_versions VALUES (entry.name, version, clock_timestamp(), entry.source, entry.method,
+        entry.options, (summary -> 'rows')::bigint, metrics, model);
+    UPDATE bayes.own_models SET last_version = version,
+        live_version = CASE WHEN reason IS NULL THEN version ELSE entry.live_version END WHERE name = entry.name;
+    INSERT INTO bayes.new_runs VALUES (entry.name, started, clock_timestamp() - started,
+        CASE WHEN reason IS NULL THEN 'promoted' ELSE 'rejected' END, version, (summary -> 'rows')::bigint, metrics, reason);
+    IF reason IS NOT NULL THEN
+        RAISE WARNING 'version % of model "%" was not promoted: %', version, entry.name, reason
+            USING HINT = 'To use it anyway, call bayes.promote.';
+    END IF;
+    IF entry.options ? 'keep' THEN
+        PERFORM bayes.prune(entry.name, (entry.options -> 'keep')::int);
+    END IF;
+    RETURN version;
+END $$;
+COMMENT ON FUNCTION bayes.add_version(bayes.own_models, bayes.model, timestamptz, jsonb, text)
+    IS 'registry support: stores a version and its run';
+
+CREATE OR REPLACE FUNCTION bayes.load(name text, version int DEFAULT NULL) RETURNS bayes.model
+    AS 'MODULE_PATHNAME', 'bayes_load' LANGUAGE c STABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION bayes.load(text, int) IS 'the live version of a model, or a given one';
+
+CREATE OR REPLACE FUNCTION bayes.save(name text, model bayes.model) RETURNS int LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, true);
+BEGIN
+    IF model.format IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = format('the model to save as "%s" is NULL', name),
+            HINT = 'A learner gives NULL when it has no rows.';
+    END IF;
+    -- The version did not come from the recipe, which stays.
+    entry.source := NULL;
+    entry.method := NULL;
+    entry.options := NULL;
+    RETURN bayes.add_version(entry, model, clock_timestamp(), NULL, NULL);
+END $$;
+COMMENT ON FUNCTION bayes.save(text, bayes.model) IS 'stores a model as a new live version';
+
+CREATE OR REPLACE FUNCTION bayes.promote(name text, version int) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    PERFORM bayes.load(name, coalesce(version, 0));
+    UPDATE bayes.own_models m SET live_version = version WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.promote(text, int) IS 'makes a kept version the live one';
+
+CREATE OR REPLACE FUNCTION bayes.drop_model(name text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    DELETE FROM bayes.own_models m WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.drop_model(text) IS 'drops a model with its versions and runs';
+
+CREATE OR REPLACE FUNCTION bayes.revoke_read(name text, role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    -- The name of a dropped role can be revoked; a misspelt one must not seem to have been.
+    IF (role = ANY (entry.readers)) IS NOT TRUE THEN
+        RAISE WARNING 'role "%" has not been granted model "%"', role, name
+            USING HINT = 'The view bayes.models lists its readers.';
+    END IF;
+    UPDATE bayes.own_models m SET readers = array_remove(entry.readers, role) WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.revoke_read(text, name) IS 'takes back bayes.grant_read';
+
+CREATE OR REPLACE FUNCTION bayes.grant_read(name text, role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    entry bayes.own_models := bayes.lock_model(name, false);
+BEGIN
+    IF role IS DISTINCT FROM 'public' AND NOT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolname = role) THEN
+        RAISE undefined_object USING MESSAGE = format('there is no role "%s"', role),
+            HINT = 'Give its exact name, or public for everyone.';
+    END IF;
+    UPDATE bayes.own_models m SET readers = array_remove(entry.readers, role) || role WHERE m.name = entry.name;
+END $$;
+COMMENT ON FUNCTION bayes.grant_read(text, name) IS 'lets a role, or public, load a model';

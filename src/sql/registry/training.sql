@@ -1,0 +1,122 @@
+-- Storing a recipe, and running it.
+
+-- The entry must be locked.
+CREATE OR REPLACE FUNCTION bayes.run_recipe(recipe bayes.own_models, warm boolean, path text) RETURNS int
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    started timestamptz := clock_timestamp();
+    options jsonb := bayes.learner_options(recipe.method, recipe.options);
+    live bayes.model;
+    source regclass;
+    condition text;
+    parts bayes.own_parts[];
+    model bayes.model;
+    metrics jsonb;
+    reason text;
+BEGIN
+    IF recipe.method IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('model "%s" has no recipe', recipe.name),
+            HINT = 'It was stored by bayes.save. Call bayes.train to give it one.';
+    END IF;
+    -- Otherwise an owner could have a stronger role read a table for them.
+    IF recipe.owner <> CURRENT_USER THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('only role "%s" can train model "%s"', recipe.owner, recipe.name),
+            HINT = 'SET ROLE to its owner, with whose rights the source must be read.';
+    END IF;
+    source := to_regclass(recipe.source);
+    IF source IS NULL THEN
+        RAISE undefined_table USING MESSAGE = format('the source %s of model "%s" no longer exists', recipe.source, recipe.name),
+            HINT = 'Call bayes.train with its new name.';
+    END IF;
+    condition := format('NOT (%s)', bayes.held_out(source, recipe.options -> 'gate'));
+    IF recipe.live_version IS NOT NULL THEN
+        live := bayes.load(recipe.name);
+    END IF;
+    IF warm AND live.kind = recipe.method AND recipe.method IN ('em', 'latent_class', 'hmm', 'markov_mixture')
+        AND recipe.options -> 'warm_start' IS DISTINCT FROM 'false' THEN
+        options := options || jsonb_build_object('init', bayes.exact_json(live) - 'meta');
+    END IF;
+
+    IF recipe.options ? 'incremental' THEN
+        parts := bayes.updated_parts(recipe, source, condition, path);
+        model := (SELECT coalesce(bayes.merge(p.model), bayes.fit(bayes.merge(p.counts))) FROM unnest(parts) p);
+    ELSE
+        model := bayes.learn(source, recipe.method, options, condition, path);
+    END IF;
+    IF model.format IS NULL THEN
+        RAISE data_exception USING MESSAGE = format('%s has no rows to learn model "%s" from', source, recipe.name),
+            HINT = 'Rows without a target or weight, and those hidden by row-level security, do not count.';
+    END IF;
+
+    IF recipe.options ? 'gate' THEN
+        SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END, path);
+    END IF;
+    -- The rows of a rejected run are read again by the next, after they may have been mended.
+    IF reason IS NULL THEN
+        DELETE FROM bayes.own_parts WHERE name = recipe.name;
+        INSERT INTO bayes.own_parts SELECT * FROM unnest(parts);
+    END IF;
+    RETURN bayes.add_version(recipe, model, started, metrics, reason);
+END $$;
+COMMENT ON FUNCTION bayes.run_recipe(bayes.own_models, boolean, text)
+    IS 'registry support: learns, judges and stores a version';
+
+CREATE OR REPLACE FUNCTION bayes.store_recipe(name text, source regclass, method text, target text, options jsonb, holdout regclass)
+    RETURNS bayes.own_models LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    recipe bayes.own_models := bayes.lock_model(name, true);
+BEGIN
+    IF source IS NULL OR method IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
+            HINT = 'For example: bayes.train(''vote'', ''survey'', ''tan'', ''vote'').';
+    END IF;
+    recipe.source := bayes.full_name(source);
+    recipe.method := method;
+    recipe.options := coalesce(options, '{}') || jsonb_strip_nulls(jsonb_build_object('target', target));
+    IF holdout IS NOT NULL THEN
+        recipe.options := jsonb_set(recipe.options, '{gate,holdout}', to_jsonb(bayes.full_name(holdout)));
+    END IF;
+    UPDATE bayes.own_models m SET source = recipe.source, method = recipe.method, options = recipe.options
+    WHERE m.name = recipe.name;
+    DELETE FROM bayes.own_parts p WHERE p.name = recipe.name;
+    RETURN recipe;
+END $$;
+COMMENT ON FUNCTION bayes.store_recipe(text, regclass, text, text, jsonb, regclass)
+    IS 'registry support: locks a model, new or not, and replaces its recipe';
+
+CREATE OR REPLACE FUNCTION bayes.train(name text, source regclass, method text, target text DEFAULT NULL,
+    options jsonb DEFAULT '{}') RETURNS int LANGUAGE sql
+    RETURN bayes.run_recipe(
+        bayes.store_recipe(name, source, method, target, options, (options -> 'gate' ->> 'holdout')::regclass),
+        false, current_setting('search_path'));
+COMMENT ON FUNCTION bayes.train(text, regclass, text, text, jsonb)
+    IS 'stores a recipe, and trains a new version by it';
+
+CREATE OR REPLACE FUNCTION bayes.retrain(name text) RETURNS int LANGUAGE sql
+    RETURN bayes.run_recipe(bayes.lock_model(name, false), true, current_setting('search_path'));
+COMMENT ON FUNCTION bayes.retrain(text) IS 'trains a new version by the stored recipe';
+
+-- An error undoes everything that its transaction wrote, so only a procedure can record one.
+-- One that commits cannot have a SET clause.
+CREATE OR REPLACE PROCEDURE bayes.run(name text) LANGUAGE plpgsql AS $$
+DECLARE
+    started pg_catalog.timestamptz := pg_catalog.clock_timestamp();
+    code pg_catalog.text;
+    message pg_catalog.text;
+    hint pg_catalog.text;
+BEGIN
+    BEGIN
+        PERFORM bayes.retrain(name);
+        RETURN;
+    EXCEPTION WHEN OTHERS OR query_canceled THEN
+        GET STACKED DIAGNOSTICS code = RETURNED_SQLSTATE, message = MESSAGE_TEXT, hint = PG_EXCEPTION_HINT;
+    END;
+    INSERT INTO bayes.new_runs (name, started, duration, outcome, reason)
+        SELECT m.name, started, pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) started, 'failed', message
+        FROM bayes.own_models m WHERE m.name OPERATOR(pg_catalog.=) run.name;
+    COMMIT;
+    RAISE USING ERRCODE = code, MESSAGE = message,
+        HINT = CASE WHEN hint OPERATOR(pg_catalog.<>) '' THEN hint ELSE 'The live version is unchanged.' END;
+END $$;
+COMMENT ON PROCEDURE bayes.run(text) IS 'retrains, and records a failure in bayes.runs before raising it';

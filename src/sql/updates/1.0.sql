@@ -1,0 +1,1 @@
+-- What turns the types and tables of version 1.0 into the current ones, and drops what has gone.
