@@ -130,7 +130,7 @@ CREATE FUNCTION latest(bayes.model, bayes.model) RETURNS bayes.model RETURN $2;
 CREATE AGGREGATE predicted("any", jsonb ORDER BY bayes.model) (SFUNC = latest, STYPE = bayes.model, FINALFUNC = bayes.predict);
 CREATE TABLE classes AS SELECT y, bayes.naive_bayes(r, 'y') AS model FROM open r WHERE y IS NOT NULL GROUP BY y;
 SELECT y, predicted('{}'::jsonb, '{}') WITHIN GROUP (ORDER BY model) FROM classes GROUP BY y ORDER BY y;
--- Only the planner's own call of bayes.fixed is trusted.
+-- A call of bayes.fixed promises nothing.
 SELECT y, bayes.predict(bayes.fixed(model), '{}') FROM classes ORDER BY y;
 RESET ROLE;
 SELECT count(bayes.drop_model(name)) FROM bayes.models;

@@ -1,13 +1,15 @@
 /*
  * Loading the library, and its settings. No setting changes a result.
  */
-#include "base/base.h"
+#include "api/settings.h"
 
 #include "data/overlap.h"
 #include "fmgr.h"
 #include "utils/guc.h"
 
 PG_MODULE_MAGIC;
+
+bool bayes_enable_shortcuts = true;
 
 /* The server calls it by this name. */
 PGDLLEXPORT void
@@ -29,5 +31,9 @@ _PG_init(void)
 	DefineCustomEnumVariable("bayes.kernel", "Sets the widest code that may count pairs.",
 							 "The widest that the processor also has is used.", &bayes_kernel,
 							 bayes_kernel, kernels, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"bayes.enable_shortcuts", "Enables the shortcuts that rely on the shape of a query's plan.",
+		"They skip comparing a model that cannot change, and copy whole rows from a scan.",
+		&bayes_enable_shortcuts, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("bayes");
 }

@@ -2,21 +2,21 @@
  * Telling at plan time that a model is the same for every row.
  *
  * A model that is computed in the query arrives whole, and comparing it with the cached one would
- * cost its full size on every row. Where the planner's tree proves that it cannot change, the
- * argument is wrapped in bayes.fixed, which the cache then trusts.
+ * cost its full size on every row. Where the planner's tree proves that it cannot change, the call
+ * is marked, and the cache then trusts it. The mark is a field of the call, not another function,
+ * so it needs no right of its own.
  */
 #include "api/scorer.h"
 
-#include "nodes/makefuncs.h"
+#include "api/settings.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
-#include "parser/parse_func.h"
 #include "parser/parsetree.h"
 
-/* No call of bayes.fixed that a user writes has this form. */
-#define PLANNERS_CALL COERCE_SQL_SYNTAX
+/* The parser gives this format only to built-in functions with a syntax of their own. */
+#define MARKED_CALL COERCE_SQL_SYNTAX
 
 typedef struct Nesting
 {
@@ -24,13 +24,11 @@ typedef struct Nesting
 	bool at_top; /* the enclosing query is the outermost, so its CTEs depend on no row */
 } Nesting;
 
-static Oid
-fixed_function(void)
+typedef struct ColumnSearch
 {
-	Oid model = type_named("model");
-
-	return LookupFuncName(list_make2(makeString("bayes"), makeString("fixed")), 1, &model, false);
-}
+	const Var *var;
+	bool in_sublink;
+} ColumnSearch;
 
 /* Whether a query depends on anything outside itself. */
 static bool
@@ -57,6 +55,40 @@ looks_outside(Node *node, Nesting *nesting)
 	return found;
 }
 
+/* Whether a sublink has a column with the same numbers, in a range table of its own. */
+static bool
+sublink_has_column(Node *node, ColumnSearch *search)
+{
+	ColumnSearch inside = {search->var, true};
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, Var))
+		return search->in_sublink && ((Var *) node)->varlevelsup == 0 &&
+			   ((Var *) node)->varno == search->var->varno &&
+			   ((Var *) node)->varattno == search->var->varattno;
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, sublink_has_column, search, 0);
+	return expression_tree_walker(node, sublink_has_column, IsA(node, SubLink) ? &inside : search);
+}
+
+/*
+ * Whether a column must be one of this query's. The planner also simplifies parts of a sublink,
+ * such as the condition of a hashed EXISTS, under the outer query's root; a column's numbers then
+ * refer to another range table. Until it is planned, such a sublink is in the query or in the
+ * columns of a flattened UNION ALL.
+ */
+static bool
+is_own_column(const PlannerInfo *root, const Var *var)
+{
+	ColumnSearch search = {var, false};
+
+	return var->varlevelsup == 0 && var->varno >= 1 &&
+		   var->varno <= list_length(root->parse->rtable) &&
+		   !sublink_has_column((Node *) root->parse, &search) &&
+		   !sublink_has_column((Node *) root->append_rel_list, &search);
+}
+
 /* The query behind a column of a subquery or of one of this query's CTEs; or NULL. */
 static Query *
 source_query(const PlannerInfo *root, const Var *var)
@@ -64,7 +96,7 @@ source_query(const PlannerInfo *root, const Var *var)
 	const RangeTblEntry *source;
 	ListCell *cell;
 
-	if (var->varlevelsup > 0 || var->varno < 1 || var->varno > list_length(root->parse->rtable))
+	if (!is_own_column(root, var))
 		return NULL;
 	source = rt_fetch(var->varno, root->parse->rtable);
 	if (source->rtekind == RTE_SUBQUERY)
@@ -100,46 +132,48 @@ SQL_FUNCTION(bayes_scoring_support)
 {
 	const SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
 	FuncExpr *call;
-	Node *model;
 
-	if (!IsA(request, SupportRequestSimplify) || request->root == NULL ||
-		request->root->parse == NULL)
-		PG_RETURN_POINTER(NULL);
-	model = linitial(request->fcall->args);
-	if (!cannot_change(request->root, model))
+	if (!bayes_enable_shortcuts || !IsA(request, SupportRequestSimplify) || request->root == NULL ||
+		request->root->parse == NULL ||
+		!cannot_change(request->root, linitial(request->fcall->args)))
 		PG_RETURN_POINTER(NULL);
 	call = copyObject(request->fcall);
-	linitial(call->args) =
-		makeFuncExpr(fixed_function(), exprType(model), list_make1(linitial(call->args)),
-					 InvalidOid, InvalidOid, PLANNERS_CALL);
+	call->funcformat = MARKED_CALL;
 	PG_RETURN_POINTER(call);
 }
 
-SQL_FUNCTION(bayes_fixed)
+static Constancy
+aggregate_constancy(const Aggref *aggregate, int index)
 {
-	return PG_GETARG_DATUM(0);
+	const Expr *argument;
+
+	/* A user's own aggregate can pass its state to a scoring function. */
+	if (index == 0)
+		return MAY_CHANGE;
+	argument = list_nth_node(TargetEntry, aggregate->args, index - 1)->expr;
+	if (IsA(argument, Const))
+		return NEVER_CHANGES;
+	/* A parameter changes only between scans, and a new scan starts every group afresh. */
+	return IsA(argument, Param) ? CHANGES_WITH_NEW_STATE : MAY_CHANGE;
 }
 
 Constancy
 argument_constancy(FunctionCallInfo fcinfo, int index)
 {
 	const Aggref *aggregate = AggGetAggref(fcinfo);
-	const Node *call = fcinfo->flinfo->fn_expr;
-	const Node *argument;
+	const FuncExpr *call = (FuncExpr *) fcinfo->flinfo->fn_expr;
 
-	/* A user's own aggregate can pass its state to a scoring function. */
-	if (aggregate != NULL && index == 0)
+	/* A plan may have been marked before the setting changed. */
+	if (!bayes_enable_shortcuts)
 		return MAY_CHANGE;
 	if (aggregate != NULL)
-		argument = (Node *) list_nth_node(TargetEntry, aggregate->args, index - 1)->expr;
-	else if (call != NULL && IsA(call, FuncExpr))
-		argument = list_nth(((const FuncExpr *) call)->args, index);
-	else
+		return aggregate_constancy(aggregate, index);
+	if (call == NULL || !IsA(call, FuncExpr))
 		return MAY_CHANGE;
-	if (IsA(argument, Const) ||
-		(IsA(argument, FuncExpr) && ((const FuncExpr *) argument)->funcformat == PLANNERS_CALL &&
-		 ((const FuncExpr *) argument)->funcid == fixed_function()))
+	if (index == 0 && call->funcformat == MARKED_CALL)
+	{
+		ereport(DEBUG1, errmsg("bayes: the model is the same for every row"));
 		return NEVER_CHANGES;
-	/* A parameter changes only between scans, and a new scan starts every group afresh. */
-	return aggregate != NULL && IsA(argument, Param) ? CHANGES_WITH_NEW_STATE : MAY_CHANGE;
+	}
+	return IsA(list_nth(call->args, index), Const) ? NEVER_CHANGES : MAY_CHANGE;
 }

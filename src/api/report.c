@@ -5,20 +5,20 @@
 
 #include "api/values.h"
 
+#include "catalog/namespace.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
-#include "executor/spi.h"
+#include "executor/executor.h"
+#include "funcapi.h"
 #include "utils/builtins.h"
+#include "utils/syscache.h"
+#include "utils/tuplestore.h"
 
 /* Floats are not read as text, which would depend on extra_float_digits. */
 static const Doc *
-cell_doc(HeapTuple row, TupleDesc descriptor, int column)
+cell_doc(Datum datum, Oid type)
 {
-	bool is_null;
-	Datum datum = SPI_getbinval(row, descriptor, column, &is_null);
-
-	if (is_null)
-		return doc_null();
-	switch (SPI_gettypeid(descriptor, column))
+	switch (type)
 	{
 		case BOOLOID:
 			return doc_bool(DatumGetBool(datum));
@@ -28,49 +28,81 @@ cell_doc(HeapTuple row, TupleDesc descriptor, int column)
 			return doc_number((double) DatumGetInt64(datum));
 		case FLOAT8OID:
 			return doc_number(DatumGetFloat8(datum));
+		case JSONBOID:
+			return doc_string(DatumGetCString(DirectFunctionCall1(jsonb_out, datum)));
 		default:
-			return doc_string(SPI_getvalue(row, descriptor, column));
+			Assert(type == TEXTOID);
+			return doc_string(TextDatumGetCString(datum));
 	}
 }
 
 static const Doc *
-table_doc(const SPITupleTable *table)
+row_doc(TupleTableSlot *slot)
 {
-	Doc *rows = doc_array();
+	Doc *row = doc_object();
 
-	for (uint64 i = 0; i < table->numvals; i++)
+	CHECK_FOR_INTERRUPTS();
+	slot_getallattrs(slot);
+	for (int i = 0; i < slot->tts_nvalid; i++)
 	{
-		Doc *row = doc_object();
+		Form_pg_attribute column = TupleDescAttr(slot->tts_tupleDescriptor, i);
 
-		CHECK_FOR_INTERRUPTS();
-		for (int column = 1; column <= table->tupdesc->natts; column++)
-		{
-			const Doc *cell = cell_doc(table->vals[i], table->tupdesc, column);
-
-			if (cell->kind != DOC_NULL)
-				doc_add(row, SPI_fname(table->tupdesc, column), cell);
-		}
-		doc_append(rows, row);
+		if (!slot->tts_isnull[i])
+			doc_add(row, NameStr(column->attname), cell_doc(slot->tts_values[i], column->atttypid));
 	}
-	return rows;
+	return row;
 }
 
-/* Asking the SQL functions themselves keeps the page in step with what a query shows. */
-static const Doc *
-rows_of(const Model *model, const char *function)
+/* One of the extension's functions of a model, with or without options. */
+static Oid
+function_of_model(const char *name)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	char *query = psprintf("SELECT * FROM bayes.%s($1)", function);
-	Oid type = type_named("model");
-	Datum argument = model_to_datum(model);
-	const Doc *rows;
+	Oid types[] = {type_named("model"), JSONBOID};
 
-	SPI_connect();
-	if (SPI_execute_with_args(query, 1, &type, &argument, NULL, true, 0) != SPI_OK_SELECT)
-		elog(ERROR, "could not run bayes.%s", function);
-	MemoryContextSwitchTo(caller);
-	rows = table_doc(SPI_tuptable);
-	SPI_finish();
+	for (int n = 1; n <= (int) lengthof(types); n++)
+	{
+		Oid function = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+									   PointerGetDatum(buildoidvector(types, n)),
+									   ObjectIdGetDatum(get_namespace_oid("bayes", false)));
+
+		if (OidIsValid(function))
+			return function;
+	}
+	elog(ERROR, "could not find bayes.%s", name);
+}
+
+/*
+ * Asking the SQL functions themselves keeps the page in step with what a query shows. They are
+ * called directly, since a query would need rights on them that the caller of the report may lack.
+ */
+static const Doc *
+rows_of(const Model *model, const char *name)
+{
+	LOCAL_FCINFO(call, 2);
+	ReturnSetInfo set = {T_ReturnSetInfo, CreateStandaloneExprContext(),
+						 .allowedModes = SFRM_Materialize};
+	Doc *rows = doc_array();
+	TupleTableSlot *slot;
+	FmgrInfo function;
+	Datum result;
+
+	fmgr_info(function_of_model(name), &function);
+	get_func_result_type(function.fn_oid, NULL, &set.expectedDesc);
+	InitFunctionCallInfoData(*call, &function, function.fn_nargs, InvalidOid, NULL, (Node *) &set);
+	call->args[0] = (NullableDatum){model_to_datum(model)};
+	call->args[1] = (NullableDatum){doc_to_datum(doc_object())};
+	result = FunctionCallInvoke(call);
+	slot = MakeSingleTupleTableSlot(set.expectedDesc, &TTSOpsMinimalTuple);
+	if (!function.fn_retset)
+	{
+		ExecStoreHeapTupleDatum(result, slot);
+		doc_append(rows, row_doc(slot));
+	}
+	while (function.fn_retset && tuplestore_gettupleslot(set.setResult, true, false, slot))
+		doc_append(rows, row_doc(slot));
+	if (function.fn_retset)
+		tuplestore_end(set.setResult);
+	FreeExprContext(set.econtext, true);
 	return rows;
 }
 

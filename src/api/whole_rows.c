@@ -9,15 +9,13 @@
 #include "api/whole_rows.h"
 
 #include "access/htup_details.h"
-#include "api/values.h"
-#include "catalog/pg_type.h"
+#include "api/settings.h"
 #include "executor/executor.h"
-#include "nodes/makefuncs.h"
-#include "parser/parse_func.h"
+#include "utils/rel.h"
 
-SQL_FUNCTION(bayes_stored_row)
+static Datum
+stored_row(TupleTableSlot *slot)
 {
-	TupleTableSlot *slot = ((ExprContext *) PG_GETARG_POINTER(0))->ecxt_scantuple;
 	TupleDesc descriptor = slot->tts_tupleDescriptor;
 	HeapTuple tuple = ExecFetchSlotHeapTuple(slot, false, NULL);
 
@@ -27,29 +25,29 @@ SQL_FUNCTION(bayes_stored_row)
 	return heap_copy_tuple_as_datum(tuple, descriptor);
 }
 
-static Expr *
-stored_row_call(const ScanState *scan, Oid row_type)
+/*
+ * Runs a projection in which the whole row is a CaseTestExpr, the server's placeholder for a value
+ * that the caller supplies. A call of an SQL function there would need the right to execute it.
+ */
+static Datum
+project_stored_row(ExprState *state, ExprContext *context, bool *is_null)
 {
-	Oid argument = INTERNALOID;
-	Oid function = LookupFuncName(list_make2(makeString("bayes"), makeString("stored_row")), 1,
-								  &argument, false);
-	Const *context = makeConst(INTERNALOID, -1, InvalidOid, sizeof(Datum),
-							   PointerGetDatum(scan->ps.ps_ExprContext), false, true);
+	ExprState *projection = state->evalfunc_private;
 
-	return (Expr *) makeFuncExpr(function, row_type, list_make1(context), InvalidOid, InvalidOid,
-								 COERCE_EXPLICIT_CALL);
+	context->caseValue_datum = stored_row(context->ecxt_scantuple);
+	context->caseValue_isNull = false;
+	return projection->evalfunc(projection, context, is_null);
 }
 
-static void
-replace_projection(ScanState *scan)
+/* The scan's targets with a placeholder for each whole row; NIL if it has none, or computes any. */
+static List *
+targets_with_placeholders(const ScanState *scan)
 {
-	const TupleTableSlot *slot = scan->ss_ScanTupleSlot;
+	Oid row_type = scan->ss_ScanTupleSlot->tts_tupleDescriptor->tdtypeid;
 	List *targets = copyObject(scan->ps.plan->targetlist);
-	bool replaced = false;
+	CaseTestExpr *placeholder = NULL;
 	ListCell *cell;
 
-	if (scan->ps.ps_ProjInfo == NULL || !TTS_IS_BUFFERTUPLE(slot))
-		return;
 	foreach(cell, targets)
 	{
 		Expr **value = &lfirst_node(TargetEntry, cell)->expr;
@@ -58,17 +56,40 @@ replace_projection(ScanState *scan)
 		while (IsA(*value, ConvertRowtypeExpr))
 			value = &((ConvertRowtypeExpr *) *value)->arg;
 		if (!IsA(*value, Var))
-			return;
+			return NIL;
 		if (((Var *) *value)->varattno != InvalidAttrNumber ||
-			((Var *) *value)->vartype != slot->tts_tupleDescriptor->tdtypeid)
+			((Var *) *value)->vartype != row_type)
 			continue;
-		*value = stored_row_call(scan, slot->tts_tupleDescriptor->tdtypeid);
-		replaced = true;
+		placeholder = makeNode(CaseTestExpr);
+		placeholder->typeId = row_type;
+		placeholder->typeMod = -1;
+		*value = (Expr *) placeholder;
 	}
-	if (replaced)
-		scan->ps.ps_ProjInfo =
-			ExecBuildProjectionInfo(targets, scan->ps.ps_ExprContext, scan->ps.ps_ResultTupleSlot,
-									&scan->ps, slot->tts_tupleDescriptor);
+	return placeholder != NULL ? targets : NIL;
+}
+
+static void
+replace_projection(ScanState *scan)
+{
+	const ProjectionInfo *present = scan->ps.ps_ProjInfo;
+	ProjectionInfo *inner;
+	ProjectionInfo *outer;
+	List *targets;
+
+	if (present == NULL || present->pi_state.evalfunc == project_stored_row ||
+		!TTS_IS_BUFFERTUPLE(scan->ss_ScanTupleSlot))
+		return;
+	targets = targets_with_placeholders(scan);
+	if (targets == NIL)
+		return;
+	inner = ExecBuildProjectionInfo(targets, scan->ps.ps_ExprContext, scan->ps.ps_ResultTupleSlot,
+									&scan->ps, scan->ss_ScanTupleSlot->tts_tupleDescriptor);
+	outer = copy_array(ProjectionInfo, inner, 1);
+	outer->pi_state.evalfunc = project_stored_row;
+	outer->pi_state.evalfunc_private = &inner->pi_state;
+	scan->ps.ps_ProjInfo = outer;
+	ereport(DEBUG1, errmsg("bayes: rows are copied whole from \"%s\"",
+						   RelationGetRelationName(scan->ss_currentRelation)));
 }
 
 static void
@@ -87,7 +108,7 @@ hasten_whole_rows(FunctionCallInfo fcinfo)
 	PlanState *aggregate = (PlanState *) fcinfo->context;
 	MemoryContext caller;
 
-	if (aggregate == NULL || !IsA(aggregate, AggState))
+	if (!bayes_enable_shortcuts || aggregate == NULL || !IsA(aggregate, AggState))
 		return;
 	caller = MemoryContextSwitchTo(aggregate->state->es_query_cxt);
 	visit(outerPlanState(aggregate));

@@ -1,10 +1,5 @@
 -- Using a model. Evidence is a row, a jsonb object or a JSON literal.
 
-CREATE OR REPLACE FUNCTION bayes.fixed(model bayes.model) RETURNS bayes.model
-    AS 'MODULE_PATHNAME', 'bayes_fixed' LANGUAGE c STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bayes.fixed(bayes.model)
-    IS 'planner support: marks a model that is the same for every row';
-
 CREATE OR REPLACE FUNCTION bayes.scoring_support(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bayes_scoring_support' LANGUAGE c STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.scoring_support(internal)

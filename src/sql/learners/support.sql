@@ -5,10 +5,6 @@
 -- runs on shards also has NAME_part. Learners that keep their rows have no combine function, because
 -- a worker's rows could not all be passed on.
 
-CREATE OR REPLACE FUNCTION bayes.stored_row(internal) RETURNS record
-    AS 'MODULE_PATHNAME', 'bayes_stored_row' LANGUAGE c VOLATILE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bayes.stored_row(internal) IS 'aggregate support: copies the row that a scan is at';
-
 CREATE OR REPLACE FUNCTION bayes.learn_combine(internal, internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bayes_learn_combine' LANGUAGE c STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.learn_combine(internal, internal) IS 'aggregate support: adds a worker''s counts';

@@ -1,0 +1,12 @@
+/*
+ * The settings that only the SQL entry points read; module.c defines them.
+ */
+#ifndef BAYES_SETTINGS_H
+#define BAYES_SETTINGS_H
+
+#include "base/base.h"
+
+/* bayes.enable_shortcuts: whether planning.c and whole_rows.c may act. */
+extern bool bayes_enable_shortcuts;
+
+#endif
