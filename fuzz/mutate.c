@@ -152,7 +152,7 @@ rearrange(Doc *doc)
 	int i = below(doc->n);
 	int j = below(doc->n);
 	const Doc *item = doc->items[i];
-	double factor = edge_number()->number;
+	double factor = below(4) == 0 ? 0 : edge_number()->number;
 	bool is_object = doc->kind == DOC_OBJECT;
 
 	switch (below(5))

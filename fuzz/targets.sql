@@ -82,6 +82,14 @@ INSERT INTO recipes VALUES
 CREATE TABLE models AS SELECT name, bayes.learn('t', method, options, 'true') AS model FROM recipes;
 INSERT INTO models
   SELECT 'average', bayes.average(ARRAY[bayes.naive_bayes(r, 'y'), bayes.tan(r, 'y')]) FROM (SELECT y, a, b FROM t WHERE a IS NOT NULL) r
+  UNION ALL SELECT 'average of numbers', bayes.average(ARRAY[bayes.naive_bayes(r, 'y', o), bayes.tan(r, 'y', o || '{"per_class": true}')])
+    FROM (SELECT y, x, z, p FROM t WHERE x IS NOT NULL) r, CAST('{"proportions": ["p"]}' AS jsonb) o
+  UNION ALL SELECT 'average of bags', bayes.average(ARRAY[bayes.naive_bayes(r, 'y', o), bayes.naive_bayes(r, 'y', o || '{"alpha": 2}')])
+    FROM (SELECT y, x, words, items, NULL::text AS a FROM t) r, CAST('{"sets": ["items"]}' AS jsonb) o
+  UNION ALL SELECT 'average of hidden', bayes.average(ARRAY[bayes.latent_class(r, 2, o), bayes.em(r, '{"y": ["a"], "x": ["y"]}', o)])
+    FROM (SELECT y, a, x FROM t) r, CAST('{"restarts": 1, "max_iterations": 2}' AS jsonb) o
+  UNION ALL SELECT 'average of graphs', bayes.average(ARRAY[bayes.markov_network(r, '[["y", "a"], ["a", "b"]]'), bayes.chow_liu(r)])
+    FROM (SELECT y, a, b FROM t WHERE a IS NOT NULL) r
   UNION ALL SELECT 'json_rows', bayes.naive_bayes(to_jsonb(r), 'y') FROM (SELECT y, a, b, NULL AS x FROM t) r
   UNION ALL SELECT 'assembled', bayes.assemble(n, 'y') FROM unnest(ARRAY[
     bayes.cpt('y', '{no,yes}', '{}', '{0.9,0.1}'), bayes.cpt('a', '{p,q,r}', '{y}', '{1,0,0, 0.2,0.3,0.5}')]) n;
@@ -118,6 +126,7 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     $$* FROM bayes.posterior($1, '{"b": 1}', '{"strict": false, "method": "gibbs", "samples": 20, "burn_in": 2}')$$,
     $$* FROM bayes.posterior($1, '{"x": 1}', '{"strict": false, "method": "likelihood_weighting", "samples": 20}')$$,
     $$bayes.probability($1, '{}', 'yes', '{"target": "y"}')$$, $$bayes.expect($1, '{"z": 1}', '{"target": "x", "strict": false}')$$,
+    $$bayes.expect($1, '{}', '{"target": "p"}')$$, $$bayes.predict_proba($1, '{"y": "no"}', '{"target": "a"}')$$,
     $$bayes.most_probable($1, '{}')$$, $$bayes.impute($1, r), bayes.impute($1, r, '{"draw": true}') FROM two r$$,
     $$e.* FROM two r, bayes.explain($1, r) e$$, $$* FROM bayes.drivers($1, '{"samples": 10}')$$, '* FROM bayes.boundary($1)',
     'bayes.evaluate($1, r), bayes.curves($1, r) FROM two r', $$bayes.drift_rows($1, r, '{}') FROM two r$$,

@@ -34,4 +34,17 @@ SELECT refusal('SELECT bayes.summary(%L)', with_meta('{"log_likelihood": 1e400}'
 SELECT refusal('SELECT bayes.merge(m) FROM unnest(%L::bayes.model[]) m', array_fill(with_meta('{"rows": 1e18}'), ARRAY[n]))
 FROM generate_series(1, 2) n;
 
+-- An average is checked as a whole: each member must have a distribution for the same variables.
+CREATE TABLE two AS
+  SELECT to_jsonb(bayes.average(ARRAY[bayes.naive_bayes(r, 'y'), bayes.naive_bayes(r, 'y')])) AS average
+  FROM (VALUES ('a', 1.0), ('a', 2.0), ('b', 4.0), ('b', 6.0)) r (y, f);
+SELECT refusal($$SELECT bayes.expect(%L, '{}', '{"target": "f"}')$$,
+               jsonb_populate_record(NULL::bayes.model, jsonb_set(average, path::text[], value::jsonb)))
+FROM two, (VALUES ('{nodes,3,counts}', '[0,0,0,0,0,0]'), ('{nodes,1,counts}', '[0,0,0,0,0,0]'),
+                  ('{nodes,3,meta,hidden}', 'true'), ('{meta,iterations}', '-1')) edits (path, value);
+
+-- A regression is checked by every reader too.
+SELECT refusal('SELECT bayes.summary(%L)', jsonb_populate_record(m, jsonb_build_object('meta', (m).meta - 'factor')))
+FROM (SELECT bayes.linear(r, 'y') AS m FROM (VALUES (1.0, 2.0), (2.0, 3.0), (3.0, 7.0)) r (x, y)) fitted;
+
 \i sql/include/end.sql

@@ -33,7 +33,7 @@ SQL_FUNCTION(bayes_fit)
 	Doc *stored;
 	const Counts *counts = counts_from_datum(PG_GETARG_DATUM(0), &stored);
 
-	return derived_model_to_datum(fit_tree(counts, with_options(stored, given), NULL));
+	return model_to_datum(fit_tree(counts, with_options(stored, given), NULL));
 }
 
 SQL_FUNCTION(bayes_chow_liu_edges)

@@ -246,5 +246,5 @@ SQL_FUNCTION(bayes_merge_expectation_step)
 
 SQL_FUNCTION(bayes_maximize)
 {
-	return derived_model_to_datum(expectation_maximize(expectation_from_datum(PG_GETARG_DATUM(0))));
+	return model_to_datum(expectation_maximize(expectation_from_datum(PG_GETARG_DATUM(0))));
 }

@@ -170,5 +170,5 @@ SQL_FUNCTION(bayes_learn_shards)
 		PG_RETURN_NULL();
 	require_target(counts, learner, options);
 	counts->shards = &queried.shards;
-	return derived_model_to_datum(learner->fit(counts, options, notices));
+	return model_to_datum(learner->fit(counts, options, notices));
 }

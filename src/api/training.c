@@ -249,6 +249,6 @@ SQL_FUNCTION(bayes_learn_final)
 				 errhint("Check the keys of the rows, and options \"columns\" and \"exclude\"."));
 	if (training->learner->fit == NULL)
 		return counts_to_datum(counts, training->options);
-	return (training->reader != NULL ? model_to_datum : derived_model_to_datum)(
+	return model_to_datum(
 		training->learner->fit(counts, training->options, fcinfo->flinfo->fn_extra));
 }

@@ -283,26 +283,36 @@ model_from_datum(Datum datum)
 	return model;
 }
 
+/*
+ * Every value is loaded once before it leaves, so the checks of a reader are those of every writer.
+ * Parts that are each within the format's bounds can add up to a value that is not.
+ */
+static const Stored *
+checked(const Stored *stored)
+{
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+	if (stored->kind != NULL)
+		model_load(stored);
+	else
+		counts_load(stored, true);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return stored;
+}
+
 Datum
 model_to_datum(const Model *model)
 {
-	const Stored *stored = model->members != NULL ? average_store(model) : model_store(model);
+	const Stored *stored =
+		checked(model->members != NULL ? average_store(model) : model_store(model));
 
 	return join_composite(
 		"model",
 		(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
 				  text_or_zero(stored->target), nodes_to_datum(stored), doc_to_datum(stored->meta)},
 				 {[2] = stored->target == NULL}});
-}
-
-/* Values that are each within the format's bounds can add up to one that is not. */
-Datum
-derived_model_to_datum(const Model *model)
-{
-	Datum datum = model_to_datum(model);
-
-	any_model_from_datum(datum);
-	return datum;
 }
 
 Doc *
@@ -342,7 +352,7 @@ counts_from_datum(Datum datum, Doc **fit_options)
 Datum
 counts_to_datum(const Counts *counts, const Doc *options)
 {
-	const Stored *stored = counts_store(counts, options_for_fit(options));
+	const Stored *stored = checked(counts_store(counts, options_for_fit(options)));
 	Datum nodes = nodes_to_datum(stored);
 
 	return join_composite(

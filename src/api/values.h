@@ -24,7 +24,6 @@ extern Datum node_to_datum(const StoredNode *node);
 extern Model *any_model_from_datum(Datum datum);
 extern Model *model_from_datum(Datum datum); /* refuses an average */
 extern Datum model_to_datum(const Model *model);
-extern Datum derived_model_to_datum(const Model *model); /* made from stored values */
 
 /* The meta of counts holds the options for bayes.fit that they were counted with. */
 extern Counts *counts_from_datum(Datum datum, Doc **fit_options);

@@ -17,7 +17,10 @@ observed_variables(const Model *model)
 	return n;
 }
 
-/* One reader serves all members, so they must code a row alike. */
+/*
+ * One reader serves all members, so they must code a row alike. A question is checked against the
+ * first member's variables, so the others must have a distribution for the same ones.
+ */
 static void
 require_alike(const Model *average, const Model *member, int index)
 {
@@ -30,7 +33,8 @@ require_alike(const Model *average, const Model *member, int index)
 		int same = schema_find(member->schema, var->name);
 
 		if (same < 0 || observed_variables(member) != average->schema->n ||
-			!variables_code_alike(var, member->schema->vars[same]))
+			!variables_code_alike(var, member->schema->vars[same]) ||
+			variable_is_empty(var) != variable_is_empty(member->schema->vars[same]))
 			bad_argument(
 				errmsg("models 1 and %d of the average read the rows differently", index + 1),
 				errdetail("They differ in their variables, or in \"%s\".", var->name),
@@ -132,5 +136,6 @@ average_load(const Stored *stored)
 	average->meta = doc_copy(stored->meta);
 	average->target =
 		stored->target != NULL ? schema_require(average->schema, stored->target, "its target") : -1;
+	model_require_states(average);
 	return average;
 }

@@ -5,6 +5,7 @@
 
 #include "model/sequence.h"
 #include "model/average.h"
+#include "model/regression.h"
 #include "model/undirected.h"
 
 static const char *const model_kinds[] = {
@@ -283,13 +284,18 @@ model_load(const Stored *stored)
 	Model *model;
 
 	if (stored->kind != NULL && strcmp(stored->kind, "average") == 0)
+	{
+		check_fit(stored->meta);
 		return average_load(stored);
+	}
 	model = load(stored, true);
 
 	name_position(stored->kind, model_kinds, lengthof(model_kinds), "kind of model");
 	if (model->n_nodes == 0)
 		bad_value("it has no nodes");
 	check_sequence_shape(model);
+	if (model_is(model, "linear"))
+		check_regression(model);
 	model_require_states(model);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (model->nodes[i]->when >= 0 && model->nodes[model->target]->family->n_parents > 0)

@@ -158,24 +158,23 @@ model_structure(const Model *model)
 	return structure;
 }
 
+static void
+require_values(const Variable *var, const char *role)
+{
+	if (variable_is_empty(var))
+		bad_data(errmsg("\"%s\" has no known value, so it cannot be %s", var->name, role),
+				 errhint("Declare its values in option \"states\", or leave it out."));
+}
+
 /* A variable that no row knew can stay in a model only as a leaf. */
 void
 model_require_states(const Model *model)
 {
+	if (model->target >= 0)
+		require_values(model->schema->vars[model->target], "the target");
 	for (int i = 0; i < model->n_nodes; i++)
-	{
-		const Family *family = model->nodes[i]->family;
-
-		for (int p = -1; p < family->n_parents; p++)
-		{
-			int var = p < 0 ? model->target : family->parents[p];
-
-			if (var >= 0 && variable_is_empty(model->schema->vars[var]))
-				bad_data(errmsg("\"%s\" has no known value, so it cannot be %s",
-								model->schema->vars[var]->name, p < 0 ? "the target" : "a parent"),
-						 errhint("Declare its values in option \"states\", or leave it out."));
-		}
-	}
+		for (int p = 0; p < model->nodes[i]->family->n_parents; p++)
+			require_values(model->schema->vars[model->nodes[i]->family->parents[p]], "a parent");
 }
 
 /* Whether the target is the one parent of every other variable, as in naive Bayes. */

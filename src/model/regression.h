@@ -55,6 +55,7 @@ extern Normal regression_line(const Regression *regression, double *x);
 extern void design_store(Doc *meta, const Counts *counts);
 extern void design_load(Counts *counts, const Doc *meta, const CountPlan *plan);
 extern Doc *regression_given(const Model *model);
+extern void check_regression(const Model *model);
 extern Regression *regression_of(const Model *model);
 
 #endif

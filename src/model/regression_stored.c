@@ -98,21 +98,33 @@ regression_given(const Model *model)
 	return options;
 }
 
-Regression *
-regression_of(const Model *model)
+static const Design *
+stored_design(const Model *model)
 {
-	const Doc *options = regression_given(model);
-	CountPlan plan = count_plan(GATHER_DESIGN, options);
+	CountPlan plan = count_plan(GATHER_DESIGN, regression_given(model));
 	Counts *counts = counts_of_model(model);
-	Regression *regression;
-	double sd;
 
 	if (model->totals.rows == 0)
 		bad_value("it has no rows");
 	design_load(counts, model->meta, &plan);
-	regression = regression_create(model, counts->design, options);
-	sd = plan.noise != NULL ? 1 : meta_number(model->meta, "noise_sd", 1e-150, 1e150, 1, "model");
-	regression_solve(regression, meta_number(model->meta, "prior_precision", 0, 1e308, 1, "model"),
-					 sd * sd);
+	return counts->design;
+}
+
+void
+check_regression(const Model *model)
+{
+	if (stored_design(model)->noise < 0)
+		meta_number(model->meta, "noise_sd", 1e-150, 1e150, 1, "model");
+	meta_number(model->meta, "prior_precision", 0, 1e308, 1, "model");
+}
+
+Regression *
+regression_of(const Model *model)
+{
+	const Design *design = stored_design(model);
+	Regression *regression = regression_create(model, design, regression_given(model));
+	double sd = design->noise >= 0 ? 1 : option_number(model->meta, "noise_sd", 1);
+
+	regression_solve(regression, option_number(model->meta, "prior_precision", 1), sd * sd);
 	return regression;
 }
