@@ -37,6 +37,27 @@ FROM (SELECT h, bayes.em(r, :'structure', :'options') OVER (ORDER BY h / 3) AS m
 TABLE files;
 COMMIT;
 
+-- The file goes to one of the temp_tablespaces. A cursor over a window keeps its state open, and a
+-- failed subtransaction closes the file.
+SET allow_in_place_tablespaces = on;
+CREATE TABLESPACE regress_bayes_spill LOCATION '';
+SET temp_tablespaces = regress_bayes_spill;
+SET work_mem = '64MB';
+CREATE VIEW spilled AS SELECT count(*) > 0 AS in_tablespace
+FROM pg_tablespace, pg_ls_tmpdir(oid) WHERE spcname = 'regress_bayes_spill';
+BEGIN;
+SAVEPOINT before;
+DECLARE running CURSOR FOR SELECT bayes.naive_bayes(r, 'd', '{"bins": {"x": 4}}') OVER () IS NULL AS failed FROM many r;
+FETCH running;
+SELECT * FROM spilled, files;
+SELECT 1 / 0;
+ROLLBACK TO before;
+SELECT * FROM spilled, files;
+COMMIT;
+RESET temp_tablespaces;
+RESET work_mem;
+DROP TABLESPACE regress_bayes_spill;
+
 -- Workers spill on their own.
 SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;

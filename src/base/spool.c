@@ -2,12 +2,15 @@
  * Pages in memory or in a temporary file.
  *
  * An aggregate's state gets no call at its end when it runs in a window, so the file is closed by
- * its memory context. That can happen during an abort, which rules out BufFile: closing one
- * writes, and the resource owner may have closed it already.
+ * its memory context or its resource owner, whichever ends first. That can happen during an abort,
+ * which rules out BufFile: closing one writes.
  */
 #include "base/spool.h"
 
+#include "commands/tablespace.h"
+#include "lib/ilist.h"
 #include "storage/fd.h"
+#include "utils/resowner.h"
 #include "utils/wait_event.h"
 
 typedef struct SpoolPage
@@ -24,20 +27,62 @@ struct Spool
 	int n;
 	int64 capacity;
 	SpoolPage *pages;
-	File file; /* 0 until needed */
+	File file; /* 0 until needed, and -1 once closed */
+	ResourceOwner owner;
+	dlist_node link; /* in open_spools */
 	off_t end;
 	char *buffer;
 	int64 buffer_capacity;
 	MemoryContextCallback cleanup;
 };
 
+static dlist_head open_spools = DLIST_STATIC_INIT(open_spools);
+
 static void
 close_file(void *argument)
 {
-	const Spool *spool = argument;
+	Spool *spool = argument;
+	File file = spool->file;
 
-	if (spool->file > 0)
-		FileClose(spool->file);
+	if (file <= 0)
+		return;
+	spool->file = -1;
+	dlist_delete(&spool->link);
+	FileClose(file);
+}
+
+/* The owner has closed its files by this phase, and their numbers may be used again. */
+static void
+forget_closed_files(ResourceReleasePhase phase, bool is_commit, bool is_top_level, void *argument)
+{
+	dlist_mutable_iter each;
+
+	if (phase != RESOURCE_RELEASE_AFTER_LOCKS)
+		return;
+	dlist_foreach_modify(each, &open_spools)
+	{
+		Spool *spool = dlist_container(Spool, link, each.cur);
+
+		if (spool->owner != CurrentResourceOwner)
+			continue;
+		spool->file = -1;
+		dlist_delete(&spool->link);
+	}
+}
+
+/* Only a file that ends with its transaction is put in one of the temp_tablespaces. */
+static void
+open_file(Spool *spool)
+{
+	static bool watching;
+
+	if (!watching)
+		RegisterResourceReleaseCallback(forget_closed_files, NULL);
+	watching = true;
+	PrepareTempTablespaces();
+	spool->file = OpenTemporaryFile(false);
+	spool->owner = CurrentResourceOwner;
+	dlist_push_head(&open_spools, &spool->link);
 }
 
 Spool *
@@ -67,7 +112,7 @@ spool_append(Spool *spool, const StringInfoData *page)
 	else
 	{
 		if (spool->file == 0)
-			spool->file = OpenTemporaryFile(true);
+			open_file(spool);
 		if (FileWrite(spool->file, page->data, page->len, spool->end, WAIT_EVENT_BUFFILE_WRITE) !=
 			page->len)
 			ereport(ERROR, errcode_for_file_access(),
