@@ -11,6 +11,9 @@
 /* Past this many observations on both sides, a Beta is taken as a skewed normal. */
 #define BETA_NORMAL_LIMIT 1e6
 
+/* Past this many degrees of freedom, a series about the normal gives Student's t to 11 digits. */
+#define STUDENT_NORMAL_LIMIT 1e5
+
 /* The position of the largest value; the first wins a tie. */
 int
 first_largest(const double *values, int n)
@@ -140,9 +143,12 @@ beta_quantile(double p, double a, double b)
 	double low = 0;
 	double high = 1;
 
-	if (a > b)
+	/* A quantile near zero would lose its digits as the complement of one near one. */
+	if (a > b && (b > BETA_NORMAL_LIMIT || p > beta_cdf(0.5, a, b)))
 		return 1 - beta_quantile(1 - p, b, a);
-	if (a > BETA_NORMAL_LIMIT)
+	if (a > b)
+		x = high = 0.5;
+	if (Min(a, b) > BETA_NORMAL_LIMIT)
 	{
 		double z = normal_quantile(p);
 
@@ -188,11 +194,32 @@ normal_quantile(double p)
 	return z;
 }
 
-/* For p above one half. The share t^2 / (t^2 + freedom) is Beta(1/2, freedom/2). */
+/*
+ * The t that is exceeded with the probability "tail", which is below one half. Newton's method runs
+ * on the logs of t and of the tail, where the curve is concave and a small tail keeps its digits.
+ */
 double
-student_quantile(double p, double freedom)
+student_upper_quantile(double tail, double freedom)
 {
-	double share = beta_quantile(2 * p - 1, 0.5, freedom / 2);
+	double t = -normal_quantile(tail);
+	double square = t * t;
 
-	return sqrt(freedom * share / (1 - share));
+	/* Fisher's expansion (Abramowitz and Stegun 26.7.5). */
+	if (freedom > STUDENT_NORMAL_LIMIT)
+		return t * (1 + (square + 1) / (4 * freedom) +
+					((5 * square + 16) * square + 3) / (96 * freedom * freedom));
+	for (int i = 0; i < 100; i++)
+	{
+		double ratio = t * t / freedom;
+		double beyond = t > 1 ? beta_cdf(1 / (1 + ratio), freedom / 2, 0.5) / 2
+							  : (1 - beta_cdf(ratio / (1 + ratio), 0.5, freedom / 2)) / 2;
+		double density =
+			exp(-(freedom + 1) / 2 * log1p(ratio) - log_beta(freedom / 2, 0.5)) / sqrt(freedom);
+		double step = log(beyond / tail) * beyond / (t * density);
+
+		t *= exp(step);
+		if (fabs(step) < 1e-12)
+			break;
+	}
+	return t;
 }

@@ -64,6 +64,6 @@ extern double log_beta(double a, double b);
 extern double beta_cdf(double x, double a, double b);
 extern double beta_quantile(double p, double a, double b);
 extern double normal_quantile(double p);
-extern double student_quantile(double p, double freedom);
+extern double student_upper_quantile(double tail, double freedom);
 
 #endif

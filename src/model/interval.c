@@ -58,7 +58,7 @@ mean_interval(const Model *model, const ModelNode *node, int config, double leve
 	freedom += weight;
 	if (freedom < 1)
 		return (Bounds){NAN, NAN};
-	half = student_quantile((1 + level) / 2, freedom) *
+	half = student_upper_quantile((1 - level) / 2, freedom) *
 		   sqrt(params[1] * weight / freedom /
 				(effective_share(model) * family_weight(family, config)));
 	return (Bounds){params[0] - half, params[0] + half};
