@@ -85,14 +85,25 @@ SELECT error_of(format('SELECT bayes.posterior(m, %L, %L) FROM gate', evidence, 
   ('{}', '{"do": {"a": null}}'), ('{}', '{"method": "gibs"}')) v (evidence, options);
 SELECT error_of('SELECT bayes.sample(m, -1) FROM gate');
 
--- Every pair of 24 coins has a child, so one clique holds them all. Sampling still answers, and so does
+-- Every pair of 24 coins has a child, so with those known one clique holds them all. Sampling still answers, and so does
 -- a question that needs little of the network.
 CREATE TABLE dense AS SELECT bayes.assemble(n) AS m FROM (
   SELECT bayes.cpt('c' || i, '{h,t}', '{}', '{0.5,0.5}') FROM generate_series(1, 24) i UNION ALL
   SELECT bayes.cpt(i || '-' || j, '{h,t}', ARRAY['c' || i, 'c' || j], '{0.9,0.1,0.5,0.5,0.5,0.5,0.3,0.7}')
   FROM generate_series(1, 24) i, generate_series(1, i - 1) j) nodes (n);
 SET bayes.max_memory = '10MB';
-SELECT error_of($$SELECT bayes.posterior(m, '{}') FROM dense$$);
+SELECT error_of($$SELECT bayes.posterior(m, (SELECT jsonb_object_agg(name, 'h') FROM unnest((m).nodes) WHERE name ~ '-')) FROM dense$$);
 SELECT state, round(probability::numeric, 9) FROM dense, bayes.posterior(m, '{}', '{"variables": ["2-1"]}');
 SELECT count(*) FROM dense, bayes.posterior(m, '{}', '{"method": "likelihood_weighting", "samples": 100}');
+-- A child for each pair of 40 coins ties them all into one clique of 2^40 cells, but each marginal
+-- needs only two of them. Coin i is heads with probability i / 50, and a child is their AND.
+CREATE TABLE tangle AS SELECT bayes.assemble(node) AS model FROM (
+  SELECT bayes.cpt('c' || i, '{no,yes}', '{}', ARRAY[1 - i / 50.0, i / 50.0]) FROM generate_series(1, 40) i
+  UNION ALL SELECT bayes.cpt(i || ' ' || j, '{no,yes}', ARRAY['c' || i, 'c' || j], '{1,0, 1,0, 1,0, 0,1}')
+  FROM generate_series(1, 40) i, generate_series(i + 1, 40) j) nodes (node);
+SELECT agree(variable, probability, CASE i WHEN 1 THEN 1 ELSE i / 50.0 END * j / 50.0) AS every_marginal
+FROM tangle, bayes.posterior(model, '{"c1": "yes"}'),
+     LATERAL (SELECT split_part(variable, ' ', 1)::int, split_part(variable, ' ', 2)::int WHERE variable !~ 'c' OFFSET 0) coins (i, j)
+WHERE state = 'yes';
+
 \i sql/include/end.sql

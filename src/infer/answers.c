@@ -13,6 +13,9 @@
 #define DEFAULT_SAMPLES 10000
 #define FEW_EFFECTIVE_SAMPLES 50
 
+/* A junction tree of this size runs in less time than it takes to plan one for each variable. */
+#define SMALL_TREE_BYTES 32e6
+
 const OptionSpec sampling_options[] = {
 	SEED_OPTION, {"burn_in", OPTION_INTEGER, "1000", 0, 1e9}, {NULL}};
 
@@ -58,30 +61,75 @@ impossible_evidence(void)
 			"Check the evidence, or train with \"alpha\" above 0 so that nothing is ruled out."));
 }
 
+/* The same question about one of its variables. */
+static Question
+narrowed(Question question, int index)
+{
+	question.wanted += index;
+	question.n_wanted = 1;
+	return question;
+}
+
+/*
+ * A marginal needs only the ancestors of its variable and of the evidence. So one small tree for
+ * each variable can cost far less than the one tree that holds them all.
+ */
+static bool
+is_better_apart(Inference *inference, const Question *question)
+{
+	double together;
+	double apart = 0;
+
+	if (question->jointly || question->n_wanted < 2 || model_is_undirected(inference->model))
+		return false;
+	together = inference_bytes(inference, question);
+	if (together > memory_limit())
+		return true;
+	if (together < SMALL_TREE_BYTES)
+		return false;
+	for (int i = 0; i < question->n_wanted && apart < together; i++)
+	{
+		Question one = narrowed(*question, i);
+
+		apart += inference_bytes(inference, &one);
+	}
+	return apart < together;
+}
+
+/* Fills the cells of the question's answers, and returns the end of them. */
+static double *
+answer_exactly(Inference *inference, Question question, double *cells)
+{
+	question.relative = true;
+	if (infer(inference, &question) == -INFINITY)
+		impossible_evidence();
+	if (question.jointly)
+		inferred_joint(inference, cells);
+	for (int i = 0; !question.jointly && i < question.n_wanted; i++)
+	{
+		const Variable *var = inference->model->schema->vars[question.wanted[i]];
+
+		if (var->kind == VAR_CATEGORICAL)
+			memcpy(cells, inferred_marginal(inference, question.wanted[i]),
+				   var->n_states * sizeof(double));
+		else
+			inferred_moments(inference, question.wanted[i], &cells[0], &cells[1]);
+		cells += answer_width(var);
+	}
+	return cells;
+}
+
 Answers
 exact_answers(Inference *inference, const Question *question)
 {
-	const Schema *schema = inference->model->schema;
-	Answers answers = empty_answers(schema, question, 1);
+	Answers answers = empty_answers(inference->model->schema, question, 1);
 	double *cells = answers.cells;
-	Question relative = *question;
 
-	relative.relative = true;
-	if (infer(inference, &relative) == -INFINITY)
-		impossible_evidence();
-	if (question->jointly)
-		inferred_joint(inference, cells);
-	for (int i = 0; !question->jointly && i < question->n_wanted; i++)
-	{
-		const Variable *var = schema->vars[question->wanted[i]];
-
-		if (var->kind == VAR_CATEGORICAL)
-			memcpy(cells, inferred_marginal(inference, question->wanted[i]),
-				   var->n_states * sizeof(double));
-		else
-			inferred_moments(inference, question->wanted[i], &cells[0], &cells[1]);
-		cells += answer_width(var);
-	}
+	if (!is_better_apart(inference, question))
+		answer_exactly(inference, *question, cells);
+	else
+		for (int i = 0; i < question->n_wanted; i++)
+			cells = answer_exactly(inference, narrowed(*question, i), cells);
 	return answers;
 }
 

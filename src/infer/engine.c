@@ -135,6 +135,14 @@ collect(Engine *engine, const Question *question)
 }
 
 double
+engine_bytes(Engine *engine, const Question *question)
+{
+	engine->question = question;
+	engine_slice(engine);
+	return engine->log_constant > -INFINITY ? tree_bytes(engine) : 0;
+}
+
+double
 engine_run_free(Engine *engine, const char *remedy)
 {
 	engine->free_question.remedy = remedy;

@@ -33,6 +33,9 @@ extern Engine *engine_create(const Model *model, int part);
 extern void engine_refresh(Engine *engine); /* after the parameters change */
 extern const Density *engine_density(const Engine *engine, int var);
 
+/* The memory that the question's junction tree would take, which is also a measure of its time. */
+extern double engine_bytes(Engine *engine, const Question *question);
+
 /* The log probability of the evidence. Unless it is -inf, the functions below may follow. */
 extern double engine_collect(Engine *engine, const Question *question);
 

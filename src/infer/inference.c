@@ -102,6 +102,16 @@ inference_create(const Model *model)
 }
 
 double
+inference_bytes(Inference *inference, const Question *question)
+{
+	double most = 0;
+
+	for (int part = 0; part < inference->n_parts; part++)
+		most = fmax(most, engine_bytes(inference->engines[part], question));
+	return most;
+}
+
+double
 infer(Inference *inference, const Question *question)
 {
 	double largest;

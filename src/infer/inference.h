@@ -22,6 +22,8 @@ typedef struct Inference
 
 /* These follow the functions of engine.h. */
 extern Inference *inference_create(const Model *model);
+extern double inference_bytes(Inference *inference,
+							  const Question *question); /* not of an average */
 extern double infer(Inference *inference, const Question *question);
 extern void inferred_choice(Inference *inference, Random *random, Value *row);
 extern const double *inferred_marginal(Inference *inference, int var); /* until the next call */

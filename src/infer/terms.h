@@ -134,6 +134,7 @@ extern void term_release(Engine *engine, const Term *term);
 extern bool direct_slice(Engine *engine);
 
 /* tree.c */
+extern double tree_bytes(Engine *engine);
 extern double tree_collect(Engine *engine);
 extern void tree_distribute(Engine *engine);
 extern void term_posterior(Engine *engine, const Term *term, double weight, double *into);

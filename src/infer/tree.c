@@ -15,6 +15,13 @@
 #define REORDER_CELLS 300000
 #define MAX_TREE_CELLS 2e9
 
+typedef struct TreeSize
+{
+	double cells; /* infinite if a clique is too large to index */
+	int largest;  /* clique */
+	double bytes;
+} TreeSize;
+
 static void
 compile_order(Engine *engine)
 {
@@ -133,31 +140,50 @@ reorder(Engine *engine)
 	return cells;
 }
 
-static void
-build_tree(Engine *engine)
+/* Lays out the tree under the better of the two orders. */
+static TreeSize
+plan_tree(Engine *engine)
 {
-	const char *remedy =
-		engine->question->remedy != NULL ? engine->question->remedy : ENGINE_REMEDY;
-	double total = plan(engine, 0);
+	TreeSize size = {0};
 	double estimate = 0;
-	int largest = 0;
-	double *cells;
 
-	if (total > REORDER_CELLS)
+	if (engine->order == NULL)
+		compile_order(engine);
+	size.cells = plan(engine, 0);
+	if (size.cells > REORDER_CELLS)
 	{
 		double fitted;
 
 		estimate = reorder(engine);
 		fitted = plan(engine, 1);
-		total = fitted < total ? fitted : plan(engine, 0);
+		size.cells = fitted < size.cells ? fitted : plan(engine, 0);
 	}
 	for (int i = 0; i < engine->n_tree; i++)
-		largest = Max(largest, engine->cliques[engine->tree[i]].size);
+		size.largest = Max(size.largest, engine->cliques[engine->tree[i]].size);
+	size.bytes = (isinf(size.cells) ? estimate : size.cells) * sizeof(double) +
+				 (double) size.largest * sizeof(int);
+	return size;
+}
+
+double
+tree_bytes(Engine *engine)
+{
+	return engine->n_wide > 0 ? plan_tree(engine).bytes : 0;
+}
+
+static void
+build_tree(Engine *engine)
+{
+	const char *remedy =
+		engine->question->remedy != NULL ? engine->question->remedy : ENGINE_REMEDY;
+	TreeSize size = plan_tree(engine);
+	double total = size.cells;
+	int largest = size.largest;
+	double *cells;
+
 	if (total > (double) engine->cell_capacity || largest > engine->index_capacity)
 	{
-		memory_require((isinf(total) ? estimate : total) * sizeof(double) +
-						   (double) largest * sizeof(int),
-					   "exact inference", remedy);
+		memory_require(size.bytes, "exact inference", remedy);
 		if (total > MAX_TREE_CELLS)
 			too_large(errmsg("exact inference would need more than 2e9 cells"),
 					  errhint("Instead, %s.", remedy));
@@ -172,7 +198,6 @@ build_tree(Engine *engine)
 		engine->cell_capacity = (int64) total + 1000;
 		engine->index_capacity = largest + 1000;
 	}
-
 	cells = engine->cells;
 	for (int i = 0; i < engine->n_tree; i++)
 	{
@@ -302,8 +327,6 @@ tree_collect(Engine *engine)
 	engine->n_tree = 0;
 	if (engine->n_wide > 0)
 	{
-		if (engine->order == NULL)
-			compile_order(engine);
 		build_tree(engine);
 		total = run_tree(engine, engine->question->maximize);
 	}
