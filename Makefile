@@ -3,7 +3,7 @@
 
 PG_CONFIG ?= pg_config
 STANDALONE = demo psql bench dist deb lint format fuzz check-exchange check-report test \
-	$(addprefix test-,operations limits memory citus portable upgrade install sanitizers valgrind fuzz)
+	$(addprefix test-,operations races restore limits memory citus portable upgrade install sanitizers valgrind fuzz)
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -97,6 +97,12 @@ test:
 
 test-operations:
 	@scripts/test-operations
+
+test-races:
+	@scripts/test-races
+
+test-restore:
+	@scripts/test-restore
 
 test-limits:
 	@scripts/test-limits $(T)

@@ -17,13 +17,13 @@ SELECT type, string_agg(attname || ' ' || format_type(atttypid, NULL), ', ' ORDE
 FROM unnest('{bayes.counts,bayes.edge,bayes.expectation,bayes.model,bayes.node}'::regclass[]) type JOIN pg_attribute ON attrelid = type
 GROUP BY type ORDER BY type::text;
 
-SELECT array_agg(proname) AS security_definers FROM pg_proc WHERE pronamespace = 'bayes'::regnamespace AND prosecdef;
-SELECT array_agg(proname) AS leakproof FROM pg_proc WHERE pronamespace = 'bayes'::regnamespace AND proleakproof;
+SELECT array_agg(proname) AS security_definers FROM pg_proc WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND prosecdef;
+SELECT array_agg(proname) AS leakproof FROM pg_proc WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND proleakproof;
 
 -- These must qualify every name, which the test search_path checks.
 SELECT array_agg(proname ORDER BY proname) AS under_the_callers_path
 FROM pg_proc p JOIN pg_language l ON l.oid = prolang
-WHERE pronamespace = 'bayes'::regnamespace AND lanname IN ('sql', 'plpgsql') AND prosqlbody IS NULL
+WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND lanname IN ('sql', 'plpgsql') AND prosqlbody IS NULL
   AND ('search_path=pg_catalog, pg_temp' = ANY (proconfig)) IS NOT TRUE;
 
 -- IMMUTABLE is for functions of values alone: not of rows, relations, roles or settings. Those that
@@ -32,27 +32,27 @@ SELECT CASE provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 's' THEN 'STABLE' ELSE 'V
        || CASE proparallel WHEN 's' THEN ' SAFE' WHEN 'r' THEN ' RESTRICTED' ELSE ' UNSAFE' END
        || CASE WHEN proisstrict THEN ' STRICT' ELSE '' END AS labels,
        string_agg(DISTINCT proname, ' ' ORDER BY proname) AS functions
-FROM pg_proc WHERE pronamespace = 'bayes'::regnamespace AND prokind <> 'a' GROUP BY 1 ORDER BY 1;
+FROM pg_proc WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND prokind <> 'a' GROUP BY 1 ORDER BY 1;
 
 -- The planner reads only an aggregate's own label, so its functions must be as safe.
 SELECT count(DISTINCT a.oid) > 30 AS checked, array_agg(a.proname) FILTER (WHERE 'u' IN (a.proparallel, f.proparallel)
                                                                            OR f.proparallel = 'r') AS not_parallel
 FROM pg_aggregate JOIN pg_proc a ON a.oid = aggfnoid
   JOIN pg_proc f ON f.oid IN (aggtransfn, aggfinalfn, aggcombinefn, aggserialfn, aggdeserialfn)
-WHERE a.pronamespace = 'bayes'::regnamespace;
+WHERE a.pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace);
 
 -- A C function that is not strict looks before it reads an argument.
 SELECT proname, split_part(error_of(format('SELECT bayes.%I(%s)', proname, (
          SELECT string_agg('NULL::' || replace(type::text, 'anyelement', 'survey'), ', ') FROM unnest(proargtypes::regtype[]) type))),
        E'\n', 1) AS given_nulls
 FROM pg_proc p JOIN pg_language l ON l.oid = prolang
-WHERE pronamespace = 'bayes'::regnamespace AND lanname = 'c' AND NOT proisstrict AND 'internal'::regtype <> ALL (proargtypes)
+WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND lanname = 'c' AND NOT proisstrict AND 'internal'::regtype <> ALL (proargtypes)
 ORDER BY proname;
 
 -- The interface. Calls name these arguments and columns, so they are kept for good.
 SELECT replace(concat(proname, '(', pg_get_function_arguments(oid), ')', ' ' || pg_get_function_result(oid)),
                'double precision', 'float8') AS interface
-FROM pg_proc WHERE pronamespace = 'bayes'::regnamespace AND obj_description(oid, 'pg_proc') !~ '^\w+ support: ' ORDER BY 1;
+FROM pg_proc WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND obj_description(oid, 'pg_proc') !~ '^\w+ support: ' ORDER BY 1;
 SELECT relname, string_agg(attname, ', ' ORDER BY attnum) AS columns FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
 WHERE relnamespace = 'bayes'::regnamespace AND relkind IN ('r', 'v') AND obj_description(c.oid, 'pg_class') !~ '^\w+ support: '
 GROUP BY 1 ORDER BY 1;

@@ -123,7 +123,7 @@ EXCEPTION WHEN feature_not_supported OR cannot_coerce OR undefined_function THEN
   RETURN false;
 END $f$;
 SELECT count(*) > 40 AS checked, array_agg(oid::regprocedure) FILTER (WHERE gives_a_value(oid)) AS give_a_value
-FROM pg_proc WHERE pronamespace = 'bayes'::regnamespace AND 'internal'::regtype = ANY (proargtypes);
+FROM pg_proc WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND 'internal'::regtype = ANY (proargtypes);
 
 -- A scoring function can be the final function of his own aggregate, where the model is the state.
 CREATE FUNCTION latest(bayes.model, bayes.model) RETURNS bayes.model RETURN $2;
@@ -150,14 +150,19 @@ CREATE FUNCTION bayes.load(text) RETURNS int RETURN 1;
 ALTER FUNCTION bayes.load OWNER TO regress_bob;
 CREATE EXTENSION bayes;
 DROP FUNCTION bayes.load;
+CREATE SCHEMA bayes_internal AUTHORIZATION regress_bob;
+CREATE EXTENSION bayes;
+DROP SCHEMA bayes_internal;
 ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO regress_bob, PUBLIC;
+ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO regress_bob, PUBLIC;
 BEGIN;
 CREATE EXTENSION bayes;
 SHOW search_path;
 COMMIT;
+SELECT has_schema_privilege('regress_bob', 'bayes_internal', 'CREATE') AS can_add_helpers;
 SELECT relname, string_agg(privilege, ' ' ORDER BY privilege) FILTER (WHERE has_table_privilege('regress_bob', oid, privilege)) AS granted
 FROM pg_class, unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER}'::text[]) privilege
-WHERE relnamespace = 'bayes'::regnamespace AND relkind IN ('r', 'v') GROUP BY 1 ORDER BY 1;
+WHERE relnamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND relkind IN ('r', 'v') GROUP BY 1 ORDER BY 1;
 
 -- A column of models keeps the extension from being dropped; the registry does not.
 CREATE TABLE kept AS SELECT bayes.assemble(bayes.cpt('coin', '{h,t}', '{}', '{0.5,0.5}')) AS model;

@@ -8,7 +8,7 @@ CREATE SCHEMA trap;
 CREATE TABLE words AS
 SELECT DISTINCT lower(word[1]) AS word
 FROM pg_proc, regexp_matches(pg_get_functiondef(oid), '\w+|[-+*/%<>=!~&|#?@^]+', 'g') word
-WHERE pronamespace = 'bayes'::regnamespace AND prokind <> 'a';
+WHERE pronamespace IN ('bayes'::regnamespace, 'bayes_internal'::regnamespace) AND prokind <> 'a';
 SET client_min_messages = error;
 DO $$
 DECLARE

@@ -13,6 +13,7 @@ BEGIN
     FOR member IN
         WITH for_everyone (identity, privileges) AS (VALUES
             ('bayes_internal', 'USAGE'),
+            ('bayes_internal.model_contents', 'SELECT, DELETE'),
             ('bayes.models', 'SELECT'),
             ('bayes.versions', 'SELECT'),
             ('bayes.runs', 'SELECT, DELETE'),

@@ -15,6 +15,10 @@ BEGIN
         (SELECT owner FROM bayes.own_models WHERE name = model_name), CURRENT_USER), 0));
     IF creating THEN
         INSERT INTO bayes.new_models VALUES (model_name, CURRENT_USER) ON CONFLICT DO NOTHING;
+        -- A restore that failed halfway can have left rows under a free name.
+        IF FOUND THEN
+            DELETE FROM bayes_internal.model_contents WHERE name = model_name;
+        END IF;
     END IF;
     -- A role that may change another's models must not take a name of theirs for a free one.
     PERFORM FROM bayes.own_models WHERE name = model_name AND (owner = CURRENT_USER OR NOT creating) FOR NO KEY UPDATE;

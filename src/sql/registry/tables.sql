@@ -1,5 +1,6 @@
 -- The registry's tables. Roles and sources are kept by name, so that a dump restores whether or not
--- they exist.
+-- they exist. There are no foreign keys, for the reason in integrity.sql. Every table needs a primary
+-- key or a replica identity, or nothing can be deleted from it under a publication FOR ALL TABLES.
 
 CREATE TABLE bayes.model_store (
     name text PRIMARY KEY,
@@ -13,7 +14,7 @@ CREATE TABLE bayes.model_store (
 COMMENT ON TABLE bayes.model_store IS 'registry support: names, rights and recipes';
 
 CREATE TABLE bayes.version_store (
-    name text REFERENCES bayes.model_store ON DELETE CASCADE,
+    name text,
     version int,
     created timestamptz NOT NULL,
     source text,
@@ -26,7 +27,7 @@ CREATE TABLE bayes.version_store (
 COMMENT ON TABLE bayes.version_store IS 'registry support: the versions of each model';
 
 CREATE TABLE bayes.run_store (
-    name text NOT NULL REFERENCES bayes.model_store ON DELETE CASCADE,
+    name text NOT NULL,
     started timestamptz NOT NULL,
     duration interval NOT NULL,
     outcome text NOT NULL,
@@ -35,10 +36,11 @@ CREATE TABLE bayes.run_store (
     metrics jsonb,
     reason text);
 CREATE INDEX run_store_name ON bayes.run_store (name, started);
+ALTER TABLE bayes.run_store REPLICA IDENTITY FULL;
 COMMENT ON TABLE bayes.run_store IS 'registry support: what each run did';
 
 CREATE TABLE bayes.part_store (
-    name text REFERENCES bayes.model_store ON DELETE CASCADE,
+    name text,
     position bigint,
     last_key text NOT NULL,
     model bayes.model,

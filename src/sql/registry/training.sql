@@ -112,9 +112,12 @@ BEGIN
     EXCEPTION WHEN OTHERS OR query_canceled THEN
         GET STACKED DIAGNOSTICS code = RETURNED_SQLSTATE, message = MESSAGE_TEXT, hint = PG_EXCEPTION_HINT;
     END;
-    INSERT INTO bayes.new_runs (name, started, duration, outcome, reason)
-        SELECT m.name, started, pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) started, 'failed', message
-        FROM bayes.own_models m WHERE m.name OPERATOR(pg_catalog.=) run.name;
+    -- Under REPEATABLE READ the model may have changed since this transaction's snapshot.
+    COMMIT;
+    IF bayes_internal.hold_model(name, true) THEN
+        INSERT INTO bayes.new_runs (name, started, duration, outcome, reason)
+        VALUES (name, started, pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) started, 'failed', message);
+    END IF;
     COMMIT;
     RAISE USING ERRCODE = code, MESSAGE = message,
         HINT = CASE WHEN hint OPERATOR(pg_catalog.<>) '' THEN hint ELSE 'The live version is unchanged.' END;
