@@ -267,8 +267,26 @@ scalar_value(const Doc *doc)
 	return value;
 }
 
+#if PG_VERSION_NUM >= 190000
+typedef JsonbInState JsonbBuilder;
+#else
+typedef JsonbParseState *JsonbBuilder;
+#endif
+
+/* Gives the whole value once its outermost container has been closed. */
 static JsonbValue *
-push_container(JsonbParseState **state, const Doc *doc)
+push_end(JsonbBuilder *state, JsonbIteratorToken end)
+{
+#if PG_VERSION_NUM >= 190000
+	pushJsonbValue(state, end, NULL);
+	return state->result;
+#else
+	return pushJsonbValue(state, end, NULL);
+#endif
+}
+
+static JsonbValue *
+push_container(JsonbBuilder *state, const Doc *doc)
 {
 	bool is_object = doc->kind == DOC_OBJECT;
 
@@ -292,13 +310,13 @@ push_container(JsonbParseState **state, const Doc *doc)
 			pushJsonbValue(state, is_object ? WJB_VALUE : WJB_ELEM, &value);
 		}
 	}
-	return pushJsonbValue(state, is_object ? WJB_END_OBJECT : WJB_END_ARRAY, NULL);
+	return push_end(state, is_object ? WJB_END_OBJECT : WJB_END_ARRAY);
 }
 
 Jsonb *
 doc_to_jsonb(const Doc *doc)
 {
-	JsonbParseState *state = NULL;
+	JsonbBuilder state = {0};
 	JsonbValue scalar;
 
 	if (doc->kind >= DOC_ARRAY)

@@ -44,6 +44,9 @@ sorted_values(const Rows *rows, int var)
 
 	TupleDescInitEntry(descriptor, 1, "value", FLOAT8OID, -1, 0);
 	TupleDescInitEntry(descriptor, 2, "weight", FLOAT8OID, -1, 0);
+#if PG_VERSION_NUM >= 190000
+	TupleDescFinalize(descriptor);
+#endif
 	values.slot = MakeSingleTupleTableSlot(descriptor, &TTSOpsMinimalTuple);
 	values.sort = tuplesort_begin_heap(
 		descriptor, 1, (AttrNumber[]){1}, (Oid[]){Float8LessOperator}, (Oid[]){InvalidOid},

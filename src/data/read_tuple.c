@@ -39,7 +39,7 @@ look_up(const Column *column, CacheKey key, Value *value)
 static PendingCell *
 walk(const Reader *reader, HeapTupleHeader tuple, int n, Value *row, size_t stride)
 {
-	const bits8 *nulls = (tuple->t_infomask & HEAP_HASNULL) != 0 ? tuple->t_bits : NULL;
+	const uint8 *nulls = (tuple->t_infomask & HEAP_HASNULL) != 0 ? tuple->t_bits : NULL;
 	const char *data = (const char *) tuple + tuple->t_hoff;
 	PendingCell *pending = reader->pending;
 	size_t offset = 0;
