@@ -8,8 +8,8 @@ relation AS (
   SELECT c.oid::regclass::text AS object, c.* FROM pg_class c
   WHERE relnamespace::regnamespace::text IN ('bayes', 'bayes_internal')),
 acl (object, aspect, acl) AS (
-  SELECT object, 'rights', proacl FROM routine
-  UNION ALL SELECT object, 'rights', relacl FROM relation
+  SELECT object, 'rights', coalesce(proacl, acldefault('f', proowner)) FROM routine
+  UNION ALL SELECT object, 'rights', coalesce(relacl, acldefault('r', relowner)) FROM relation
   UNION ALL SELECT object, 'rights on ' || attname, attacl FROM relation r JOIN pg_attribute ON attrelid = r.oid
   UNION ALL SELECT nspname, 'rights', nspacl FROM pg_namespace WHERE nspname IN ('bayes', 'bayes_internal')
   UNION ALL SELECT pg_describe_object(classid, objid, objsubid), 'rights that a dump assumes', initprivs
