@@ -1,6 +1,12 @@
 name: CI
 
-on: [push, pull_request]
+on:
+  push:
+  pull_request:
+  # On these two, .ci/nightly takes the place of .ci/run.
+  schedule:
+    - cron: '17 2 * * *'
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -16,7 +22,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - name: Everything, on PostgreSQL 15 and 18
+          - name: Checks on PostgreSQL 15 and 18
           - name: Tests on PostgreSQL 16
             server: 16
           - name: Tests on PostgreSQL 17
@@ -34,7 +40,7 @@ jobs:
       - if: ${{ !matrix.server }}
         run: |
           micromamba --version
-          .ci/run
+          .ci/${{ (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch') && 'nightly' || 'run' }}
       - if: ${{ matrix.server }}
         run: |
           pg_config=$(scripts/conda-server ${{ matrix.server }})
