@@ -1,7 +1,7 @@
 /*
  * Filling the gaps of a row, or of a jsonb object. Answers are kept, even ones the model never saw.
  */
-#include "api/scorer.h"
+#include "api/scorer_cache.h"
 
 #include "api/training.h"
 #include "catalog/pg_type.h"
@@ -19,10 +19,15 @@
 typedef struct Imputer
 {
 	const Ancestry *ancestry; /* NULL unless drawing */
+} Imputer;
+
+/* How many copies of each row have had a draw. */
+typedef struct Draws
+{
 	Dictionary seen;
 	int64 capacity;
 	int64 *copies;
-} Imputer;
+} Draws;
 
 static const OptionSpec impute_options[] = {{"draw", OPTION_BOOL, "true"}, SEED_OPTION, {NULL}};
 
@@ -33,7 +38,6 @@ prepare_imputer(Scorer *scorer)
 
 	if (option_bool(scorer->options, "draw", false))
 		imputer->ancestry = ancestry_create(scorer->model);
-	dictionary_init(&imputer->seen, CurrentMemoryContext);
 	scorer->reader->strict_keys = false;
 	scorer->reader->marks_unseen = true;
 }
@@ -46,17 +50,24 @@ static const Use imputing = {OPTION_LISTS(strict_option, do_option, impute_optio
 static Random
 row_random(Scorer *scorer, uint64 contents)
 {
-	Imputer *imputer = scorer->prepared;
+	Memo *memo = scorer_memo(scorer);
+	Draws *draws = memo->contents;
 	Span key = span_of(psprintf(UINT64_FORMAT, contents));
-	int index = dictionary_find(&imputer->seen, key);
+	int index;
 
-	if (index < 0 && imputer->seen.n < ROWS_REMEMBERED)
+	if (draws == NULL)
 	{
-		index = dictionary_add(&imputer->seen, key);
-		reserve_array(scorer->binding, int64, imputer->copies, imputer->capacity, index + 1);
+		draws = memo->contents = new_array_in(memo->context, Draws, 1);
+		dictionary_init(&draws->seen, memo->context);
+	}
+	index = dictionary_find(&draws->seen, key);
+	if (index < 0 && draws->seen.n < ROWS_REMEMBERED)
+	{
+		reserve_array(memo->context, int64, draws->copies, draws->capacity, draws->seen.n + 1);
+		index = dictionary_add(&draws->seen, key);
 	}
 	return random_stream(hash_combine64(option_seed(scorer->options), contents),
-						 index >= 0 ? imputer->copies[index]++ : 0);
+						 index >= 0 ? draws->copies[index]++ : 0);
 }
 
 /* The values for the gaps, with every other variable unknown; NULL if the row is impossible. */
@@ -103,16 +114,22 @@ values_for_gaps(Scorer *scorer, Question question, uint64 contents)
 	return row;
 }
 
-static Datum
-cell_datum(const Variable *var, Value value, Form_pg_attribute column, CellForm form)
+static char *
+cell_text(const Variable *var, Value value, CellForm form)
 {
 	bool whole = form_is_number(form) && !form_is_float(form) && var->kind != VAR_CATEGORICAL;
-	const char *label = whole ? psprintf("%.0f", value.number) : value_label(var, value);
+
+	return whole ? psprintf("%.0f", value.number) : pstrdup(value_label(var, value));
+}
+
+static Datum
+cell_datum(char *label, Form_pg_attribute column)
+{
 	Oid input;
 	Oid parameter;
 
 	getTypeInputInfo(column->atttypid, &input, &parameter);
-	return OidInputFunctionCall(input, unconstify(char *, label), parameter, column->atttypmod);
+	return OidInputFunctionCall(input, label, parameter, column->atttypmod);
 }
 
 static Datum
@@ -125,6 +142,7 @@ impute_tuple(Scorer *scorer, FunctionCallInfo fcinfo)
 	TupleDesc descriptor = lookup_rowtype_tupdesc(reader->type, reader->typmod);
 	Datum *cells = new_array(Datum, descriptor->natts);
 	bool *nulls = new_array(bool, descriptor->natts);
+	char **labels = new_array(char *, descriptor->natts);
 	uint64 contents = 0;
 	const Value *filled;
 	Datum result;
@@ -143,12 +161,16 @@ impute_tuple(Scorer *scorer, FunctionCallInfo fcinfo)
 		const Column *column = &reader->columns[i];
 		const Variable *var = reader->schema->vars[column->var];
 
-		if (column->path == PATH_SKIP || !value_is_known(filled[column->var], var->kind))
-			continue;
-		cells[i] =
-			cell_datum(var, filled[column->var], TupleDescAttr(descriptor, i), column->type.form);
-		nulls[i] = false;
+		if (column->path != PATH_SKIP && value_is_known(filled[column->var], var->kind))
+			labels[i] = cell_text(var, filled[column->var], column->type.form);
 	}
+	/* A domain's check can score with other models, which may drop this scorer. */
+	for (int i = 0; i < descriptor->natts; i++)
+		if (labels[i] != NULL)
+		{
+			cells[i] = cell_datum(labels[i], TupleDescAttr(descriptor, i));
+			nulls[i] = false;
+		}
 	result = HeapTupleGetDatum(heap_form_tuple(descriptor, cells, nulls));
 	ReleaseTupleDesc(descriptor);
 	fcinfo->isnull = filled == NULL;

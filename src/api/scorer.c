@@ -1,25 +1,17 @@
 /*
- * The compiled models of one place in a query, each bound to its options.
+ * Finding the scorer for a call, and binding it to its options.
  */
 #include "api/scorer.h"
 
-#include "api/shelf.h"
+#include "api/scorer_cache.h"
 #include "api/whole_rows.h"
-#include "common/hashfn.h"
 #include "utils/lsyscache.h"
-
-#define BUCKETS 1024
-#define HASHED_BYTES 512
 
 /* One place in a query; kept in fn_extra. */
 typedef struct CallSite
 {
-	MemoryContext models;
-	double bytes;
-	Scorer **buckets;
-	Scorer *last;
+	ScorerCache *scorers;
 	Constancy constancy; /* of the model */
-	Notices *notices;
 } CallSite;
 
 const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false"}, {NULL}};
@@ -35,8 +27,7 @@ call_site(FunctionCallInfo fcinfo, int model_index)
 	if (site == NULL)
 	{
 		site = new_array_in(function->fn_mcxt, CallSite, 1);
-		site->models = memory_context(function->fn_mcxt);
-		site->notices = notices_create(function->fn_mcxt);
+		site->scorers = scorer_cache_create(function->fn_mcxt);
 		site->constancy = argument_constancy(fcinfo, model_index);
 		function->fn_extra = site;
 		hasten_whole_rows(fcinfo);
@@ -44,69 +35,12 @@ call_site(FunctionCallInfo fcinfo, int model_index)
 	return site;
 }
 
-/* Models differ at their end, where the meta holds the rows and the likelihood. */
-static uint32
-hash_of(Span key)
+/* Whether the model is sure to be that of the previous call, so that it need not be compared. */
+static inline bool
+model_is_unchanged(const CallSite *site, FunctionCallInfo fcinfo)
 {
-	int hashed = Min(key.length, HASHED_BYTES);
-
-	return hash_bytes((const unsigned char *) key.data + key.length - hashed, hashed) + key.length;
-}
-
-static Scorer *
-compile(CallSite *site, Datum datum, Span key)
-{
-	/* Until it is complete it belongs to this call, so that an error leaves nothing behind. */
-	MemoryContext context = memory_context(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	Scorer *scorer = new_object(Scorer);
-
-	scorer->context = context;
-	scorer->key = span_copy(key);
-	scorer->model = shelf_borrow(datum, &site->bytes);
-	if (model_has_steps(scorer->model))
-		scorer->sequences = sequence_engine_create(scorer->model);
-	else if (model_form(scorer->model) == FORM_LINEAR)
-		scorer->regression = regression_of(scorer->model);
-	else
-		scorer->inference = inference_create(scorer->model);
-	scorer->notices = site->notices;
-	scorer->binding = memory_context(context);
-	MemoryContextSwitchTo(caller);
-	MemoryContextSetParent(context, site->models);
-	site->bytes += (double) MemoryContextMemAllocated(context, true);
-	return scorer;
-}
-
-static Scorer *
-find_scorer(CallSite *site, Datum datum)
-{
-	Span key;
-	Scorer **bucket;
-	Scorer *scorer;
-
-	key = argument_bytes(datum);
-	if (site->last != NULL && spans_equal(key, site->last->key))
-		return site->last;
-
-	if (site->buckets == NULL)
-		site->buckets = new_array_in(site->models, Scorer *, BUCKETS);
-	bucket = &site->buckets[hash_of(key) % BUCKETS];
-	for (scorer = *bucket; scorer != NULL; scorer = scorer->next)
-		if (spans_equal(key, scorer->key))
-			return scorer;
-
-	if (site->bytes > memory_limit())
-	{
-		MemoryContextReset(site->models);
-		site->buckets = NULL;
-		site->last = NULL;
-		site->bytes = 0;
-		return find_scorer(site, datum);
-	}
-	scorer = compile(site, datum, key);
-	scorer->next = *bucket;
-	return *bucket = scorer;
+	return site->constancy == NEVER_CHANGES ||
+		   (site->constancy == CHANGES_WITH_NEW_STATE && !PG_ARGISNULL(0));
 }
 
 static void
@@ -204,11 +138,8 @@ Scorer *
 scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index, const Use *use)
 {
 	CallSite *site = call_site(fcinfo, model_index);
-	bool same =
-		site->last != NULL && (site->constancy == NEVER_CHANGES ||
-							   (site->constancy == CHANGES_WITH_NEW_STATE && !PG_ARGISNULL(0)));
-	Scorer *scorer = site->last =
-		same ? site->last : find_scorer(site, PG_GETARG_DATUM(model_index));
+	Scorer *scorer = scorer_cache_get(site->scorers, PG_GETARG_DATUM(model_index),
+									  model_is_unchanged(site, fcinfo));
 	Span bytes = {NULL, 0};
 
 	if (options_index < PG_NARGS() && !PG_ARGISNULL(options_index))

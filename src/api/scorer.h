@@ -1,6 +1,6 @@
 /*
- * Applying a model to evidence. A model is decoded and compiled once for each place in a query that
- * uses it, however many rows follow and however many other models come between.
+ * Applying a model to evidence. A model is compiled once for each place in a query that uses it,
+ * however many rows follow and, while memory allows, however many other models come between.
  */
 #ifndef BAYES_SCORER_H
 #define BAYES_SCORER_H
@@ -55,11 +55,6 @@ struct Scorer
 	bool *forced; /* NULL without option "do" */
 	Value *forced_row;
 	void *prepared;
-
-	/* The cache's own. */
-	MemoryContext context;
-	Span key;
-	Scorer *next;
 };
 
 extern const OptionSpec strict_option[];
@@ -75,7 +70,10 @@ typedef enum Constancy
 /* What is sure about an argument from one call to the next; in planning.c. */
 extern Constancy argument_constancy(FunctionCallInfo fcinfo, int index);
 
-/* The model must not be NULL. The options may be absent or NULL. */
+/*
+ * The model must not be NULL. The options may be absent or NULL. The scorer and its model last only
+ * until the next call, from any place, so they must not be used after running a user's SQL.
+ */
 extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index,
 						  const Use *use);
 

@@ -47,6 +47,10 @@ extern const double *engine_marginal(Engine *engine, int var);
 extern void engine_joint(Engine *engine, double weight, double *joint);
 extern void engine_moments(Engine *engine, int var, double *mean, double *variance);
 
+/* The memory of the junction tree. Once it is freed, only marginals already read can be read. */
+extern double engine_tree_memory(const Engine *engine);
+extern void engine_free_tree(Engine *engine);
+
 /* Adds the row's expected counts to the nodes that it bears on. */
 extern void engine_expect(Engine *engine, double weight);
 

@@ -5,6 +5,9 @@
 
 #include "math/special.h"
 
+/* For the junction trees that an average's members keep from row to row. */
+#define MEMBERS_SHARE_OF_MEMORY 0.5
+
 /* One model of an average, whose variables are in an order of its own. */
 typedef struct Member
 {
@@ -15,15 +18,27 @@ typedef struct Member
 	int *wanted;
 	double **soft;
 	bool *forced;
+
+	/* If its trees have been freed, the mean and variance of each wanted number. */
+	bool settled;
+	double *means;
+	double *variances;
 } Member;
 
 static Member
 member_create(const Schema *shared, const Model *model)
 {
 	int n = model->schema->n;
-	Member member = {inference_create(model),	 new_array(int, n), {0},
-					 unknown_row(model->schema), new_array(int, n), new_array(double *, n),
-					 new_array(bool, n)};
+	Member member = {inference_create(model),
+					 new_array(int, n),
+					 {0},
+					 unknown_row(model->schema),
+					 new_array(int, n),
+					 new_array(double *, n),
+					 new_array(bool, n),
+					 false,
+					 new_array(double, n),
+					 new_array(double, n)};
 
 	for (int v = 0; v < shared->n; v++)
 		member.vars[v] = schema_find(model->schema, shared->vars[v]->name);
@@ -49,21 +64,68 @@ ask_member(Member *member, const Question *question, int n)
 	return infer(member->inference, &member->question);
 }
 
+static double
+member_tree_memory(const Member *member)
+{
+	double bytes = 0;
+
+	for (int part = 0; part < member->inference->n_parts; part++)
+		bytes += engine_tree_memory(member->inference->engines[part]);
+	return bytes;
+}
+
+/* Works out the wanted answers now, so that the member's trees can be freed. */
+static void
+settle_member(Member *member, bool possible)
+{
+	Inference *inference = member->inference;
+
+	for (int i = 0; possible && i < member->question.n_wanted; i++)
+	{
+		int var = member->wanted[i];
+		VarKind kind = inference->model->schema->vars[var]->kind;
+
+		if (kind == VAR_CATEGORICAL)
+			inferred_marginal(inference, var);
+		else if (kind_is_number(kind))
+			inferred_moments(inference, var, &member->means[var], &member->variances[var]);
+	}
+	for (int part = 0; part < inference->n_parts; part++)
+		engine_free_tree(inference->engines[part]);
+}
+
+static void
+member_moments(const Member *member, int var, double *mean, double *variance)
+{
+	*mean = member->means[var];
+	*variance = member->variances[var];
+	if (!member->settled)
+		inferred_moments(member->inference, var, mean, variance);
+}
+
 /* Each member's answer counts by its weight, unless it finds the evidence impossible. */
 static double
 infer_average(Inference *inference, const Question *question)
 {
 	const Model *model = inference->model;
 	double *logs = inference->shares + inference->n_parts;
+	double room = MEMBERS_SHARE_OF_MEMORY * memory_limit();
 
 	for (int i = 0; i < inference->n_parts; i++)
 	{
+		Member *member = &inference->members[i];
 		double weight = model->member_weights[i];
+		double held;
 
-		logs[i] = weight > 0
-					  ? log(weight) + ask_member(&inference->members[i], question, model->schema->n)
-					  : -INFINITY;
+		logs[i] =
+			weight > 0 ? log(weight) + ask_member(member, question, model->schema->n) : -INFINITY;
 		inference->shares[i] = logs[i] > -INFINITY ? weight : 0;
+		held = member_tree_memory(member);
+		member->settled = held > room;
+		if (member->settled)
+			settle_member(member, logs[i] > -INFINITY);
+		else
+			room -= held;
 	}
 	normalize_sum(inference->shares, inference->n_parts);
 	return normalize_logs(logs, inference->n_parts);
@@ -204,8 +266,8 @@ inferred_moments(Inference *inference, int var, double *mean, double *variance)
 		if (inference->shares[part] > 0)
 		{
 			if (inference->members != NULL)
-				inferred_moments(inference->members[part].inference,
-								 inference->members[part].vars[var], mean, variance);
+				member_moments(&inference->members[part], inference->members[part].vars[var], mean,
+							   variance);
 			else
 				engine_moments(inference->engines[part], var, mean, variance);
 			mixture_add(&mixture, inference->shares[part], *mean, *variance);

@@ -171,6 +171,22 @@ tree_bytes(Engine *engine)
 	return engine->n_wide > 0 ? plan_tree(engine).bytes : 0;
 }
 
+double
+engine_tree_memory(const Engine *engine)
+{
+	return (double) (engine->cell_capacity * sizeof(double) + engine->index_capacity * sizeof(int));
+}
+
+void
+engine_free_tree(Engine *engine)
+{
+	memory_free(engine->cells);
+	memory_free(engine->index);
+	engine->cells = NULL;
+	engine->index = NULL;
+	engine->cell_capacity = engine->index_capacity = 0;
+}
+
 static void
 build_tree(Engine *engine)
 {
@@ -187,11 +203,7 @@ build_tree(Engine *engine)
 		if (total > MAX_TREE_CELLS)
 			too_large(errmsg("exact inference would need more than 2e9 cells"),
 					  errhint("Instead, %s.", remedy));
-		memory_free(engine->cells);
-		memory_free(engine->index);
-		engine->cells = NULL;
-		engine->index = NULL;
-		engine->cell_capacity = engine->index_capacity = 0;
+		engine_free_tree(engine);
 		engine->cells =
 			MemoryContextAllocHuge(engine->context, (size_t) (total + 1000) * sizeof(double));
 		engine->index = MemoryContextAllocHuge(engine->context, (largest + 1000) * sizeof(int));
