@@ -8,11 +8,46 @@
 /* Sweeps between the rows that one Gibbs chain gives. */
 #define THINNING 10
 
+/* The server builds a jsonb array in one allocation, which it doubles. */
+#define MAX_WORDS_IN_BAG (1 << 24)
+
+/* A bag holds a count for each word, but its document repeats the word that many times. */
+static void
+require_room_for_bags(const Schema *schema, const Value *row)
+{
+	double bytes = 0;
+
+	for (int v = 0; v < schema->n; v++)
+	{
+		const Variable *var = schema->vars[v];
+		double words = 0;
+
+		if (!kind_is_bag(var->kind) || !value_is_known(row[v], var->kind))
+			continue;
+		for (const BagItem *item = row[v].bag->items; item < row[v].bag->items + row[v].bag->n;
+			 item++)
+		{
+			words += item->amount;
+			bytes += item->amount * (double) (sizeof(Doc *) + sizeof(JsonbValue) + sizeof(JEntry) +
+											  strlen(var->states[item->code]));
+		}
+		if (bytes > memory_limit())
+			memory_require(bytes,
+						   psprintf("a row with %.0f words in \"%s\"", words, clipped(var->name)),
+						   "learn the model from shorter documents");
+		if (words > MAX_WORDS_IN_BAG)
+			too_large(errmsg("a row would have %.0f words in \"%s\", more than the limit of %d",
+							 words, clipped(var->name), MAX_WORDS_IN_BAG),
+					  errhint("Learn the model from shorter documents."));
+	}
+}
+
 static Doc *
 row_doc(const Schema *schema, const Value *row)
 {
 	Doc *object = doc_object();
 
+	require_room_for_bags(schema, row);
 	for (int v = 0; v < schema->n; v++)
 		if (value_is_known(row[v], schema->vars[v]->kind))
 			doc_add(object, schema->vars[v]->name, value_doc(schema->vars[v], row[v]));

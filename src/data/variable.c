@@ -183,8 +183,12 @@ value_doc(const Variable *var, Value value)
 											: doc_number(value.number);
 	items = doc_array();
 	for (const BagItem *item = value.bag->items; item < value.bag->items + value.bag->n; item++)
+	{
+		const Doc *word = doc_string(var->states[item->code]);
+
 		for (int i = 0; i < (int) item->amount; i++)
-			doc_append(items, doc_string(var->states[item->code]));
+			doc_append(items, word);
+	}
 	return items;
 }
 
