@@ -25,7 +25,7 @@ void
 _PG_init(void)
 {
 	DefineCustomIntVariable(
-		"bayes.max_memory", "Sets the memory that one model's counts, rows or inference may use.",
+		"bayes.max_memory", "Sets the memory for one fit, and for a connection's scoring.",
 		"Rows past it go to a temporary file; larger tables are refused.", &bayes_max_memory,
 		bayes_max_memory, 1024, MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB, NULL, NULL, NULL);
 	DefineCustomEnumVariable("bayes.kernel", "Sets the widest code that may count pairs.",

@@ -5,6 +5,7 @@
 
 #include "api/whole_rows.h"
 #include "catalog/pg_type.h"
+#include "nodes/execnodes.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -221,12 +222,33 @@ SQL_FUNCTION(bayes_learn_combine)
 									  aggregate_context(fcinfo)));
 }
 
+/*
+ * Whether a state that is being finished or serialised will never be read again. A window goes on
+ * from it, a hash table can be scanned twice, and aggregates with the same arguments share one.
+ */
+static bool
+is_last_use(FunctionCallInfo fcinfo)
+{
+	const AggState *node = (const AggState *) fcinfo->context;
+
+	return node != NULL && IsA(node, AggState) && node->numaggs == node->numtrans &&
+		   (node->aggstrategy == AGG_PLAIN || node->aggstrategy == AGG_SORTED);
+}
+
 SQL_FUNCTION(bayes_learn_serialize)
 {
 	Training *training = (Training *) PG_GETARG_POINTER(0);
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	const Counts *counts = counter_partial(training->counter);
+	bytea *bytes;
 
-	PG_RETURN_BYTEA_P(parcel_write(
-		&(Parcel){training->learner, training->options, counter_partial(training->counter)}));
+	if (is_last_use(fcinfo))
+		counter_release(training->counter);
+	MemoryContextSwitchTo(caller);
+	bytes = parcel_write(&(Parcel){training->learner, training->options, counts});
+	MemoryContextDelete(scratch);
+	PG_RETURN_BYTEA_P(bytes);
 }
 
 SQL_FUNCTION(bayes_learn_deserialize)
@@ -234,21 +256,49 @@ SQL_FUNCTION(bayes_learn_deserialize)
 	PG_RETURN_POINTER(parcel_read(PG_GETARG_BYTEA_PP(0)));
 }
 
-SQL_FUNCTION(bayes_learn_final)
+/* The value is made in "context"; 0 if there were no rows. */
+static Datum
+learnt_value(const Training *training, bool last_use, Notices *notices, MemoryContext context)
 {
-	Training *training = (Training *) PG_GETARG_POINTER(0);
 	const Counts *counts = counter_finish(training->counter);
+	const Model *model = NULL;
 
-	if (fcinfo->flinfo->fn_extra == NULL)
-		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
-	notice_mistakes(counts, doc_get(training->options, "columns"), fcinfo->flinfo->fn_extra);
+	if (last_use)
+		counter_release(training->counter);
+	notice_mistakes(counts, doc_get(training->options, "columns"), notices);
 	if (counts->totals.rows == 0)
-		PG_RETURN_NULL();
+		return 0;
 	if (counts->schema->n == 0)
 		bad_data(errmsg("no row has a value to learn from"),
 				 errhint("Check the keys of the rows, and options \"columns\" and \"exclude\"."));
-	if (training->learner->fit == NULL)
+	if (training->learner->fit != NULL)
+		model = training->learner->fit(counts, training->options, notices);
+	MemoryContextSwitchTo(context);
+	if (model == NULL)
 		return counts_to_datum(counts, training->options);
-	return model_to_datum(
-		training->learner->fit(counts, training->options, fcinfo->flinfo->fn_extra));
+
+	/* A model has its own copy of the pairs that it keeps. */
+	if (counts->pairs != NULL)
+	{
+		memory_free(counts->pairs->counts);
+		memory_free(counts->pairs->base);
+	}
+	return model_to_datum(model);
+}
+
+/* The fit's memory is freed here, before the server makes its own copies of the value. */
+SQL_FUNCTION(bayes_learn_final)
+{
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Datum value;
+
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
+	value = learnt_value((Training *) PG_GETARG_POINTER(0), is_last_use(fcinfo),
+						 fcinfo->flinfo->fn_extra, caller);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	fcinfo->isnull = value == 0;
+	return value;
 }

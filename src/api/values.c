@@ -4,6 +4,7 @@
 #include "api/values.h"
 
 #include "access/htup_details.h"
+#include "api/dump_size.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
@@ -15,15 +16,7 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
-#define MAX_FIELDS 7
 #define MAX_VALUE_BYTES 1e9
-
-/* The fields of one composite value. */
-typedef struct Fields
-{
-	Datum values[MAX_FIELDS];
-	bool nulls[MAX_FIELDS];
-} Fields;
 
 Oid
 type_named(const char *name)
@@ -48,17 +41,15 @@ split_composite(Datum datum, int n_fields)
 	return fields;
 }
 
+/* Builds a value in the caller's context, and deletes the current one, which holds its fields. */
 static Datum
-join_composite(const char *type, Fields fields)
+finish_value(const char *type, Fields fields, const Stored *stored, MemoryContext caller)
 {
-	TupleDesc descriptor = lookup_rowtype_tupdesc(type_named(type), -1);
-	HeapTuple tuple;
+	Datum value = composite_datum(type_named(type), &fields, caller);
 
-	CHECK_FOR_INTERRUPTS();
-	tuple = heap_form_tuple(descriptor, fields.values, fields.nulls);
-	ReleaseTupleDesc(descriptor);
-	CHECK_FOR_INTERRUPTS();
-	return HeapTupleGetDatum(tuple);
+	warn_if_too_large_to_dump(stored, VARSIZE(DatumGetPointer(value)));
+	MemoryContextDelete(MemoryContextSwitchTo(caller));
+	return value;
 }
 
 static ArrayType *
@@ -107,41 +98,6 @@ numbers_from_datum(Datum datum, const char *what)
 	numbers.items = copy_array(double, ARR_DATA_PTR(array), numbers.n);
 	release_array(array, datum);
 	return numbers;
-}
-
-Datum
-strings_to_datum(Strings strings)
-{
-	Datum *elements = new_array(Datum, strings.n);
-
-	for (int i = 0; i < strings.n; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		elements[i] = CStringGetTextDatum(strings.items[i]);
-	}
-	return PointerGetDatum(construct_array(elements, strings.n, TEXTOID, -1, false, TYPALIGN_INT));
-}
-
-/* A Datum holds a double by value on the 64-bit machines that are supported. */
-StaticAssertDecl(FLOAT8PASSBYVAL, "bayes needs a 64-bit server");
-
-Datum
-numbers_to_datum(Numbers numbers)
-{
-	size_t bytes = numbers.n * sizeof(double);
-	ArrayType *array;
-
-	if (numbers.n == 0)
-		return PointerGetDatum(construct_empty_array(FLOAT8OID));
-
-	/* construct_array would take seconds over a large table, and cannot be cancelled. */
-	array = palloc(ARR_OVERHEAD_NONULLS(1) + bytes);
-	*array = (ArrayType){.ndim = 1, .elemtype = FLOAT8OID};
-	SET_VARSIZE(array, ARR_OVERHEAD_NONULLS(1) + bytes);
-	ARR_DIMS(array)[0] = (int) numbers.n;
-	ARR_LBOUND(array)[0] = 1;
-	memory_fill(ARR_DATA_PTR(array), numbers.items, bytes);
-	return PointerGetDatum(array);
 }
 
 Doc *
@@ -197,21 +153,22 @@ node_from_datum(Datum datum)
 						meta_of(&fields, 6)};
 }
 
+static Fields
+node_fields(const StoredNode *node)
+{
+	return (Fields){{CStringGetTextDatum(node->name), CStringGetTextDatum(node->kind),
+					 strings_to_datum(node->states), strings_to_datum(node->parents),
+					 numbers_field_of(node->params), numbers_field_of(node->counts),
+					 doc_to_datum(node->meta)}};
+}
+
 Datum
 node_to_datum(const StoredNode *node)
 {
-	MemoryContext scratch = memory_context(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	Fields fields = {{CStringGetTextDatum(node->name), CStringGetTextDatum(node->kind),
-					  strings_to_datum(node->states), strings_to_datum(node->parents),
-					  numbers_to_datum(node->params), numbers_to_datum(node->counts),
-					  doc_to_datum(node->meta)}};
-	Datum datum;
+	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
+	Stored alone = {.n_nodes = 1, .nodes = unconstify(StoredNode *, node), .meta = doc_object()};
 
-	MemoryContextSwitchTo(caller);
-	datum = join_composite("node", fields);
-	MemoryContextDelete(scratch);
-	return datum;
+	return finish_value("node", node_fields(node), &alone, caller);
 }
 
 static void
@@ -229,12 +186,13 @@ read_nodes(Stored *stored, const Fields *fields, int i)
 	stored->nodes = new_array(StoredNode, stored->n_nodes);
 	for (int n = 0; n < stored->n_nodes; n++)
 		stored->nodes[n] = node_from_datum(elements[n]);
+	release_array(array, fields->values[i]);
 }
 
 static Datum
 nodes_to_datum(const Stored *stored)
 {
-	Datum *elements = new_array(Datum, stored->n_nodes);
+	Fields *elements = new_array(Fields, stored->n_nodes);
 	double numbers = (double) (stored->pairs.n + stored->pair_rows.n);
 	double labels = 0;
 
@@ -251,9 +209,8 @@ nodes_to_datum(const Stored *stored)
 		too_large(errmsg("the labels of the result are too long for one value"),
 				  errhint("A value holds at most 1 GB. Use fewer or shorter states."));
 	for (int n = 0; n < stored->n_nodes; n++)
-		elements[n] = node_to_datum(&stored->nodes[n]);
-	return PointerGetDatum(
-		construct_array(elements, stored->n_nodes, type_named("node"), -1, false, TYPALIGN_DOUBLE));
+		elements[n] = node_fields(&stored->nodes[n]);
+	return composites_field_of(type_named("node"), elements, stored->n_nodes);
 }
 
 static Datum
@@ -305,14 +262,16 @@ checked(const Stored *stored)
 Datum
 model_to_datum(const Model *model)
 {
+	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
 	const Stored *stored =
 		checked(model->members != NULL ? average_store(model) : model_store(model));
 
-	return join_composite(
+	return finish_value(
 		"model",
 		(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
 				  text_or_zero(stored->target), nodes_to_datum(stored), doc_to_datum(stored->meta)},
-				 {[2] = stored->target == NULL}});
+				 {[2] = stored->target == NULL}},
+		stored, caller);
 }
 
 Doc *
@@ -352,12 +311,14 @@ counts_from_datum(Datum datum, Doc **fit_options)
 Datum
 counts_to_datum(const Counts *counts, const Doc *options)
 {
+	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
 	const Stored *stored = checked(counts_store(counts, options_for_fit(options)));
 	Datum nodes = nodes_to_datum(stored);
 
-	return join_composite(
-		"counts", (Fields){{Int32GetDatum(stored->format), text_or_zero(stored->target), nodes,
-							numbers_to_datum(stored->pairs), numbers_to_datum(stored->pair_rows),
-							doc_to_datum(stored->meta)},
-						   {[1] = stored->target == NULL}});
+	return finish_value("counts",
+						(Fields){{Int32GetDatum(stored->format), text_or_zero(stored->target),
+								  nodes, numbers_field_of(stored->pairs),
+								  numbers_field_of(stored->pair_rows), doc_to_datum(stored->meta)},
+								 {[1] = stored->target == NULL}},
+						stored, caller);
 }

@@ -4,7 +4,7 @@
 #ifndef BAYES_VALUES_H
 #define BAYES_VALUES_H
 
-#include "model/stored.h"
+#include "api/composite.h"
 
 #include "fmgr.h"
 
@@ -16,8 +16,6 @@
 extern Oid type_named(const char *name); /* in the schema bayes */
 extern Strings strings_from_datum(Datum datum, const char *what);
 extern Numbers numbers_from_datum(Datum datum, const char *what);
-extern Datum strings_to_datum(Strings strings);
-extern Datum numbers_to_datum(Numbers numbers);
 
 extern StoredNode node_from_datum(Datum datum);
 extern Datum node_to_datum(const StoredNode *node);

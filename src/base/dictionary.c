@@ -82,6 +82,14 @@ dictionary_add(Dictionary *dictionary, Span word)
 	return code;
 }
 
+void
+dictionary_drop_index(Dictionary *dictionary)
+{
+	if (dictionary->index != NULL)
+		words_destroy(dictionary->index);
+	dictionary->index = NULL;
+}
+
 Notices *
 notices_create(MemoryContext context)
 {

@@ -56,6 +56,7 @@ span_copy(Span span)
 extern void dictionary_init(Dictionary *dictionary, MemoryContext context);
 extern int dictionary_find(const Dictionary *dictionary, Span word); /* -1 if absent */
 extern int dictionary_add(Dictionary *dictionary, Span word);		 /* the word must be new */
+extern void dictionary_drop_index(Dictionary *dictionary); /* saves memory; searches become scans */
 
 /* Warnings already given in this query, so that each is given once. NULL gives none. */
 typedef Dictionary Notices;

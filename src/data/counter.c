@@ -372,3 +372,19 @@ counter_finish(Counter *counter)
 		counter = counter_with_quantiles(counter_partial(counter), counter->plan);
 	return snapshot(counter, counter->plan.max_words);
 }
+
+void
+counter_release(Counter *counter)
+{
+	for (int v = 0; v < counter->n_vars; v++)
+	{
+		Family *family = counter->families[v];
+
+		memory_free(family->counts);
+		memory_free(family->base);
+		family->counts = family->base = NULL;
+		dictionary_drop_index(&counter->schema->vars[v]->keys);
+	}
+	if (counter->pairs != NULL)
+		pair_tally_release(counter->pairs);
+}

@@ -101,6 +101,9 @@ extern void counter_absorb(Counter *counter, const Counts *counts);
 extern Counts *counter_partial(Counter *counter);
 extern Counts *counter_finish(Counter *counter);
 
+/* Frees the large parts that those two have copied. The counter must not be used again. */
+extern void counter_release(Counter *counter);
+
 /* The batch, with room for a row. */
 static inline Batch *
 counter_batch(Counter *counter)

@@ -257,3 +257,13 @@ pair_tally_finish(PairTally *tally, const Recoding *recoding, double scale)
 	transfer(&tally->grid, pairs, slots, classes, scale, true);
 	return pairs;
 }
+
+void
+pair_tally_release(PairTally *tally)
+{
+	for (int64 i = 0; i < tally->grid.triangle_capacity; i++)
+	{
+		memory_free(tally->grid.triangles[i].cells);
+		tally->grid.triangles[i] = (Triangle){0};
+	}
+}

@@ -15,5 +15,6 @@ extern void pair_tally_count(PairTally *tally, const Batch *batch);
 extern void pair_tally_absorb(PairTally *tally, const Pairs *pairs, const Recoding *recoding,
 							  double scale);
 extern Pairs *pair_tally_finish(PairTally *tally, const Recoding *recoding, double scale);
+extern void pair_tally_release(PairTally *tally); /* it must not be used again */
 
 #endif

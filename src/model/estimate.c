@@ -201,6 +201,7 @@ model_estimate(Model *model, Prior prior)
 	double log_likelihood = 0;
 
 	model_require_states(model);
+	model_require_tables(model, 2, "the model's counts and probabilities");
 	if (prior.automatic)
 		prior.count = best_prior_count(model, prior);
 	model_set_prior(model, prior);
