@@ -29,7 +29,7 @@ typedef struct Entry
 	uint32 hash;
 	struct Entry *next; /* in its bucket */
 	dlist_node in_recent;
-	double bytes; /* of the context and the binding, when last measured */
+	double bytes; /* of the context and those below it, when last measured */
 	Memo *memo;
 	MemoryContextCallback on_delete;
 } Entry;
@@ -93,11 +93,14 @@ drop(Entry *entry)
 	MemoryContextDelete(entry->context);
 }
 
-/* A query with two expressions comes here twice a row, so this looks only where a scorer grows. */
+/* A query with two expressions comes here twice a row, so it walks the contexts only if it must. */
 static inline void
 measure(Entry *entry)
 {
-	double bytes = (double) (entry->context->mem_allocated + entry->scorer.binding->mem_allocated);
+	MemoryContext binding = entry->scorer.binding;
+	double bytes = (double) (binding->firstchild != NULL
+								 ? MemoryContextMemAllocated(entry->context, true)
+								 : entry->context->mem_allocated + binding->mem_allocated);
 
 	entry_bytes += bytes - entry->bytes;
 	entry->bytes = bytes;
