@@ -81,6 +81,11 @@ FROM (SELECT NULL::checked AS y, a, b FROM flat WHERE b = 'b0' AND a IN ('a1', '
 
 -- A model takes 16 bytes a cell. These 80,000 cells can be counted in 1 MB, but not estimated.
 SELECT error_of($$SELECT bayes.network(f, '{"y": ["a", "b", "c"]}') FROM (SELECT *, y < 'y2' AS c FROM flat) f$$);
+
+-- So it is with the models of all folds together: five of 20,000 cells each.
+CREATE TABLE labelled AS SELECT 'y' || i % 100 AS y, 'a' || i / 10 AS a FROM generate_series(0, 1999) i;
+SET bayes.max_memory = '1500kB';
+SELECT error_of($$SELECT * FROM bayes.cross_validate('labelled', 'naive_bayes', 'y', '{"folds": 5}')$$);
 RESET bayes.max_memory;
 
 -- A fit frees its counts early, but not those that are read again.

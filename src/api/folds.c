@@ -247,7 +247,7 @@ SQL_FUNCTION(bayes_fold_models_step)
 	read_tuple(part->reader, row, counter_batch(part->counter));
 	if (++folds->n_rows % ROWS_BETWEEN_CHECKS == 0 || folds->n_rows <= folds->validation.n_folds)
 		memory_require((double) MemoryContextMemAllocated(context, true), "counting every fold",
-					   "Use fewer folds or columns");
+					   "use fewer folds or columns");
 	PG_RETURN_POINTER(folds);
 }
 
@@ -265,6 +265,7 @@ model_without(const Validation *validation, Counts *const *parts, int held_out, 
 			counter_absorb(training->counter, parts[f]);
 	}
 	counts = counter_finish(training->counter);
+	counter_release(training->counter);
 	notice_mistakes(counts, doc_get(validation->options, "columns"), notices);
 	if (counts->totals.rows == 0)
 		bad_data(errmsg("no row outside fold %d can be learnt from", held_out + 1),
@@ -277,11 +278,14 @@ SQL_FUNCTION(bayes_fold_models_final)
 	const Folds *folds = (Folds *) PG_GETARG_POINTER(0);
 	int n = folds->validation.n_folds;
 	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext scratch = memory_context(caller);
+	MemoryContext counted = memory_context(caller);
+	MemoryContext scratch = memory_context(counted);
 	Notices *notices = notices_create(caller);
 	Counts **parts = new_array(Counts *, n);
 	ArrayBuildState *models = NULL;
+	double bytes = 0;
 
+	MemoryContextSwitchTo(counted);
 	for (int f = 0; f < n; f++)
 	{
 		if (folds->parts[f] == NULL)
@@ -291,11 +295,16 @@ SQL_FUNCTION(bayes_fold_models_final)
 	}
 	for (int f = 0; f < n; f++)
 	{
+		Datum model;
+
 		MemoryContextSwitchTo(scratch);
-		models = accumArrayResult(models, model_without(&folds->validation, parts, f, notices),
-								  false, type_named("model"), caller);
+		model = model_without(&folds->validation, parts, f, notices);
+		bytes += VARSIZE(DatumGetPointer(model));
+		memory_require(bytes, "the models of the folds", "use fewer folds, columns or states");
+		models = accumArrayResult(models, model, false, type_named("model"), caller);
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);
 	}
+	MemoryContextDelete(counted);
 	return makeArrayResult(models, caller);
 }
