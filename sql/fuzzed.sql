@@ -30,6 +30,10 @@ SELECT refusal($$SELECT bayes.predict(%L, '{}')$$, with_meta(more))
 FROM unnest(ARRAY['{"ess": 1}', '{"iterations": -1e200}', '{"starts": 4294967297}']::jsonb[]) more;
 SELECT refusal('SELECT bayes.summary(%L)', with_meta('{"log_likelihood": 1e400}'));
 
+-- A figure that overflows is left out of the report.
+SELECT page LIKE '%Log likelihood%' AS has_likelihood, page LIKE '%<dt>AIC%' AS has_aic
+FROM bayes.report(with_meta('{"log_likelihood": -1e308}')) page;
+
 -- Parts within the format's bounds must not add up to a model that cannot be read.
 SELECT refusal('SELECT bayes.merge(m) FROM unnest(%L::bayes.model[]) m', array_fill(with_meta('{"rows": 1e18}'), ARRAY[n]))
 FROM generate_series(1, 2) n;

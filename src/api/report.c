@@ -46,9 +46,11 @@ row_doc(TupleTableSlot *slot)
 	for (int i = 0; i < slot->tts_nvalid; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(slot->tts_tupleDescriptor, i);
+		const Doc *cell =
+			slot->tts_isnull[i] ? doc_null() : cell_doc(slot->tts_values[i], column->atttypid);
 
-		if (!slot->tts_isnull[i])
-			doc_add(row, NameStr(column->attname), cell_doc(slot->tts_values[i], column->atttypid));
+		if (cell->kind != DOC_NULL)
+			doc_add(row, NameStr(column->attname), cell);
 	}
 	return row;
 }
