@@ -7,7 +7,7 @@ STANDALONE = demo psql bench dist deb lint format fuzz check-exchange check-repo
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
-SOURCES = $(sort $(wildcard src/*.c src/*/*.c))
+SOURCES = $(sort $(wildcard src/*/*.c src/*/*/*.c))
 
 EXTENSION = bayes
 MODULE_big = bayes
@@ -28,7 +28,7 @@ override with_llvm = no
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 ifeq ($(wildcard $(PGXS)),)
-$(error PGXS not found: run scripts/install-packages, or set PG_CONFIG)
+$(error PGXS not found: run scripts/helpers/install-packages, or set PG_CONFIG)
 endif
 include $(PGXS)
 include src/sql/scripts.mk
@@ -75,7 +75,7 @@ build/flags: FORCE
 	@mkdir -p build
 	@echo "$$COMMAND" | cmp -s - $@ || echo "$$COMMAND" >$@
 
-# The checks of scripts/lint that need the server's flags, a target a file so that -j applies.
+# The checks of scripts/helpers/lint that need the server's flags, a target a file so that -j applies.
 WARNING_CHECKS = $(addprefix warnings/,$(SOURCES) $(wildcard fuzz/*.c))
 TIDY_CHECKS = $(addprefix tidy/,$(SOURCES) $(wildcard fuzz/*.c))
 
@@ -93,73 +93,73 @@ $(TIDY_CHECKS): tidy/%:
 endif
 
 test:
-	@scripts/with-server scripts/test $(T)
+	@scripts/helpers/with-server scripts/tests/test $(T)
 
 test-operations:
-	@scripts/test-operations
+	@scripts/tests/test-operations
 
 test-races:
-	@scripts/test-races
+	@scripts/tests/test-races
 
 test-restore:
-	@scripts/test-restore
+	@scripts/tests/test-restore
 
 test-limits:
-	@scripts/test-limits $(T)
+	@scripts/tests/test-limits $(T)
 
 test-memory:
-	@scripts/test-memory
+	@scripts/tests/test-memory
 
 test-citus:
-	@scripts/test-citus
+	@scripts/tests/test-citus
 
 test-portable:
-	@scripts/test-portable $(T)
+	@scripts/tests/test-portable $(T)
 
 test-upgrade:
-	@scripts/test-upgrade $(or $(FROM),15) $(or $(TO),18)
+	@scripts/tests/test-upgrade $(or $(FROM),15) $(or $(TO),18)
 
 test-install:
-	@scripts/test-install
+	@scripts/tests/test-install
 
 dist:
-	@scripts/dist build
+	@scripts/packaging/dist build
 
 deb:
-	@scripts/deb build
+	@scripts/packaging/deb build
 
 test-sanitizers:
-	@scripts/test-sanitizers $(T)
+	@scripts/tests/test-sanitizers $(T)
 
 test-valgrind:
-	@scripts/test-valgrind $(T)
+	@scripts/tests/test-valgrind $(T)
 
 test-fuzz:
-	@scripts/fuzz quick $(T)
+	@scripts/tests/fuzz quick $(T)
 
 fuzz:
-	@scripts/fuzz $(or $(FUZZ_SECONDS),600) $(T)
+	@scripts/tests/fuzz $(or $(FUZZ_SECONDS),600) $(T)
 
 demo:
-	@scripts/with-server psql -Xq -f demo/demo.sql
+	@scripts/helpers/with-server psql -Xq -f demo/demo.sql
 
 # Under make -C, PWD is still the caller's directory, where \copy should look for files.
 psql:
-	@cd "$(or $(PWD),.)" && exec "$(CURDIR)/scripts/with-server" "$(CURDIR)/scripts/prompt"
+	@cd "$(or $(PWD),.)" && exec "$(CURDIR)/scripts/helpers/with-server" "$(CURDIR)/scripts/helpers/prompt"
 
 bench:
-	@scripts/with-server bench/run $(B)
+	@scripts/helpers/with-server bench/run $(B)
 
 check-exchange:
-	@scripts/with-server scripts/check-exchange
+	@scripts/helpers/with-server scripts/tests/check-exchange
 
 check-report:
-	@scripts/with-server scripts/check-report $(OUT)
+	@scripts/helpers/with-server scripts/tests/check-report $(OUT)
 
 lint:
-	@scripts/lint
+	@scripts/helpers/lint
 
 format:
-	@scripts/format
+	@scripts/helpers/format
 
 .PHONY: $(STANDALONE)

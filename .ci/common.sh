@@ -25,7 +25,7 @@ accept() {
 	for line in "${suites[@]}"; do
 		read -ra names <<<"$line"
 		echo "Acceptance${BAYES_FROM:+, updated from $BAYES_FROM}: $line"
-		scripts/with-server bash "$acceptance" "${names[@]}" || return
+		scripts/helpers/with-server bash "$acceptance" "${names[@]}" || return
 	done
 }
 
@@ -35,6 +35,6 @@ on_newest_server() {
 		echo "Skipping \"$*\" on PostgreSQL $newest: micromamba, which installs that server, is absent."
 		return
 	fi
-	pg_config=$(scripts/conda-server "$newest") || return
+	pg_config=$(scripts/helpers/conda-server "$newest") || return
 	PG_CONFIG=$pg_config COPT=-Werror "$@"
 }

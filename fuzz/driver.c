@@ -10,7 +10,7 @@
 #include <time.h>
 
 #include "access/xact.h"
-#include "api/values.h"
+#include "api/convert/values.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "mb/pg_wchar.h"

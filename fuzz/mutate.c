@@ -4,8 +4,8 @@
  */
 #include "mutate.h"
 
-#include "api/values.h"
-#include "api/wire.h"
+#include "api/convert/values.h"
+#include "api/convert/wire.h"
 #include "common/pg_prng.h"
 #include "libpq/pqformat.h"
 #include "mb/pg_wchar.h"
@@ -268,7 +268,8 @@ mutate_words(Span text)
 	return splice(text, at, below(2) * word_length(text, at), span_of(word));
 }
 
-/* What follows a length at this place, if that many items of this size fit; see api/wire.c. */
+/* What follows a length at this place, if that many items of this size fit; see api/convert/wire.c.
+ */
 static int
 length_at(Span bytes, int at, int size)
 {

@@ -1,5 +1,5 @@
 # The extension under AddressSanitizer and UBSan, with libFuzzer and its driver linked in.
-# scripts/lib/instrumented.sh builds it in a folder of its own.
+# scripts/helpers/lib/instrumented.sh builds it in a folder of its own.
 
 override CC = clang
 include Makefile

@@ -1,4 +1,4 @@
-# The extension with allocations that valgrind can see. scripts/lib/instrumented.sh builds it in a
+# The extension with allocations that valgrind can see. scripts/helpers/lib/instrumented.sh builds it in a
 # folder of its own.
 
 include Makefile

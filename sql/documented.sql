@@ -2,7 +2,7 @@
 \i sql/include/begin.sql
 \set index `grep '^| \[' docs/reference.md`
 \set manual `cat docs/*.md`
-\set options `cat src/*/*.[ch] | tr -d ' \t\n' | grep -oE '"[a-z_0-9]+",OPTION_' | cut -d '"' -f 2`
+\set options `cat src/*/*.[ch] src/*/*/*.[ch] | tr -d ' \t\n' | grep -oE '"[a-z_0-9]+",OPTION_' | cut -d '"' -f 2`
 
 LOAD 'bayes';
 

@@ -1,5 +1,5 @@
 -- However a model is deleted, its versions, runs and parts go with it, also under a publication.
--- scripts/test-races deletes models while others write to them.
+-- scripts/tests/test-races deletes models while others write to them.
 \i sql/include/begin.sql
 SET client_min_messages = error;
 

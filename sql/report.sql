@@ -1,4 +1,4 @@
--- The HTML report. scripts/check-report loads the same pages in a browser.
+-- The HTML report. scripts/tests/check-report loads the same pages in a browser.
 \i sql/include/begin.sql
 \i sql/include/reported.sql
 CREATE TABLE pages AS SELECT name, model, bayes.report(model) AS page FROM reported;

@@ -43,5 +43,5 @@ jobs:
           .ci/${{ (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch') && 'nightly' || 'run' }}
       - if: ${{ matrix.server }}
         run: |
-          pg_config=$(scripts/conda-server ${{ matrix.server }})
+          pg_config=$(scripts/helpers/conda-server ${{ matrix.server }})
           PG_CONFIG=$pg_config COPT=-Werror make test

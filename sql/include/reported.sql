@@ -1,5 +1,5 @@
 \set ECHO none
--- A model of every kind and form, for sql/report.sql and scripts/check-report. Needs begin.sql.
+-- A model of every kind and form, for sql/report.sql and scripts/tests/check-report. Needs begin.sql.
 CREATE TABLE polled AS
   SELECT ('{left,centre,right}'::text[])[k + 1] AS vote,
          ('{agree,neutral,disagree}'::text[])[(k + pick('tax', i, 7) / 5) % 3 + 1] AS tax,

@@ -3,7 +3,7 @@
  */
 #include "api/settings.h"
 
-#include "data/overlap.h"
+#include "data/pairs/overlap.h"
 #include "fmgr.h"
 #include "utils/guc.h"
 

@@ -1,7 +1,7 @@
 /*
  * Entry points that the script of version 1.0 names, and that the library no longer calls.
  */
-#include "api/values.h"
+#include "api/convert/values.h"
 
 SQL_FUNCTION(bayes_fixed)
 {

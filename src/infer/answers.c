@@ -7,7 +7,7 @@
 #include "infer/answers.h"
 
 #include "math/special.h"
-#include "model/undirected.h"
+#include "model/kinds/undirected.h"
 
 #define RUNS 32
 #define DEFAULT_SAMPLES 10000

@@ -4,7 +4,7 @@
 #ifndef BAYES_ANSWERS_H
 #define BAYES_ANSWERS_H
 
-#include "infer/chain.h"
+#include "infer/sampling/chain.h"
 #include "infer/inference.h"
 
 #define DEFAULT_BURN_IN 200

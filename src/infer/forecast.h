@@ -4,7 +4,7 @@
 #ifndef BAYES_FORECAST_H
 #define BAYES_FORECAST_H
 
-#include "model/regression.h"
+#include "model/kinds/regression.h"
 
 /* The mean is NaN if the row lacks an input: a regression has no model of those. */
 extern Normal forecast(const Regression *regression, const Value *row, bool with_noise);

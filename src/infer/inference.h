@@ -6,7 +6,7 @@
 #ifndef BAYES_INFERENCE_H
 #define BAYES_INFERENCE_H
 
-#include "infer/engine.h"
+#include "infer/exact/engine.h"
 
 typedef struct Inference
 {

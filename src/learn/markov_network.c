@@ -5,13 +5,13 @@
  * Smoothing adds imaginary rows spread evenly over the joint table: only then do the smoothed
  * counts of cliques that overlap agree, so that some model can match them all.
  */
-#include "data/dataset.h"
-#include "data/selection.h"
-#include "infer/engine.h"
-#include "learn/em_driver.h"
+#include "data/rows/dataset.h"
+#include "data/schema/selection.h"
+#include "infer/exact/engine.h"
+#include "learn/em/em_driver.h"
 #include "learn/learner.h"
 #include "math/special.h"
-#include "model/undirected.h"
+#include "model/kinds/undirected.h"
 
 #define STARTS_WITH_HIDDEN 10
 #define DEFAULT_PRIOR ((Prior){true, 1})

@@ -1,8 +1,8 @@
 /*
  * Tables for a fixed structure: a given one, or the star of naive Bayes.
  */
-#include "data/selection.h"
-#include "learn/em.h"
+#include "data/schema/selection.h"
+#include "learn/em/em.h"
 #include "learn/learner.h"
 
 static const OptionSpec semi_supervised_option[] = {{"semi_supervised", OPTION_BOOL, "true"},

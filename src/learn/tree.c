@@ -8,7 +8,7 @@
  */
 #include "learn/tree.h"
 
-#include "data/selection.h"
+#include "data/schema/selection.h"
 
 /* Information this close is a tie, which the earlier variable wins. */
 #define INFORMATION_TIE 1e-12

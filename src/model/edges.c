@@ -3,8 +3,8 @@
  */
 #include "model/edges.h"
 
-#include "model/stored.h"
-#include "model/undirected.h"
+#include "model/stored/stored.h"
+#include "model/kinds/undirected.h"
 
 typedef struct EdgeList
 {

@@ -5,8 +5,8 @@
 
 #include "math/graph.h"
 #include "math/special.h"
-#include "model/stored.h"
-#include "model/undirected.h"
+#include "model/stored/stored.h"
+#include "model/kinds/undirected.h"
 
 Model *
 model_create(const char *kind, Schema *schema, int target, Totals totals)

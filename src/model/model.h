@@ -8,7 +8,7 @@
 #define BAYES_MODEL_H
 
 #include "base/options.h"
-#include "data/counter.h"
+#include "data/count/counter.h"
 
 /*
  * Each configuration of the categorical parents has a block of parameters:

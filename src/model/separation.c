@@ -4,7 +4,7 @@
  */
 #include "model/separation.h"
 
-#include "model/undirected.h"
+#include "model/kinds/undirected.h"
 
 /* The node's parents, and the target if the node belongs to one class. */
 static int

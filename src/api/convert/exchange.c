@@ -1,0 +1,81 @@
+/*
+ * bayes.import and bayes.export.
+ */
+#include "api/convert/values.h"
+#include "api/convert/xml_elements.h"
+#include "formats/exchange/formats.h"
+#include "formats/pictures/pictures.h"
+#include "model/kinds/form.h"
+
+#include "utils/builtins.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef struct Format
+{
+	const char *name;
+	char *(*write)(const Model *model);
+	Stored *(*read)(const char *content); /* NULL for a picture */
+} Format;
+
+static Stored *
+xmlbif_parse(const char *content)
+{
+	return xmlbif_read(xml_elements(content));
+}
+
+static const Format formats[] = {
+	{"bif", bif_write, bif_read}, {"xmlbif", xmlbif_write, xmlbif_parse},
+	{"dot", model_to_dot},		  {"mermaid", model_to_mermaid},
+	{"svg", model_to_svg},
+};
+
+static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""}, {NULL}};
+static const OptionSpec export_options[] = {{NULL}};
+
+static const Format *
+format_named(const char *name, bool to_read)
+{
+	const char *known[lengthof(formats)];
+	int n = 0;
+
+	for (size_t i = 0; i < lengthof(formats); i++)
+	{
+		if (to_read && formats[i].read == NULL)
+			continue;
+		if (pg_strcasecmp(name, formats[i].name) == 0)
+			return &formats[i];
+		known[n++] = formats[i].name;
+	}
+	bad_argument(
+		errmsg("cannot %s the format \"%s\"", to_read ? "import" : "export", clipped(name)),
+		errhint_nearest(name, known, n, "formats"));
+}
+
+SQL_FUNCTION(bayes_import)
+{
+	const Format *format = format_named(string_argument(fcinfo, 1), true);
+	const Doc *options = options_argument(fcinfo, 2, OPTION_LISTS(import_options));
+	const char *content = string_argument(fcinfo, 0);
+	Model *model;
+
+	if (strlen(content) > MAX_FILE_BYTES)
+		too_large(errmsg("the file is larger than %d MB", MAX_FILE_MEGABYTES),
+				  errhint("Load its tables as rows, and use bayes.cpt and bayes.assemble."));
+	if (strncmp(content, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+		content += strlen(BYTE_ORDER_MARK);
+	model = model_load(format->read(content));
+	model->target = model_target(model, options, false);
+	return model_to_datum(model);
+}
+
+SQL_FUNCTION(bayes_export)
+{
+	const Format *format = format_named(string_argument(fcinfo, 1), false);
+	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+
+	options_argument(fcinfo, 2, OPTION_LISTS(export_options));
+	require_form(model, format->read != NULL ? FORM_NETWORK : FORM_SEQUENCES,
+				 psprintf("the format \"%s\"", format->name));
+	PG_RETURN_TEXT_P(cstring_to_text(format->write(model)));
+}

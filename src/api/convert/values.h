@@ -1,0 +1,43 @@
+/*
+ * The composite types, in and out, and the arguments that many functions share.
+ */
+#ifndef BAYES_VALUES_H
+#define BAYES_VALUES_H
+
+#include "api/convert/composite.h"
+
+#include "fmgr.h"
+
+/* Declares an entry point that SQL can call, and opens its definition. */
+#define SQL_FUNCTION(name)                                                                         \
+	PG_FUNCTION_INFO_V1(name);                                                                     \
+	PGDLLEXPORT Datum name(PG_FUNCTION_ARGS)
+
+extern Oid type_named(const char *name); /* in the schema bayes */
+extern Strings strings_from_datum(Datum datum, const char *what);
+extern Numbers numbers_from_datum(Datum datum, const char *what);
+
+extern StoredNode node_from_datum(Datum datum);
+extern Datum node_to_datum(const StoredNode *node);
+extern Model *any_model_from_datum(Datum datum);
+extern Model *model_from_datum(Datum datum); /* refuses an average */
+extern Datum model_to_datum(const Model *model);
+
+/* The meta of counts holds the options for bayes.fit that they were counted with. */
+extern Counts *counts_from_datum(Datum datum, Doc **fit_options);
+extern Datum counts_to_datum(const Counts *counts, const Doc *options);
+extern Doc *options_for_fit(const Doc *options);
+
+extern Doc *doc_from_datum(Datum jsonb);
+extern Datum doc_to_datum(const Doc *doc);
+
+/* arguments.c */
+extern char *string_argument(FunctionCallInfo fcinfo, int index);
+
+/* Checked against the lists; empty if the argument is absent or NULL. */
+extern Doc *options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists);
+
+/* The bytes of a variable-length argument as it was passed, perhaps a TOAST pointer. */
+extern Span argument_bytes(Datum datum);
+
+#endif

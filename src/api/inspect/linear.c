@@ -1,0 +1,207 @@
+/*
+ * Reading a linear model: coefficients, predictive intervals, and the choice of columns.
+ */
+#include "api/convert/output.h"
+#include "api/scoring/scorer.h"
+#include "learn/regression/subsets.h"
+#include "math/special.h"
+#include "model/nodes/interval.h"
+
+#define DEFAULT_TOP 20
+
+static const OptionSpec noise_option[] = {{"noise", OPTION_BOOL, "false"}, {NULL}};
+static const OptionSpec top_option[] = {{"top", OPTION_INTEGER, "100", 1, 2e9}, {NULL}};
+
+static void
+require_linear(const Model *model)
+{
+	if (model_form(model) != FORM_LINEAR)
+		unsupported(errmsg("the model is of kind \"%s\", not a linear model", model->kind),
+					errhint("Learn one with bayes.linear. For this model, use bayes.tables, "
+							"bayes.posterior or bayes.drivers."));
+}
+
+static const Regression *
+regression_argument(FunctionCallInfo fcinfo)
+{
+	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+
+	require_linear(model);
+	return regression_of(model);
+}
+
+/* Half the width of the interval, in standard deviations. */
+static double
+reach_of(const Doc *options)
+{
+	return normal_quantile((1 + option_number(options, "level", DEFAULT_LEVEL)) / 2);
+}
+
+static Datum
+end_with_normal(Output *output, Normal normal, double reach)
+{
+	double sd = sqrt(normal.variance);
+
+	put_number(output, normal.mean);
+	put_number(output, sd);
+	put_number(output, normal.mean - reach * sd);
+	put_number(output, normal.mean + reach * sd);
+	return end_row(output);
+}
+
+/* The term of the first state that has rows, for the variable of a state's term. */
+static int
+reference_term(const Regression *regression, int index)
+{
+	Regressor term = regression->design->terms[index + 1];
+	const Variable *var = regression->model->schema->vars[term.var];
+	int state = 0;
+
+	while (state < var->n_states - 1 && var->margin[state] == 0)
+		state++;
+	return index - term.state + state;
+}
+
+/* Beside an intercept only the differences between states are determined, so those are shown. */
+SQL_FUNCTION(bayes_coefficients)
+{
+	const Regression *regression = regression_argument(fcinfo);
+	const Regressor *terms = regression->design->terms + 1;
+	double reach = reach_of(options_argument(fcinfo, 1, OPTION_LISTS(level_option)));
+	double *x = new_array(double, regression->p);
+	Output output;
+
+	output_begin(&output, fcinfo);
+	if (regression->intercept)
+	{
+		for (int j = 0; j < regression->p; j++)
+			x[j] = terms[j].state >= 0 && reference_term(regression, j) == j;
+		put_null(&output);
+		put_null(&output);
+		end_with_normal(&output, regression_line(regression, x), reach);
+	}
+	for (int j = 0; j < regression->p; j++)
+	{
+		const Variable *var = regression->model->schema->vars[terms[j].var];
+
+		CHECK_FOR_INTERRUPTS();
+		memset(x, 0, regression->p * sizeof(double));
+		x[j] = 1;
+		if (regression->intercept && terms[j].state >= 0)
+			x[reference_term(regression, j)] -= 1;
+		put_text(&output, var->name);
+		put_text(&output, terms[j].state >= 0 ? var->states[terms[j].state] : NULL);
+		end_with_normal(&output, regression_contrast(regression, x), reach);
+	}
+	return 0;
+}
+
+typedef struct Bounding
+{
+	double reach;
+	bool with_noise;
+} Bounding;
+
+static void
+prepare_bounds(Scorer *scorer)
+{
+	Bounding bounds = {reach_of(scorer->options), option_bool(scorer->options, "noise", true)};
+
+	require_linear(scorer->model);
+	if (!bounds.with_noise)
+		scorer->reader->optional = scorer->regression->design->noise;
+	scorer->prepared = copy_array(Bounding, &bounds, 1);
+}
+
+static const Use bounding = {OPTION_LISTS(strict_option, level_option, noise_option),
+							 .hides_target = true, .prepare = prepare_bounds, .takes = FORM_LINEAR};
+
+SQL_FUNCTION(bayes_predict_interval)
+{
+	Scorer *scorer = scorer_get(fcinfo, 0, 2, &bounding);
+	const Bounding *bounds = scorer->prepared;
+	Normal answer =
+		forecast(scorer->regression, scorer_read(scorer, fcinfo, 1), bounds->with_noise);
+	Output output;
+
+	output_begin(&output, fcinfo);
+	return end_with_normal(&output, answer, bounds->reach);
+}
+
+static const char *
+method_of(const Ranking *ranking)
+{
+	return ranking->searched ? "search" : "all";
+}
+
+/* The position of each variable among the candidates, or -1. */
+static int *
+candidate_places(const Ranking *ranking)
+{
+	int n = ranking->regression->model->schema->n;
+	int *places = memset(new_array(int, n), -1, n * sizeof(int));
+
+	for (int c = 0; c < ranking->n_candidates; c++)
+		places[ranking->candidates[c].var] = c;
+	return places;
+}
+
+SQL_FUNCTION(bayes_subsets)
+{
+	const Regression *regression = regression_argument(fcinfo);
+	const Schema *schema = regression->model->schema;
+	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(subset_options, top_option));
+	Ranking *ranking = rank_subsets(regression, options);
+	int top = Min(option_int(options, "top", DEFAULT_TOP), ranking->n);
+	const int *places = candidate_places(ranking);
+	const char **names = new_array(const char *, schema->n);
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	Output output;
+
+	ranking_sort(ranking);
+	output_begin(&output, fcinfo);
+	for (int i = 0; i < top; i++)
+	{
+		const Subset *subset = &ranking->subsets[i];
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
+		Strings columns = {0, names};
+
+		CHECK_FOR_INTERRUPTS();
+		for (int v = 0; v < schema->n; v++)
+			if (places[v] >= 0 && subset_has(ranking, subset, places[v]))
+				names[columns.n++] = schema->vars[v]->name;
+		put_integer(&output, i + 1);
+		put_datum(&output, strings_to_datum(columns));
+		put_number(&output, subset->log_evidence);
+		put_number(&output, fmin(exp(subset->score - ranking->log_total), 1));
+		put_number(&output, regression->precision * (regression->variance / subset->variance));
+		put_number(&output, regression->design->noise >= 0 ? NAN : sqrt(subset->variance));
+		put_text(&output, method_of(ranking));
+		end_row(&output);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(scratch);
+	}
+	return 0;
+}
+
+SQL_FUNCTION(bayes_inclusion)
+{
+	const Regression *regression = regression_argument(fcinfo);
+	const Schema *schema = regression->model->schema;
+	const Ranking *ranking =
+		rank_subsets(regression, options_argument(fcinfo, 1, OPTION_LISTS(subset_options)));
+	const int *places = candidate_places(ranking);
+	Output output;
+
+	output_begin(&output, fcinfo);
+	for (int v = 0; v < schema->n; v++)
+	{
+		if (places[v] < 0)
+			continue;
+		put_text(&output, schema->vars[v]->name);
+		put_number(&output, fmin(ranking->candidates[places[v]].inclusion, 1));
+		put_text(&output, method_of(ranking));
+		end_row(&output);
+	}
+	return 0;
+}

@@ -1,0 +1,136 @@
+/*
+ * A model's tables as rows.
+ */
+#include "api/convert/output.h"
+#include "infer/inference.h"
+#include "math/special.h"
+#include "model/nodes/interval.h"
+#include "model/kinds/undirected.h"
+#include "model/kinds/form.h"
+
+/* One configuration of one node. */
+typedef struct Line
+{
+	const Model *model;
+	const ModelNode *node;
+	int config;
+	Datum given;
+	double level;
+	double weight; /* NaN without counts, as is the base */
+	double base;
+} Line;
+
+static Doc *
+given_states(const Model *model, const ModelNode *node, int config)
+{
+	const Family *family = node->family;
+	Doc *given = doc_object();
+	int states[MAX_PARENTS];
+
+	family_states(family, config, states);
+	for (int i = node->when >= 0 ? -1 : 0; i < family->n_given; i++)
+	{
+		const Variable *parent = model->schema->vars[i < 0 ? model->target : family->given[i]];
+
+		doc_add(given, parent->name, doc_string(parent->states[i < 0 ? node->when : states[i]]));
+	}
+	return given;
+}
+
+static void
+put_start(Output *output, const Line *line, const char *state, double probability, double count,
+		  Bounds interval)
+{
+	put_text(output, node_variable(line->model, line->node)->name);
+	put_datum(output, line->given);
+	put_text(output, state);
+	put_number(output, probability);
+	put_number(output, count);
+	put_number(output, interval.lower);
+	put_number(output, interval.upper);
+	put_number(output, line->base);
+}
+
+static void
+put_states(Output *output, const Line *line)
+{
+	const Family *family = line->node->family;
+	const Variable *var = node_variable(line->model, line->node);
+	const double *counts = NULL;
+	double weight = line->weight;
+
+	if (family->counts != NULL)
+		counts = family_block(family, line->config) + kind_is_bag(var->kind);
+	if (counts != NULL && var->kind == VAR_WORDS)
+		weight = sum_of(counts, var->n_states);
+	for (int s = 0; s < var->n_states; s++)
+	{
+		double count = counts != NULL ? counts[s] : NAN;
+
+		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
+				  model_is_undirected(line->model)
+					  ? (Bounds){NAN, NAN}
+					  : probability_interval(line->model, line->node, count, weight, line->level));
+		put_null(output);
+		put_null(output);
+		put_null(output);
+		end_row(output);
+	}
+}
+
+static void
+put_density(Output *output, const Line *line)
+{
+	const Family *family = line->node->family;
+	const double *params = node_block(line->node, line->config);
+	Doc *slopes = family->n_inputs > 0 ? doc_object() : NULL;
+
+	for (int i = 0; i < family->n_inputs; i++)
+		doc_add(slopes, line->model->schema->vars[family->inputs[i]]->name,
+				doc_number(params[1 + i]));
+	put_start(output, line, NULL, NAN, line->weight,
+			  mean_interval(line->model, line->node, line->config, line->level));
+	put_number(output,
+			   family->kind == VAR_BETA ? node_mean(line->node, line->config, NULL) : params[0]);
+	put_number(output, sqrt(node_variance(line->node, line->config)));
+	put_doc(output, slopes);
+	end_row(output);
+}
+
+SQL_FUNCTION(bayes_tables)
+{
+	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
+	double level = option_number(options, "level", DEFAULT_LEVEL);
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller;
+	Output output;
+
+	if (model_is_undirected(model))
+		potentials_to_tables(model);
+	require_form(model, FORM_SEQUENCES, "bayes.tables");
+	output_begin(&output, fcinfo);
+	caller = MemoryContextSwitchTo(scratch);
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		const ModelNode *node = model->nodes[i];
+		const Family *family = node->family;
+
+		for (int config = 0;
+			 config < family->n_configs && !variable_is_empty(node_variable(model, node)); config++)
+		{
+			Line line = {model, node, config, doc_to_datum(given_states(model, node, config)),
+						 level};
+
+			line.weight = family->counts != NULL ? family_weight(family, config) : NAN;
+			line.base = family->base != NULL ? family->base[config] : line.weight;
+			if (kind_is_number(family->kind))
+				put_density(&output, &line);
+			else
+				put_states(&output, &line);
+			MemoryContextReset(scratch);
+		}
+	}
+	MemoryContextSwitchTo(caller);
+	return 0;
+}

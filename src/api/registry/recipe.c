@@ -1,0 +1,104 @@
+/*
+ * Checking a recipe before it is stored or run: a learner's name, and its options mixed with those
+ * of the registry.
+ */
+#include "api/registry/recipe.h"
+
+#include "api/convert/values.h"
+#include "utils/builtins.h"
+
+static const OptionSpec registry_options[] = {
+	{"keep", OPTION_INTEGER, "10", 1, 1e9},	  {"gate", OPTION_OBJECT, "{\"share\": 0.2}"},
+	{"warm_start", OPTION_BOOL, "false"},	  {"incremental", OPTION_TEXT, "\"id\""},
+	{"window", OPTION_INTEGER, "30", 1, 1e6}, {NULL}};
+
+static const OptionSpec gate_options[] = {
+	{"holdout", OPTION_TEXT, "\"public.checked_rows\""},
+	{"share", OPTION_NUMBER, "0.2", 0.001, 0.9},
+	{"key", OPTION_TEXT, "\"id\""},
+	{"metric", OPTION_TEXT, "\"accuracy\"",
+	 .choices = OPTION_CHOICES("log_loss", "brier", "accuracy", "auc", "log_likelihood")},
+	{"tolerance", OPTION_NUMBER, "0.01", 0, 1e100},
+	{NULL}};
+
+const OptionSpec *const *
+recipe_options(const Learner *learner, const OptionSpec *more)
+{
+	const OptionSpec **lists;
+	int n = 0;
+
+	while (learner->options[n] != NULL)
+		n++;
+	lists = new_array(const OptionSpec *, n + 2);
+	lists[0] = more;
+	for (int i = 0; i < n; i++)
+		lists[i + 1] = learner->options[i];
+	return lists;
+}
+
+bool
+options_include(const OptionSpec *const *lists, const char *name)
+{
+	for (; *lists != NULL; lists++)
+		for (const OptionSpec *spec = *lists; spec->name != NULL; spec++)
+			if (strcmp(spec->name, name) == 0)
+				return true;
+	return false;
+}
+
+void
+recipe_check_method(const Learner *learner, const Doc *options, const char *place)
+{
+	if (learner->fit == NULL)
+		bad_argument(errmsg("bayes.%s does not give a model", learner->name),
+					 errhint("Use \"chow_liu\" or \"tan\"."));
+	if (learner->argument != NULL && doc_get(options, learner->argument) == NULL)
+		bad_argument(
+			errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
+			errhint("Give a target as the %s argument, and anything else in the options.", place));
+}
+
+static void
+check_recipe(const Learner *learner, const Doc *options)
+{
+	const Doc *gate = doc_get(options, "gate");
+
+	options_check(options, recipe_options(learner, registry_options));
+	recipe_check_method(learner, options, "fourth");
+	if (gate != NULL)
+		options_check(gate, OPTION_LISTS(gate_options));
+	options_exclusive(gate, "holdout", "share");
+	options_exclusive(gate, "holdout", "key");
+	if (doc_get(options, "window") != NULL && doc_get(options, "incremental") == NULL)
+		bad_argument(errmsg("option \"window\" needs option \"incremental\""),
+					 errhint("Name the column whose values are the periods, such as a day."));
+	if (doc_get(options, "incremental") != NULL && !learner->mergeable &&
+		learner->gather != GATHER_PAIRS)
+		bad_argument(
+			errmsg("method \"%s\" cannot fold in new rows", learner->name),
+			errhint(
+				"Option \"incremental\" is for naive_bayes, network, tan, chow_liu and linear."));
+}
+
+/* Returns the learner's own options, its argument among them. */
+SQL_FUNCTION(bayes_learner_options)
+{
+	const Doc *options = doc_from_datum(PG_GETARG_DATUM(1));
+	Doc *own = doc_object();
+
+	check_recipe(learner_named(string_argument(fcinfo, 0)), options);
+	for (int i = 0; i < options->n; i++)
+		if (!options_include(OPTION_LISTS(registry_options), options->keys[i]))
+			doc_add(own, options->keys[i], options->items[i]);
+	return doc_to_datum(own);
+}
+
+/* The option that a learner takes as its second argument, or NULL. */
+SQL_FUNCTION(bayes_learner_argument)
+{
+	const char *argument = learner_named(string_argument(fcinfo, 0))->argument;
+
+	if (argument == NULL)
+		PG_RETURN_NULL();
+	return CStringGetTextDatum(argument);
+}

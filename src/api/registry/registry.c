@@ -1,0 +1,47 @@
+/*
+ * Reading a model from the registry. The rest of the registry is PL/pgSQL, which would decompress a
+ * model to return it; this passes on the value as stored, which is all that the caches need.
+ */
+#include "api/convert/values.h"
+
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+
+static SPIPlanPtr
+version_plan(void)
+{
+	static SPIPlanPtr kept;
+	Oid types[] = {TEXTOID, INT4OID};
+	SPIPlanPtr plan;
+
+	if (kept != NULL)
+		return kept;
+	plan =
+		SPI_prepare_cursor("SELECT model FROM bayes.versions WHERE name OPERATOR(pg_catalog.=) $1 "
+						   "AND coalesce(version OPERATOR(pg_catalog.=) $2, live)",
+						   lengthof(types), types, CURSOR_OPT_GENERIC_PLAN);
+	if (plan == NULL || SPI_keepplan(plan) != 0)
+		elog(ERROR, "could not prepare to read the registry");
+	return kept = plan;
+}
+
+SQL_FUNCTION(bayes_load)
+{
+	Datum arguments[] = {PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)};
+	char nulls[] = {PG_ARGISNULL(0) ? 'n' : ' ', PG_ARGISNULL(1) ? 'n' : ' '};
+	Datum model;
+
+	SPI_connect();
+	if (SPI_execute_plan(version_plan(), arguments, nulls, true, 1) != SPI_OK_SELECT ||
+		SPI_processed == 0)
+		fail(ERRCODE_UNDEFINED_OBJECT,
+			 errmsg("there is no %s of model \"%s\"",
+					PG_ARGISNULL(1) ? "live version" : psprintf("version %d", PG_GETARG_INT32(1)),
+					PG_ARGISNULL(0) ? "" : string_argument(fcinfo, 0)),
+			 errhint("The view bayes.versions lists those that you can read."));
+	model = SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &fcinfo->isnull);
+	if (!fcinfo->isnull)
+		model = SPI_datumTransfer(model, false, -1);
+	SPI_finish();
+	return model;
+}

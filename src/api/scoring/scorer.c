@@ -1,0 +1,156 @@
+/*
+ * Finding the scorer for a call, and binding it to its options.
+ */
+#include "api/scoring/scorer.h"
+
+#include "api/scoring/scorer_cache.h"
+#include "api/planner/whole_rows.h"
+#include "utils/lsyscache.h"
+
+/* One place in a query; kept in fn_extra. */
+typedef struct CallSite
+{
+	ScorerCache *scorers;
+	Constancy constancy; /* of the model */
+} CallSite;
+
+const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false"}, {NULL}};
+
+const OptionSpec do_option[] = {{"do", OPTION_OBJECT, "{\"price\": \"low\"}"}, {NULL}};
+
+static CallSite *
+call_site(FunctionCallInfo fcinfo, int model_index)
+{
+	FmgrInfo *function = fcinfo->flinfo;
+	CallSite *site = function->fn_extra;
+
+	if (site == NULL)
+	{
+		site = new_array_in(function->fn_mcxt, CallSite, 1);
+		site->scorers = scorer_cache_create(function->fn_mcxt);
+		site->constancy = argument_constancy(fcinfo, model_index);
+		function->fn_extra = site;
+		hasten_whole_rows(fcinfo);
+	}
+	return site;
+}
+
+/* Whether the model is sure to be that of the previous call, so that it need not be compared. */
+static inline bool
+model_is_unchanged(const CallSite *site, FunctionCallInfo fcinfo)
+{
+	return site->constancy == NEVER_CHANGES ||
+		   (site->constancy == CHANGES_WITH_NEW_STATE && !PG_ARGISNULL(0));
+}
+
+static void
+bind_interventions(Scorer *scorer, const Doc *interventions)
+{
+	Schema *schema = scorer->model->schema;
+	Batch *batch = batch_create(schema, 1);
+
+	read_object(reader_for_scoring(schema, true, NULL), doc_to_jsonb(interventions), batch);
+	scorer->forced_row = batch->values;
+	scorer->forced = new_array(bool, schema->n);
+	for (int i = 0; i < interventions->n; i++)
+	{
+		int var = schema_require(schema, interventions->keys[i], "option \"do\"");
+
+		if (!value_is_known(batch->values[var], schema->vars[var]->kind))
+			bad_argument(errmsg("option \"do\" gives \"%s\" no value", interventions->keys[i]),
+						 errhint("Set it to a state or a number, or leave it out."));
+		scorer->forced[var] = true;
+	}
+}
+
+/* The support functions of an aggregate are named after it, with "_step". */
+static const char *
+function_name(FunctionCallInfo fcinfo)
+{
+	char *name = get_func_name(fcinfo->flinfo->fn_oid);
+	char *suffix = strstr(name, "_step");
+
+	if (suffix != NULL)
+		*suffix = '\0';
+	return name;
+}
+
+static void
+bind_row(Scorer *scorer, const Doc *options, const Use *use)
+{
+	Model *model = scorer->model;
+
+	scorer->target = model_target(model, options, use->needs_target);
+	if (scorer->target != model->target)
+		require_form(model, FORM_AVERAGE, "option \"target\"");
+	scorer->reader =
+		reader_for_scoring(model->schema, option_bool(options, "strict", true), scorer->notices);
+	scorer->reader->optional = model->target;
+	scorer->reader->ignored = use->hides_target ? scorer->target : -1;
+	scorer->batch = batch_create(model->schema, 1);
+	scorer->reader->soft = use->takes_soft && scorer->regression == NULL
+							   ? new_array(double *, model->schema->n)
+							   : NULL;
+	scorer->forced = NULL;
+	if (doc_get(options, "do") != NULL)
+		bind_interventions(scorer, doc_get(options, "do"));
+}
+
+static void
+bind_sequence(Scorer *scorer, const Doc *options, const Use *use)
+{
+	Schema *schema = sequence_row_schema(scorer->model);
+
+	scorer->target = use->needs_target ? sequence_target(scorer->model, options) : -1;
+	scorer->reader =
+		reader_for_scoring(schema, option_bool(options, "strict", true), scorer->notices);
+	scorer->batch = batch_create(schema, 1);
+}
+
+static void
+bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, const Use *use)
+{
+	MemoryContext caller;
+	const Doc *options;
+
+	if (model_form(scorer->model) != FORM_NETWORK)
+		require_form(scorer->model, use->takes, psprintf("bayes.%s", function_name(fcinfo)));
+	scorer->options = NULL;
+	MemoryContextReset(scorer->binding);
+	caller = MemoryContextSwitchTo(scorer->binding);
+	options = options_argument(fcinfo, index, use->options);
+	if (doc_get(options, "do") != NULL)
+		require_form(scorer->model, FORM_AVERAGE, "option \"do\"");
+	if (scorer->sequences != NULL)
+		bind_sequence(scorer, options, use);
+	else
+		bind_row(scorer, options, use);
+	/* No bytes match until "prepare" has succeeded. */
+	scorer->options_bytes = (Span){NULL, -1};
+	scorer->options = options;
+	if (use->prepare != NULL)
+		use->prepare(scorer);
+	scorer->options_bytes = span_copy(bytes);
+	MemoryContextSwitchTo(caller);
+}
+
+Scorer *
+scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index, const Use *use)
+{
+	CallSite *site = call_site(fcinfo, model_index);
+	Scorer *scorer = scorer_cache_get(site->scorers, PG_GETARG_DATUM(model_index),
+									  model_is_unchanged(site, fcinfo));
+	Span bytes = {NULL, 0};
+
+	if (options_index < PG_NARGS() && !PG_ARGISNULL(options_index))
+		bytes = argument_bytes(PG_GETARG_DATUM(options_index));
+	if (scorer->options == NULL || !spans_equal(bytes, scorer->options_bytes))
+		bind_options(scorer, fcinfo, options_index, bytes, use);
+	return scorer;
+}
+
+Variable *
+categorical_target(const Scorer *scorer)
+{
+	return require_categorical(scorer->model, scorer->target);
+}

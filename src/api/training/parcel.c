@@ -1,0 +1,176 @@
+/*
+ * A learner's state as bytes, to pass between processes. It holds no OID, and goes through the same
+ * checks as a stored value when read.
+ */
+#include "api/training/training.h"
+
+#include "api/convert/wire.h"
+#include "libpq/pqformat.h"
+#include "model/kinds/regression.h"
+
+static void
+send_stored(StringInfo bytes, const Stored *stored)
+{
+	pq_sendint32(bytes, stored->format);
+	send_string(bytes, stored->target);
+	send_doc(bytes, stored->meta);
+	send_numbers(bytes, stored->pairs);
+	send_numbers(bytes, stored->pair_rows);
+	pq_sendint32(bytes, stored->n_nodes);
+	for (const StoredNode *node = stored->nodes; node < stored->nodes + stored->n_nodes; node++)
+	{
+		send_string(bytes, node->name);
+		send_string(bytes, node->kind);
+		send_strings(bytes, node->states);
+		send_strings(bytes, node->parents);
+		send_numbers(bytes, node->counts);
+		send_doc(bytes, node->meta);
+	}
+}
+
+static Stored *
+receive_stored(StringInfo bytes)
+{
+	Stored *stored = new_object(Stored);
+
+	stored->format = (int) receive_integer(bytes, 4);
+	stored->target = receive_string(bytes, true);
+	stored->meta = receive_doc(bytes);
+	stored->pairs = receive_numbers(bytes);
+	stored->pair_rows = receive_numbers(bytes);
+	stored->n_nodes = receive_count(bytes, 24);
+	stored->nodes = new_array(StoredNode, stored->n_nodes);
+	for (StoredNode *node = stored->nodes; node < stored->nodes + stored->n_nodes; node++)
+	{
+		node->name = receive_string(bytes, false);
+		node->kind = receive_string(bytes, false);
+		node->states = receive_strings(bytes);
+		node->parents = receive_strings(bytes);
+		node->counts = receive_numbers(bytes);
+		node->meta = receive_doc(bytes);
+	}
+	return stored;
+}
+
+void
+send_model(StringInfo bytes, const Model *model)
+{
+	const Stored *stored = model_store(model);
+
+	send_stored(bytes, stored);
+	send_string(bytes, stored->kind);
+	for (int i = 0; i < stored->n_nodes; i++)
+		send_numbers(bytes, stored->nodes[i].params);
+}
+
+Model *
+receive_model(StringInfo bytes)
+{
+	Stored *stored = receive_stored(bytes);
+
+	stored->kind = receive_string(bytes, false);
+	for (int i = 0; i < stored->n_nodes; i++)
+		stored->nodes[i].params = receive_numbers(bytes);
+	return model_load(stored);
+}
+
+typedef struct RowWriter
+{
+	StringInfo bytes;
+	const Schema *schema;
+} RowWriter;
+
+static void
+send_row(void *argument, Value *row, double weight, double repeats)
+{
+	const RowWriter *writer = argument;
+	StringInfoData packed;
+
+	initStringInfo(&packed);
+	row_pack(&packed, writer->schema, row);
+	wire_make_room(writer->bytes, packed.len);
+	record_write(writer->bytes, (Span){packed.data, packed.len}, weight, repeats);
+}
+
+static Rows *
+receive_rows(StringInfo bytes, const Schema *schema)
+{
+	Rows *rows = new_object(Rows);
+	Value *row = unknown_row(schema);
+
+	rows->store = row_store_create(schema);
+	rows->scale = 1;
+	while (bytes->cursor < bytes->len)
+	{
+		double weights[2];
+		StringInfoData ahead = *bytes;
+		StringInfoData packed;
+
+		CHECK_FOR_INTERRUPTS();
+		wire_require(&ahead, receive_count(&ahead, 1) + (int64) sizeof(weights));
+		packed = record_read(bytes, &weights[0], &weights[1]);
+		check_weights(weights, 2, "a row");
+		row_unpack(&packed, schema, row);
+		row_store_add(rows->store, row, weights[0], weights[1]);
+	}
+	return rows;
+}
+
+bytea *
+parcel_write(const Parcel *parcel)
+{
+	const Counts *counts = parcel->counts;
+	Doc *meta = doc_object();
+	StringInfoData bytes;
+
+	design_store(meta, counts);
+	pq_begintypsend(&bytes);
+	send_string(&bytes, parcel->learner->name);
+	send_doc(&bytes, parcel->options);
+	send_stored(&bytes, counts_store(counts, meta));
+	for (int v = 0; v < counts->schema->n; v++)
+	{
+		const Variable *var = counts->schema->vars[v];
+
+		pq_sendint32(&bytes, var->quantiles);
+		pq_sendbyte(&bytes, var->unconfirmed);
+		pq_sendbyte(&bytes, var->seen);
+		pq_sendint64(&bytes, var->whole_values);
+	}
+	if (counts->rows != NULL)
+		rows_visit(counts->rows, send_row, &(RowWriter){&bytes, counts->schema});
+	return pq_endtypsend(&bytes);
+}
+
+Parcel *
+parcel_read(const bytea *bytes)
+{
+	StringInfoData wire = wire_of(bytes);
+	Parcel *parcel = new_object(Parcel);
+	Counts *counts;
+	const Stored *stored;
+	CountPlan plan;
+
+	parcel->learner = learner_named(receive_string(&wire, false));
+	parcel->options = receive_doc(&wire);
+	options_check(parcel->options, parcel->learner->options);
+	plan = count_plan(parcel->learner->gather, parcel->options);
+	stored = receive_stored(&wire);
+	parcel->counts = counts = counts_load(stored, plan_gathers(&plan) == GATHER_PAIRS);
+	for (int v = 0; v < counts->schema->n; v++)
+	{
+		Variable *var = counts->schema->vars[v];
+
+		var->quantiles = (int) receive_integer(&wire, 4);
+		var->unconfirmed = receive_integer(&wire, 1) != 0;
+		var->seen = receive_integer(&wire, 1) != 0;
+		var->whole_values = receive_integer(&wire, 8);
+		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
+			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
+	}
+	if (plan.gather == GATHER_DESIGN)
+		design_load(counts, stored->meta, &plan);
+	if (plan_gathers(&plan) == GATHER_ROWS)
+		counts->rows = receive_rows(&wire, counts->schema);
+	return parcel;
+}

@@ -1,0 +1,174 @@
+/*
+ * Learning from rows that stay on their shards. Each shard finishes the learner's own aggregate as
+ * a parallel worker would, without any rows that it has gathered; EM then asks for one E step after
+ * another.
+ */
+#include "api/training/expectation.h"
+
+#include "api/training/training.h"
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+
+#define ONE_NODE_HINT "To learn it on one node, copy the rows to a local table."
+
+typedef struct QueriedShards
+{
+	Shards shards;
+	const char *query; /* runs the aggregate call in $1 on each shard */
+	const Doc *options;
+} QueriedShards;
+
+SQL_FUNCTION(bayes_part_final)
+{
+	Training *training = (Training *) PG_GETARG_POINTER(0);
+	Counts *counts = counter_partial(training->counter);
+
+	counts->rows = NULL;
+	PG_RETURN_BYTEA_P(parcel_write(&(Parcel){training->learner, training->options, counts}));
+}
+
+/* The text of each shard's result. A shard without rows gives NULL, or on Citus an empty text. */
+static List *
+run_on_shards(const char *query, const char *call)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	Datum argument = CStringGetTextDatum(call);
+	List *results = NIL;
+
+	SPI_connect();
+	if (SPI_execute_with_args(query, 1, (Oid[]){TEXTOID}, &argument, NULL, false, 0) !=
+			SPI_OK_SELECT ||
+		SPI_tuptable->tupdesc->natts != 1)
+		bad_argument(errmsg("the query of the shards must be a SELECT of one column"),
+					 errhint("It runs the aggregate call in $1 on each shard, whose rows it names "
+							 "\"source\", and gives a row for each."));
+	MemoryContextSwitchTo(caller);
+	for (uint64 i = 0; i < SPI_processed; i++)
+	{
+		char *result = SPI_getvalue(SPI_tuptable->vals[i], SPI_tuptable->tupdesc, 1);
+
+		if (result != NULL && result[0] != '\0')
+			results = lappend(results, result);
+	}
+	SPI_finish();
+	return results;
+}
+
+static char *
+literal_of(const Doc *doc)
+{
+	return quote_literal_cstr(
+		doc->text != NULL ? doc->text : OidOutputFunctionCall(F_JSONB_OUT, doc_to_datum(doc)));
+}
+
+static Expectation *
+expect_by_query(const Shards *shards, const Model *model, Doc *options)
+{
+	const QueriedShards *queried = (const QueriedShards *) shards;
+	char *sent = quote_literal_cstr(OidOutputFunctionCall(F_RECORD_OUT, model_to_datum(model)));
+	Expectation *sum = NULL;
+	List *results;
+	ListCell *cell;
+
+	for (const OptionSpec *spec = weight_options; spec->name != NULL; spec++)
+		if (doc_get(queried->options, spec->name) != NULL)
+			doc_add(options, spec->name, doc_get(queried->options, spec->name));
+	results = run_on_shards(queried->query, psprintf("bayes.expected_counts(%s, source.*, %s)",
+													 sent, literal_of(options)));
+	foreach(cell, results)
+	{
+		Expectation *part = expectation_from_datum(
+			OidInputFunctionCall(F_RECORD_IN, lfirst(cell), type_named("expectation"), -1));
+
+		if (sum == NULL)
+			sum = part;
+		else
+			expectation_add(sum, part);
+	}
+	return sum;
+}
+
+static void
+require_shardable(const Learner *learner, const Doc *options)
+{
+	if (learner->fit == NULL || !(learner->mergeable || learner->gather == GATHER_PAIRS ||
+								  learner == &em_learner || learner == &latent_class_learner))
+		unsupported(errmsg("method \"%s\" cannot run on shards", learner->name),
+					errdetail("Those that can are naive_bayes, network, tan, chow_liu, linear, em "
+							  "and latent_class."),
+					errhint(ONE_NODE_HINT));
+	if (learner->argument != NULL && doc_get(options, learner->argument) == NULL)
+		bad_argument(errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
+					 errhint("Give it in the options."));
+	if (count_plan(learner->gather, options).binning)
+		unsupported(errmsg("quantile bins cannot be cut on shards"),
+					errhint("Give option \"bins\" cut points, as in {\"age\": [30, 50]}."));
+}
+
+static char *
+part_call(const Learner *learner, const Doc *options)
+{
+	Doc *others = doc_object();
+
+	if (learner->argument == NULL)
+		return psprintf("bayes.%s_part(source.*, %s)", learner->name, literal_of(options));
+	for (int i = 0; i < options->n; i++)
+		if (strcmp(options->keys[i], learner->argument) != 0)
+			doc_add(others, options->keys[i], options->items[i]);
+	return psprintf("bayes.%s_part(source.*, %s, %s)", learner->name,
+					literal_of(doc_get(options, learner->argument)), literal_of(others));
+}
+
+/* The options gain those that they imply, as they do on each shard. */
+static Counts *
+merged_counts(const char *query, const Learner *learner, Doc *options)
+{
+	List *results = run_on_shards(query, part_call(learner, options));
+	Training *training;
+	ListCell *cell;
+
+	if (learner->prepare != NULL)
+		learner->prepare(options);
+	training = training_create(learner, options);
+	foreach(cell, results)
+	{
+		const Parcel *parcel = parcel_read(
+			DatumGetByteaPP(DirectFunctionCall1(byteain, CStringGetDatum(lfirst(cell)))));
+
+		training_absorb(training, parcel->learner, parcel->options, parcel->counts,
+						CurrentMemoryContext);
+	}
+	return results != NIL ? counter_finish(training->counter) : NULL;
+}
+
+/* The row reader makes sure of this on a shard, but the query could give anything. */
+static void
+require_target(const Counts *counts, const Learner *learner, const Doc *options)
+{
+	bool is_class = learner == &naive_bayes_learner && counts->rows == NULL;
+
+	if (counts->schema->n == 0 || (doc_get(options, "target") != NULL && counts->target < 0) ||
+		(is_class && counts->schema->vars[counts->target]->kind != VAR_CATEGORICAL))
+		bad_value("the shards' counts lack their variables or their target");
+}
+
+SQL_FUNCTION(bayes_learn_shards)
+{
+	const Learner *learner = learner_named(string_argument(fcinfo, 1));
+	Doc *options = options_argument(fcinfo, 2, learner->options);
+	QueriedShards queried = {{expect_by_query}, string_argument(fcinfo, 0), options};
+	Notices *notices = notices_create(CurrentMemoryContext);
+	Counts *counts;
+
+	require_shardable(learner, options);
+	counts = merged_counts(queried.query, learner, options);
+	if (counts != NULL)
+		notice_mistakes(counts, doc_get(options, "columns"), notices);
+	if (counts == NULL || counts->totals.rows == 0)
+		PG_RETURN_NULL();
+	require_target(counts, learner, options);
+	counts->shards = &queried.shards;
+	return model_to_datum(learner->fit(counts, options, notices));
+}

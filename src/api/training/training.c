@@ -1,0 +1,304 @@
+/*
+ * The support functions of every learner's aggregate.
+ */
+#include "api/training/training.h"
+
+#include "api/planner/whole_rows.h"
+#include "catalog/pg_type.h"
+#include "nodes/execnodes.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+MemoryContext
+aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		unsupported(errmsg("this function serves an aggregate"), errhint("Call the aggregate."));
+	return context;
+}
+
+/* The result of a transition function that has nothing to add. */
+Datum
+state_unchanged(FunctionCallInfo fcinfo)
+{
+	fcinfo->isnull = PG_ARGISNULL(0);
+	return PG_GETARG_DATUM(0);
+}
+
+Training *
+training_create(const Learner *learner, const Doc *options)
+{
+	Training *training = new_object(Training);
+
+	training->learner = learner;
+	training->options = options;
+	training->counter = counter_create(count_plan(learner->gather, options));
+	return training;
+}
+
+bool
+row_type_is_json(Oid type)
+{
+	if (!type_is_rowtype(type) && getBaseType(type) != JSONBOID)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("expected a row or a jsonb object, but got a value of type %s",
+					format_type_be(type)),
+			 errhint("Pass the table's alias. If a column has the same name, it hides the row: "
+					 "write alias.* instead."));
+	return !type_is_rowtype(type);
+}
+
+/* Each learner has transition functions of its own, named after it with "_step". */
+static const Learner *
+learner_called(FunctionCallInfo fcinfo)
+{
+	if (fcinfo->flinfo->fn_extra == NULL)
+	{
+		char *name = get_func_name(fcinfo->flinfo->fn_oid);
+		char *suffix = strrchr(name, '_');
+
+		if (suffix != NULL)
+			*suffix = '\0';
+		fcinfo->flinfo->fn_extra = unconstify(Learner *, learner_named(name));
+		hasten_whole_rows(fcinfo);
+	}
+	return fcinfo->flinfo->fn_extra;
+}
+
+static const Doc *
+own_argument(FunctionCallInfo fcinfo, const Learner *learner)
+{
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 2);
+
+	if (PG_ARGISNULL(2))
+		fail(ERRCODE_NULL_VALUE_NOT_ALLOWED,
+			 errmsg("the %s of bayes.%s must not be NULL", learner->argument, learner->name),
+			 errhint("Check the expression that gives the second argument."));
+	if (type == INT4OID)
+		return doc_number(PG_GETARG_INT32(2));
+	return type == TEXTOID ? doc_string(string_argument(fcinfo, 2))
+						   : doc_from_datum(PG_GETARG_DATUM(2));
+}
+
+static Doc *
+learner_options(FunctionCallInfo fcinfo, const Learner *learner)
+{
+	Doc *options = options_argument(fcinfo, learner->argument != NULL ? 3 : 2, learner->options);
+
+	if (learner->argument == NULL)
+		return options;
+	if (doc_get(options, learner->argument) != NULL)
+		bad_argument(errmsg("option \"%s\" repeats the second argument", learner->argument),
+					 errhint("Remove the option."));
+	doc_add(options, learner->argument, own_argument(fcinfo, learner));
+	options_check(options, learner->options);
+	return options;
+}
+
+static inline Span
+passed_bytes(FunctionCallInfo fcinfo, int index, const Training *training)
+{
+	const char *argument = training->learner->argument;
+
+	if (PG_ARGISNULL(index))
+		return (Span){NULL, 0};
+	/* The only argument passed by value is the number of classes. */
+	if (index == 2 && argument != NULL && argument[0] == 'k')
+		return (Span){(const char *) &fcinfo->args[index].value, sizeof(Datum)};
+	return argument_bytes(PG_GETARG_DATUM(index));
+}
+
+/* Whether the first argument of a sequence learner is the array itself, not a row that holds it. */
+static bool
+is_bare_sequence(Oid type)
+{
+	if (type_is_rowtype(type) || getBaseType(type) == JSONBOID)
+		return false;
+	if (!type_is_array_domain(type))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("expected an array of steps, but got a value of type %s", format_type_be(type)),
+			 errhint("Gather each sequence in a subquery, with array_agg(value ORDER BY time)."));
+	return true;
+}
+
+static Training *
+start_training(FunctionCallInfo fcinfo)
+{
+	const Learner *learner = learner_called(fcinfo);
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
+	MemoryContext caller = MemoryContextSwitchTo(aggregate_context(fcinfo));
+	Doc *options = learner_options(fcinfo, learner);
+	Training *training;
+
+	prior_of(options, LAPLACE_PRIOR);
+	if (learner->prepare != NULL)
+		learner->prepare(options);
+	training = training_create(learner, options);
+	training->reader = reader_for_training(training->counter->schema, options,
+										   training->counter->plan.gather != GATHER_ROWS &&
+											   learner->gather != GATHER_DESIGN);
+	if (training->reader->selection->steps != NULL && is_bare_sequence(type))
+		training->array_type = type;
+	else
+		training->rows_are_json = row_type_is_json(type);
+	for (int i = 2; i < PG_NARGS(); i++)
+		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
+	MemoryContextSwitchTo(caller);
+	return training;
+}
+
+static bool
+same_options(const Doc *a, const Doc *b)
+{
+	return compareJsonbContainers(&doc_to_jsonb(a)->root, &doc_to_jsonb(b)->root) == 0;
+}
+
+/* Equal values can be passed as different bytes, when one is compressed or toasted. */
+static void
+require_same_arguments(FunctionCallInfo fcinfo, const Training *training)
+{
+	Doc *options = learner_options(fcinfo, training->learner);
+
+	if (training->learner->prepare != NULL)
+		training->learner->prepare(options);
+	if (!same_options(options, training->options))
+		bad_argument(errmsg("the arguments of bayes.%s after the row differ between rows",
+							training->learner->name),
+					 errhint("Give the same ones for every row of a group, or GROUP BY them."));
+}
+
+SQL_FUNCTION(bayes_learn_step)
+{
+	Training *training =
+		PG_ARGISNULL(0) ? start_training(fcinfo) : (Training *) PG_GETARG_POINTER(0);
+
+	for (int i = 2; i < PG_NARGS(); i++)
+		if (!spans_equal(passed_bytes(fcinfo, i, training), training->arguments[i - 2]))
+			require_same_arguments(fcinfo, training);
+	if (PG_ARGISNULL(1))
+		PG_RETURN_POINTER(training);
+	if (OidIsValid(training->array_type))
+		read_array(training->reader, training->array_type, PG_GETARG_DATUM(1),
+				   counter_batch(training->counter));
+	else if (training->rows_are_json)
+		read_object(training->reader, PG_GETARG_JSONB_P(1), counter_batch(training->counter));
+	else
+		read_tuple(training->reader, PG_GETARG_HEAPTUPLEHEADER(1),
+				   counter_batch(training->counter));
+	PG_RETURN_POINTER(training);
+}
+
+Training *
+training_absorb(Training *training, const Learner *learner, const Doc *options,
+				const Counts *counts, MemoryContext context)
+{
+	if (training == NULL)
+	{
+		Jsonb *jsonb = doc_to_jsonb(options);
+		MemoryContext caller = MemoryContextSwitchTo(context);
+
+		training = training_create(learner, doc_from_jsonb(jsonb));
+		MemoryContextSwitchTo(caller);
+	}
+	else if (learner != training->learner || !same_options(options, training->options))
+		bad_argument(errmsg("cannot merge parts that were learnt in different ways"),
+					 errhint("Learn every part with the same learner, target, structure, smoothing "
+							 "and kind of weight."));
+	counter_absorb(training->counter, counts);
+	return training;
+}
+
+/* The second state comes from bayes_learn_deserialize. */
+SQL_FUNCTION(bayes_learn_combine)
+{
+	Training *training = PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0);
+	const Parcel *parcel = PG_ARGISNULL(1) ? NULL : (Parcel *) PG_GETARG_POINTER(1);
+
+	if (parcel == NULL)
+		return state_unchanged(fcinfo);
+	PG_RETURN_POINTER(training_absorb(training, parcel->learner, parcel->options, parcel->counts,
+									  aggregate_context(fcinfo)));
+}
+
+/*
+ * Whether a state that is being finished or serialised will never be read again. A window goes on
+ * from it, a hash table can be scanned twice, and aggregates with the same arguments share one.
+ */
+static bool
+is_last_use(FunctionCallInfo fcinfo)
+{
+	const AggState *node = (const AggState *) fcinfo->context;
+
+	return node != NULL && IsA(node, AggState) && node->numaggs == node->numtrans &&
+		   (node->aggstrategy == AGG_PLAIN || node->aggstrategy == AGG_SORTED);
+}
+
+SQL_FUNCTION(bayes_learn_serialize)
+{
+	Training *training = (Training *) PG_GETARG_POINTER(0);
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	const Counts *counts = counter_partial(training->counter);
+	bytea *bytes;
+
+	if (is_last_use(fcinfo))
+		counter_release(training->counter);
+	MemoryContextSwitchTo(caller);
+	bytes = parcel_write(&(Parcel){training->learner, training->options, counts});
+	MemoryContextDelete(scratch);
+	PG_RETURN_BYTEA_P(bytes);
+}
+
+SQL_FUNCTION(bayes_learn_deserialize)
+{
+	PG_RETURN_POINTER(parcel_read(PG_GETARG_BYTEA_PP(0)));
+}
+
+/* The value is made in "context"; 0 if there were no rows. */
+static Datum
+learnt_value(const Training *training, bool last_use, Notices *notices, MemoryContext context)
+{
+	const Counts *counts = counter_finish(training->counter);
+	const Model *model = NULL;
+
+	if (last_use)
+		counter_release(training->counter);
+	notice_mistakes(counts, doc_get(training->options, "columns"), notices);
+	if (counts->totals.rows == 0)
+		return 0;
+	if (counts->schema->n == 0)
+		bad_data(errmsg("no row has a value to learn from"),
+				 errhint("Check the keys of the rows, and options \"columns\" and \"exclude\"."));
+	if (training->learner->fit != NULL)
+		model = training->learner->fit(counts, training->options, notices);
+	MemoryContextSwitchTo(context);
+	if (model == NULL)
+		return counts_to_datum(counts, training->options);
+
+	/* A model has its own copy of the pairs that it keeps. */
+	if (counts->pairs != NULL)
+	{
+		memory_free(counts->pairs->counts);
+		memory_free(counts->pairs->base);
+	}
+	return model_to_datum(model);
+}
+
+/* The fit's memory is freed here, before the server makes its own copies of the value. */
+SQL_FUNCTION(bayes_learn_final)
+{
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Datum value;
+
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
+	value = learnt_value((Training *) PG_GETARG_POINTER(0), is_last_use(fcinfo),
+						 fcinfo->flinfo->fn_extra, caller);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	fcinfo->isnull = value == 0;
+	return value;
+}

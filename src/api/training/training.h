@@ -1,0 +1,50 @@
+/*
+ * One run of a learner: the state of its aggregate.
+ */
+#ifndef BAYES_TRAINING_H
+#define BAYES_TRAINING_H
+
+#include "api/convert/values.h"
+#include "data/read/reader.h"
+#include "learn/learner.h"
+
+typedef struct Training
+{
+	const Learner *learner;
+	const Doc *options; /* checked, and with the learner's own argument among them */
+	Counter *counter;
+
+	/* Only where rows are read. */
+	Reader *reader;
+	bool rows_are_json;
+	Oid array_type;	   /* of a sequence passed in place of a row, or InvalidOid */
+	Span arguments[2]; /* those after the row, as first passed */
+} Training;
+
+extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
+extern Datum state_unchanged(FunctionCallInfo fcinfo);
+extern Training *training_create(const Learner *learner, const Doc *options);
+
+/* Creates the state if it is NULL. The options are those of the part, and must not change. */
+extern Training *training_absorb(Training *training, const Learner *learner, const Doc *options,
+								 const Counts *counts, MemoryContext context);
+
+/* Whether an argument holds rows or jsonb objects; anything else is an error. */
+extern bool row_type_is_json(Oid type);
+
+/* For a parallel worker: counts, with the learner and its options. */
+typedef struct Parcel
+{
+	const Learner *learner;
+	const Doc *options;
+	const Counts *counts;
+} Parcel;
+
+extern bytea *parcel_write(const Parcel *parcel);
+extern Parcel *parcel_read(const bytea *bytes);
+
+/* A model that is not an average, in the same way. */
+extern void send_model(StringInfo bytes, const Model *model);
+extern Model *receive_model(StringInfo bytes);
+
+#endif

@@ -1,0 +1,184 @@
+/*
+ * Drift is the Hellinger distance, which runs from 0 to 1 for every kind of variable and needs no
+ * smoothing of empty cells.
+ */
+#include "assess/drift.h"
+
+#include "math/moments.h"
+#include "model/kinds/form.h"
+
+void
+drift_init(Drift *drift, const Variable *var)
+{
+	*drift = (Drift){.context = CurrentMemoryContext,
+					 .var = var,
+					 .counts = new_array(double, Max(var->n_states, moments_width(1)))};
+}
+
+void
+drift_note_unseen(void *argument, Span label)
+{
+	Drift *drift = argument;
+	char *text = span_string(drift->var->normalize ? label_fold(label, true) : label);
+	int place = 0;
+
+	drift->unseen_items++;
+	while (place < drift->n_examples && strcmp(drift->examples[place], text) < 0)
+		place++;
+	if (place == DRIFT_EXAMPLES ||
+		(place < drift->n_examples && strcmp(drift->examples[place], text) == 0))
+		return;
+	for (int i = drift->n_examples++; i > place; i--)
+		drift->examples[i] = drift->examples[i - 1];
+	drift->examples[place] = MemoryContextStrdup(drift->context, text);
+	if (drift->n_examples > DRIFT_EXAMPLES)
+		pfree(drift->examples[--drift->n_examples]);
+}
+
+void
+drift_add(Drift *drift, Value value, double weight)
+{
+	VarKind kind = drift->var->kind;
+
+	drift->weight += weight;
+	if (!variable_is_answered(drift->var, value))
+		return;
+	drift->known += weight;
+	if (kind_is_number(kind))
+		moments_add(drift->counts, 1, &value.number, weight);
+	else if (kind == VAR_CATEGORICAL)
+		*(value.code >= 0 ? &drift->counts[value.code] : &drift->unseen) += weight;
+	else
+	{
+		for (int i = 0; i < value.bag->n; i++)
+			drift->counts[value.bag->items[i].code] += weight * value.bag->items[i].amount;
+		drift->unseen += weight * drift->unseen_items;
+	}
+	drift->unseen_items = 0;
+}
+
+static double
+total_of(const double *counts, int n)
+{
+	double total = 0;
+
+	for (int i = 0; i < n; i++)
+		total += counts[i];
+	return total;
+}
+
+/* What is unseen makes one more state, which training never had. NaN if either side is empty. */
+static double
+states_distance(const double *now, double unseen, const double *then, int n)
+{
+	double now_total = total_of(now, n) + unseen;
+	double then_total = total_of(then, n);
+	double squares = unseen / now_total;
+
+	for (int s = 0; s < n; s++)
+		squares += pow(sqrt(now[s] / now_total) - sqrt(then[s] / then_total), 2);
+	return sqrt(squares / 2);
+}
+
+/* That of the item whose share of the rows has moved most. */
+static double
+set_distance(const Drift *drift, const double *margin)
+{
+	double largest = NAN;
+
+	for (int s = 0; s < drift->var->n_states; s++)
+	{
+		double now[] = {drift->counts[s], fmax(drift->known - drift->counts[s], 0)};
+		double then[] = {margin[1 + s], fmax(margin[0] - margin[1 + s], 0)};
+
+		largest = fmax(largest, states_distance(now, 0, then, 2));
+	}
+	return largest;
+}
+
+static double
+normal_distance(double mean_a, double sd_a, double mean_b, double sd_b)
+{
+	double spread = hypot(sd_a, sd_b);
+	double overlap;
+
+	if (spread == 0)
+		return mean_a == mean_b ? 0 : 1;
+	overlap =
+		sqrt(2 * (sd_a / spread) * (sd_b / spread)) * exp(-pow((mean_a - mean_b) / spread, 2) / 4);
+	return overlap > 1 ? 0 : sqrt(1 - overlap);
+}
+
+static double
+add_moments(Doc *row, const Drift *drift, const double *margin)
+{
+	int squares = moments_product(drift->var->kind == VAR_BETA ? 3 : 1, 0, 0);
+	double mean = drift->known > 0 ? drift->counts[1] : NAN;
+	double sd = sqrt(drift->counts[2] / drift->known);
+	double training_mean = margin != NULL ? margin[1] : NAN;
+	double training_sd = margin != NULL ? sqrt(margin[squares] / margin[0]) : NAN;
+
+	doc_add(row, "mean", doc_number(mean));
+	doc_add(row, "sd", doc_number(sd));
+	doc_add(row, "training_mean", doc_number(training_mean));
+	doc_add(row, "training_sd", doc_number(training_sd));
+	return normal_distance(mean, sd, training_mean, training_sd);
+}
+
+static double
+add_states(Doc *row, const Drift *drift, const double *margin)
+{
+	const Variable *var = drift->var;
+
+	doc_add(row, "unseen",
+			doc_number(drift->unseen / (total_of(drift->counts, var->n_states) + drift->unseen)));
+	doc_add(row, "examples", doc_strings((const char *const *) drift->examples, drift->n_examples));
+	if (margin == NULL)
+		return NAN;
+	if (var->kind == VAR_SET)
+		return set_distance(drift, margin);
+	/* The words that "max_words" dropped would look new in the training rows themselves. */
+	return states_distance(drift->counts, var->truncated ? 0 : drift->unseen,
+						   margin + kind_is_bag(var->kind), var->n_states);
+}
+
+static double
+known_in_training(const Variable *var, const double *margin)
+{
+	if (margin == NULL)
+		return 0;
+	return total_of(margin, var->kind == VAR_CATEGORICAL ? var->n_states : 1);
+}
+
+Doc *
+drift_describe(const Drift *drift, const Model *model, bool has_column)
+{
+	const Variable *var = drift->var;
+	const Model *learnt = model->members != NULL ? model->members[0] : model;
+	const double *margin = model_margin(learnt, schema_find(learnt->schema, var->name));
+	double known = known_in_training(var, margin);
+	const char *status = known > 0 ? "compared" : "no training counts";
+	Doc *row = doc_object();
+
+	doc_add(row, "variable", doc_string(var->name));
+	doc_add(row, "kind", doc_string(kind_names[var->kind]));
+	/* A regression counts only complete rows, which say nothing of the gaps. */
+	if (learnt->totals.rows > 0 && model_form(model) != FORM_LINEAR)
+		doc_add(row, "training_unknown",
+				doc_number(fmax(0, 1 - known / totals_size(&learnt->totals))));
+	if (variable_is_empty(var))
+		status = "not used";
+	else if (!has_column)
+		status = "no column";
+	else
+	{
+		margin = known > 0 ? margin : NULL;
+		doc_add(row, "unknown", doc_number(1 - drift->known / drift->weight));
+		doc_add(row, "distance",
+				doc_number(kind_is_number(var->kind) ? add_moments(row, drift, margin)
+													 : add_states(row, drift, margin)));
+		status = drift->known > 0 ? status : "all unknown";
+	}
+	doc_add(row, "status", doc_string(status));
+	return row;
+}

@@ -1,0 +1,222 @@
+/*
+ * Information about the target.
+ *
+ * Both figures are averages, over the rows that the model expects, of how far an answer moves the
+ * target's posterior: from the prior, and from the posterior given all the other answers. Few
+ * enough possible rows are enumerated; otherwise they are drawn.
+ */
+#include "assess/drivers.h"
+
+#include "infer/sampling/forward.h"
+#include "infer/inference.h"
+#include "math/moments.h"
+#include "math/special.h"
+#include "model/kinds/undirected.h"
+
+#define MOST_SAMPLES 20000
+#define FEWEST_SAMPLES 200
+/* Table cells visited for the default number of samples. */
+#define WORK_BUDGET 1e8
+
+const OptionSpec driver_options[] = {
+	SEED_OPTION, {"samples", OPTION_INTEGER, "100000", 2, 1e9}, {NULL}};
+
+typedef struct Survey
+{
+	Inference *inference;
+	int target;
+	int n_classes;
+	double *prior;
+	int n;
+	Driver *drivers;
+	double (*alone)[3]; /* moments, for each driver */
+	double (*given_others)[3];
+} Survey;
+
+static double
+divergence(const double *posterior, const double *from, int n)
+{
+	double sum = 0;
+
+	for (int s = 0; posterior != NULL && from != NULL && s < n; s++)
+		sum += x_log_y(posterior[s], posterior[s] / fmax(from[s], 1e-300));
+	return fmax(sum, 0);
+}
+
+/* The row knows the drivers and nothing else. */
+static void
+add_row(Survey *survey, Value *row, double weight)
+{
+	const Schema *schema = survey->inference->model->schema;
+	Value *single = unknown_row(schema);
+	const double *full = copy_array(double, infer_variable(survey->inference, row, survey->target),
+									survey->n_classes);
+
+	for (int i = 0; i < survey->n; i++)
+	{
+		int var = survey->drivers[i].var;
+		Value unknown = single[var];
+		double x;
+
+		CHECK_FOR_INTERRUPTS();
+		single[var] = row[var];
+		row[var] = unknown;
+		x = divergence(infer_variable(survey->inference, single, survey->target), survey->prior,
+					   survey->n_classes);
+		moments_add(survey->alone[i], 1, &x, weight);
+		x = divergence(full, infer_variable(survey->inference, row, survey->target),
+					   survey->n_classes);
+		moments_add(survey->given_others[i], 1, &x, weight);
+		row[var] = single[var];
+		single[var] = unknown;
+	}
+}
+
+/* Row number "index" of all that are possible; returns its probability. */
+static double
+enumerated_row(const Survey *survey, int index, Value *row)
+{
+	for (int i = 0; i < survey->n; i++)
+	{
+		int var = survey->drivers[i].var;
+		int size = survey->inference->model->schema->vars[var]->n_states;
+
+		row[var].code = index % size;
+		index /= size;
+	}
+	return exp(infer(survey->inference, &(Question){.row = row}));
+}
+
+static void
+drawn_row(const Survey *survey, const Ancestry *ancestry, Random *random, Value *row)
+{
+	const Schema *schema = ancestry->model->schema;
+	Value *drawn = unknown_row(schema);
+
+	if (model_is_undirected(ancestry->model))
+	{
+		Question question = {.row = unknown_row(schema)};
+
+		infer(survey->inference, &question);
+		inferred_choice(survey->inference, random, drawn);
+	}
+	else
+		draw_forward(ancestry, NULL, random, drawn);
+	for (int i = 0; i < survey->n; i++)
+		row[survey->drivers[i].var] = drawn[survey->drivers[i].var];
+}
+
+/* Returns the number of rows drawn, or 0 if all were enumerated. */
+static int
+run_survey(Survey *survey, const Doc *options)
+{
+	const Model *model = survey->inference->model;
+	const Ancestry *ancestry = ancestry_create(model);
+	Random random = random_stream(option_seed(options), 0);
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	double work = (double) survey->n * survey->n * survey->n_classes;
+	double possible = 1;
+	int samples;
+
+	for (int i = 0; i < survey->n; i++)
+	{
+		const Variable *var = model->schema->vars[survey->drivers[i].var];
+
+		possible *= var->kind == VAR_CATEGORICAL ? (double) var->n_states : INFINITY;
+		work += var->n_states;
+	}
+	samples = option_int(options, "samples",
+						 (int) fmax(FEWEST_SAMPLES, fmin(WORK_BUDGET / work, MOST_SAMPLES)));
+	for (int i = 0; i < (int) fmin(samples, possible); i++)
+	{
+		Value *row = unknown_row(model->schema);
+		double weight = possible <= samples ? enumerated_row(survey, i, row) : 1;
+
+		if (possible > samples)
+			drawn_row(survey, ancestry, &random, row);
+		if (weight > 0)
+			add_row(survey, row, weight);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	return possible > samples ? samples : 0;
+}
+
+/* From the unsmoothed counts of the pair, where the model has them; otherwise NaN. */
+static double
+counted_information(const Model *model, int var, int target)
+{
+	const ModelNode *node = model->nodes[var];
+	Family *family = node->family;
+
+	if (target == model->target && doc_get(node->meta, "information") != NULL)
+		return option_number(node->meta, "information", NAN);
+	if (node->when >= 0 || family->counts == NULL || family->n_parents != 1 ||
+		family->parents[0] != target)
+		return NAN;
+	return family_information(family, model->schema, target, 0);
+}
+
+static double
+categorical_information(Survey *survey, int var)
+{
+	const Model *model = survey->inference->model;
+	int n = model->schema->vars[var]->n_states;
+	double information = counted_information(model, var, survey->target);
+	Value *row = unknown_row(model->schema);
+	const double *margin;
+
+	if (!isnan(information))
+		return information;
+	margin = copy_array(double, infer_variable(survey->inference, row, var), n);
+	information = 0;
+	for (row[var].code = 0; row[var].code < n; row[var].code++)
+		information += margin[row[var].code] *
+					   divergence(infer_variable(survey->inference, row, survey->target),
+								  survey->prior, survey->n_classes);
+	return information;
+}
+
+static int
+compare_drivers(const void *a, const void *b)
+{
+	const Driver *x = a;
+	const Driver *y = b;
+
+	return x->alone != y->alone ? (x->alone < y->alone ? 1 : -1) : x->var - y->var;
+}
+
+Driver *
+model_drivers(const Model *model, int target, const Doc *options, int *n)
+{
+	const Schema *schema = model->schema;
+	Survey survey = {inference_create(model), target, schema->vars[target]->n_states};
+	int samples;
+
+	/* Potentials written by hand may rule out every row, which this reports. */
+	infer(survey.inference, &(Question){.row = unknown_row(schema)});
+	survey.prior = copy_array(double, infer_variable(survey.inference, unknown_row(schema), target),
+							  survey.n_classes);
+	survey.drivers = new_array(Driver, schema->n);
+	survey.alone = palloc0(schema->n * sizeof(*survey.alone));
+	survey.given_others = palloc0(schema->n * sizeof(*survey.given_others));
+	for (int v = 0; v < schema->n; v++)
+		if (v != target && !schema->vars[v]->hidden && !variable_is_empty(schema->vars[v]))
+			survey.drivers[survey.n++].var = v;
+
+	samples = run_survey(&survey, options);
+	for (int i = 0; i < survey.n; i++)
+	{
+		Driver *driver = &survey.drivers[i];
+
+		driver->alone = schema->vars[driver->var]->kind == VAR_CATEGORICAL
+							? categorical_information(&survey, driver->var)
+							: survey.alone[i][1];
+		driver->given_others = survey.given_others[i][1];
+		driver->error = samples > 0 ? sqrt(survey.given_others[i][2] / (samples - 1) / samples) : 0;
+	}
+	qsort(survey.drivers, survey.n, sizeof(Driver), compare_drivers);
+	*n = survey.n;
+	return survey.drivers;
+}

@@ -1,0 +1,119 @@
+/*
+ * The working state of every learner, and the finished counts that it yields. Parallel workers,
+ * and merges of stored values, hand each other finished counts.
+ */
+#ifndef BAYES_COUNTER_H
+#define BAYES_COUNTER_H
+
+#include "base/doc.h"
+#include "data/count/design.h"
+#include "data/pairs/pair_tally.h"
+#include "data/rows/rows.h"
+
+typedef enum Weighting
+{
+	WEIGHTING_NONE,
+	WEIGHTING_FREQUENCY,
+	WEIGHTING_SAMPLING,
+	N_WEIGHTINGS
+} Weighting;
+
+/* Sums over the rows used, of the weights as given. */
+typedef struct Totals
+{
+	Weighting weighting;
+	double rows;
+	double weight;
+	double squares;
+} Totals;
+
+/* What a learner needs from its rows. */
+typedef enum Gathering
+{
+	GATHER_TABLES, /* a family for each variable: by the structure, or given the target */
+	GATHER_PAIRS,  /* those given the target, and all pairs */
+	GATHER_ROWS,   /* the margins, and the rows themselves */
+	GATHER_DESIGN  /* the margins and the factor of a regression, over the complete rows */
+} Gathering;
+
+typedef struct CountPlan
+{
+	Gathering gather;
+	Weighting weighting;
+	const char *target;	  /* or NULL; unless rows are gathered, every row knows it */
+	const Doc *structure; /* or NULL */
+	const char *noise;	  /* the column of a regression's noise, or NULL */
+	int max_words;
+	bool binning; /* quantile bins are still to be cut, so rows are gathered for now */
+} CountPlan;
+
+/* In canonical order, with sampling weights rescaled to sum to the number of rows. */
+typedef struct Counts
+{
+	Schema *schema;
+	int target; /* or -1 */
+	Totals totals;
+	Family **families; /* one for each variable */
+	Pairs *pairs;	   /* or NULL */
+	Rows *rows;		   /* or NULL; valid while the counter is unchanged */
+	Design *design;	   /* or NULL */
+	Gaps gaps;
+	const struct Shards *shards; /* if not NULL, they hold the rows; see learn/em/expectation.h */
+} Counts;
+
+typedef struct Counter
+{
+	MemoryContext context;
+	CountPlan plan;
+	Schema *schema;
+	Totals totals;
+	Batch *batch; /* rows not yet counted */
+	int n_vars;
+	int64 family_capacity;
+	Family **families;
+	int64 margin_capacity;
+	Family **margins; /* NULL where the family's own rows give the margin */
+	PairTally *pairs;
+	RowStore *rows;
+	Design *design;
+	Gaps gaps;
+} Counter;
+
+static inline Gathering
+plan_gathers(const CountPlan *plan)
+{
+	return plan->binning ? GATHER_ROWS : plan->gather;
+}
+
+extern const char *const weighting_names[N_WEIGHTINGS];
+
+extern double totals_scale(const Totals *totals);
+extern double totals_size(const Totals *totals);
+extern double totals_effective_size(const Totals *totals);
+
+extern Weighting weighting_of(const Doc *options);
+extern CountPlan count_plan(Gathering gather, const Doc *options);
+extern Counter *counter_create(CountPlan plan);
+extern void counter_flush(Counter *counter);
+extern void counter_absorb(Counter *counter, const Counts *counts);
+
+/* Neither changes what the counter holds. Only the second cuts bins and drops rare words. */
+extern Counts *counter_partial(Counter *counter);
+extern Counts *counter_finish(Counter *counter);
+
+/* Frees the large parts that those two have copied. The counter must not be used again. */
+extern void counter_release(Counter *counter);
+
+/* The batch, with room for a row. */
+static inline Batch *
+counter_batch(Counter *counter)
+{
+	if (batch_is_full(counter->batch))
+		counter_flush(counter);
+	return counter->batch;
+}
+
+extern Counter *counter_with_quantiles(const Counts *counts, CountPlan plan);
+extern void notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices);
+
+#endif

@@ -1,0 +1,286 @@
+/*
+ * Gathering, merging and finishing the factor of a regression.
+ */
+#include "data/count/design.h"
+
+#include "math/reflect.h"
+#include "math/triangle.h"
+
+Design *
+design_create(void)
+{
+	Design *design = new_object(Design);
+
+	design->context = CurrentMemoryContext;
+	design->n = 1;
+	design->terms = copy_array(Regressor, (&(Regressor){-1, -1}), 1);
+	design->shifts = new_array(double, 1);
+	design->factor = new_array(double, 1);
+	design->noise = -1;
+	return design;
+}
+
+static int
+variable_terms(const Variable *var)
+{
+	return var->kind == VAR_CATEGORICAL ? var->n_states : 1;
+}
+
+static int
+count_terms(const Schema *schema, int target, int noise)
+{
+	const Variable *widest = NULL;
+	int64 n = 1;
+
+	for (int v = 0; v < schema->n; v++)
+	{
+		const Variable *var = schema->vars[v];
+
+		if ((v == target || v == noise) && var->kind != VAR_GAUSSIAN)
+			fail(ERRCODE_DATATYPE_MISMATCH,
+				 errmsg("the %s \"%s\" is not a number", v == target ? "target" : "noise",
+						var->name),
+				 errhint("Leave it out of options \"bins\" and \"states\"."));
+		if (var->kind != VAR_GAUSSIAN && var->kind != VAR_CATEGORICAL)
+			fail(ERRCODE_DATATYPE_MISMATCH,
+				 errmsg("column \"%s\" is of kind \"%s\", which regression does not take",
+						var->name, kind_names[var->kind]),
+				 errhint("Make it a number or a label, or list it in option \"exclude\"."));
+		if (widest == NULL || variable_terms(var) > variable_terms(widest))
+			widest = var;
+		n += v == noise ? 0 : variable_terms(var);
+	}
+	if (n > MAX_TERMS + 2)
+		too_large(errmsg("the regression has more than %d terms, %d of them for \"%s\"", MAX_TERMS,
+						 variable_terms(widest), widest->name),
+				  errhint("Each state is a term. List a measurement in option \"continuous\", and "
+						  "an identifier in \"exclude\"."));
+	return (int) n;
+}
+
+/* A new term was zero in every row so far. */
+static void
+widen(Design *design, int n)
+{
+	Design old = *design;
+
+	memory_require(sizeof(double) * (double) n * (n + REFLECT_ROWS), "the sums of the regression",
+				   "use fewer columns or states");
+	design->terms = new_array_in(design->context, Regressor, n);
+	design->shifts = new_array_in(design->context, double, n);
+	design->factor = new_array_in(design->context, double, (int64) n *n);
+	for (int i = 0; i < old.n; i++)
+	{
+		design->terms[i] = old.terms[i];
+		design->shifts[i] = old.shifts[i];
+		memcpy(design->factor + (size_t) i * n, old.factor + (size_t) i * old.n,
+			   old.n * sizeof(double));
+	}
+	pfree(old.terms);
+	pfree(old.shifts);
+	pfree(old.factor);
+}
+
+static void
+append_terms(Design *design, const Schema *schema, int var, int from)
+{
+	for (int s = from; s < variable_terms(schema->vars[var]); s++)
+		design->terms[design->n++] =
+			(Regressor){var, schema->vars[var]->kind == VAR_CATEGORICAL ? s : -1};
+}
+
+/* Takes in the variables and states that the schema has gained. */
+void
+design_grow(Design *design, const Schema *schema, int target, int noise)
+{
+	int n = count_terms(schema, target, noise);
+	int *present;
+
+	design->noise = noise;
+	if (n == design->n)
+		return;
+	present = new_array(int, schema->n);
+	for (int i = 1; i < design->n; i++)
+		present[design->terms[i].var]++;
+	widen(design, n);
+	for (int v = 0; v < schema->n; v++)
+		if (v != noise && v != target)
+			append_terms(design, schema, v, present[v]);
+	if (target >= 0)
+		append_terms(design, schema, target, present[target]);
+	pfree(present);
+}
+
+/* The finished order, with no rows. */
+Design *
+design_shape(const Schema *schema, int target, int noise)
+{
+	Design *design = design_create();
+
+	design_grow(design, schema, target, noise);
+	return design;
+}
+
+double
+checked_noise(const Schema *schema, int noise, double sd)
+{
+	if (!(sd >= MIN_NOISE && sd <= MAX_NOISE))
+		bad_data(errmsg("noise column \"%s\" has the value %s", schema->vars[noise]->name,
+						number_text(sd)),
+				 errhint("A standard deviation is a number from 1e-50 to 1e50."));
+	return sd;
+}
+
+/* What each row is multiplied by: the root of its weight, over its noise. */
+static void
+row_scales(Design *design, const Schema *schema, const Batch *batch, double *scales)
+{
+	for (int r = 0; r < batch->n_rows; r++)
+		scales[r] = batch->weights[r] == 1 ? 1 : sqrt(batch->weights[r]);
+	for (int r = 0; design->noise >= 0 && r < batch->n_rows; r++)
+	{
+		double sd =
+			checked_noise(schema, design->noise, batch_column(batch, design->noise)[r].number);
+
+		scales[r] /= sd;
+		design->log_noise += batch->weights[r] * log(sd);
+	}
+}
+
+WIDEST_LANES static void
+fill_numbers(double *column, const Value *cells, double shift, const double *scales, int n)
+{
+	int r = 0;
+
+	for (; r + LANES <= n; r += LANES)
+	{
+		Lanes x;
+
+		memcpy(&x, cells + r, sizeof(x));
+		*(Lanes *) (column + r) = (x - shift) * *(const Lanes *) (scales + r);
+	}
+	for (; r < n; r++)
+		column[r] = (cells[r].number - shift) * scales[r];
+}
+
+static void
+fill_column(double *column, const Design *design, int index, const Batch *batch, int first,
+			const double *scales, int n)
+{
+	Regressor term = design->terms[index];
+	const Value *cells = batch_column(batch, Max(term.var, 0)) + first;
+
+	if (term.var < 0)
+		memcpy(column, scales, n * sizeof(double));
+	else if (term.state < 0)
+		fill_numbers(column, cells, design->shifts[index], scales, n);
+	else
+		for (int r = 0; r < n; r++)
+			column[r] = ((cells[r].code == term.state) - design->shifts[index]) * scales[r];
+}
+
+/* The rows must be complete. */
+void
+design_count(Design *design, const Schema *schema, const Batch *batch)
+{
+	double scales[MAX_BATCH_ROWS];
+	char *space = palloc(sizeof(double) * design->n * REFLECT_ROWS + sizeof(Lanes));
+	double *block = (double *) TYPEALIGN(sizeof(Lanes), space);
+
+	row_scales(design, schema, batch, scales);
+	for (int i = 1; design->factor[0] == 0 && batch->n_rows > 0 && i < design->n; i++)
+	{
+		Regressor term = design->terms[i];
+		Value first = batch_column(batch, term.var)[0];
+
+		design->shifts[i] = term.state < 0 ? first.number : first.code == term.state;
+	}
+	for (int first = 0; first < batch->n_rows; first += REFLECT_ROWS)
+	{
+		int n = Min(batch->n_rows - first, REFLECT_ROWS);
+		int height = (int) TYPEALIGN(REFLECT_STEP, n);
+
+		for (int i = 0; i < design->n; i++)
+		{
+			double *column = block + (size_t) i * height;
+
+			fill_column(column, design, i, batch, first, scales + first, n);
+			memset(column + n, 0, (height - n) * sizeof(double));
+		}
+		reflect_block(design->factor, design->n, block, height);
+	}
+	pfree(space);
+}
+
+/* Where each term of one design lies in another. */
+static int *
+term_places(const Design *into, const Design *from, const Recoding *recoding)
+{
+	int *places = new_array(int, from->n);
+
+	for (int i = 1; i < from->n; i++)
+	{
+		Regressor term = from->terms[i];
+		int var = recoding->vars[term.var];
+		int state = term.state < 0 ? -1 : recoded_state(recoding, term.var, term.state);
+
+		for (int j = 1; j < into->n; j++)
+			if (into->terms[j].var == var && into->terms[j].state == state)
+				places[i] = j;
+	}
+	return places;
+}
+
+/* A factor's rows stand for all the rows behind it. Only the first depends on the shifts. */
+void
+design_absorb(Design *into, const Design *from, const Recoding *recoding, double scale)
+{
+	int *places = term_places(into, from, recoding);
+	double *shifts = new_array(double, into->n);
+	double *row = new_array(double, into->n);
+
+	for (int i = 1; i < from->n; i++)
+		shifts[places[i]] = from->shifts[i];
+	if (into->factor[0] == 0)
+		memcpy(into->shifts, shifts, into->n * sizeof(double));
+	for (int i = 0; i < from->n; i++)
+	{
+		for (int j = 0; j < into->n; j++)
+			row[j] = i == 0 ? sqrt(scale) * from->factor[0] * (shifts[j] - into->shifts[j]) : 0;
+		for (int j = i; j < from->n; j++)
+			row[places[j]] += sqrt(scale) * from->factor[(size_t) i * from->n + j];
+		triangle_add_row(into->factor, into->n, row);
+	}
+	into->log_noise += scale * from->log_noise;
+}
+
+/* Moves each shift to its term's mean; the first row keeps what rounding the mean loses. */
+static void
+centre(Design *design)
+{
+	for (int i = 1; design->factor[0] > 0 && i < design->n; i++)
+	{
+		double mean = design->shifts[i] + design->factor[i] / design->factor[0];
+
+		design->factor[i] -= design->factor[0] * (mean - design->shifts[i]);
+		design->shifts[i] = mean;
+	}
+}
+
+/* A copy that, up to rounding, does not depend on the order of the rows. */
+Design *
+design_finish(const Design *design, int target, const Recoding *recoding, double scale)
+{
+	Design *finished =
+		design_shape(recoding->to, target, design->noise >= 0 ? recoding->vars[design->noise] : -1);
+
+	design_absorb(finished, design, recoding, scale);
+	for (int64 i = 0; i < (int64) finished->n * finished->n; i++)
+		if (!(fabs(finished->factor[i]) <= MAX_FACTOR))
+			fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+				 errmsg("the sums of the regression are too large"),
+				 errhint("Rescale the columns, the weights or the noise."));
+	triangle_settle(finished->factor, finished->n, COLLINEAR);
+	centre(finished);
+	return finished;
+}

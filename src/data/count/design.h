@@ -1,0 +1,63 @@
+/*
+ * What regression needs from its rows: a triangle R with R'R = X'WX. X has a column of ones, then a
+ * term for each number and for each state of each categorical variable. Numbers are shifted towards
+ * zero first, and X'WX is never formed, so offsets and collinear columns cost few digits.
+ *
+ * The ones come first, so the rest of R is the factor of the terms about their means.
+ */
+#ifndef BAYES_DESIGN_H
+#define BAYES_DESIGN_H
+
+#include "data/read/batch.h"
+#include "data/schema/recoding.h"
+
+#define MAX_TERMS 1000
+#define MIN_NOISE 1e-50
+#define MAX_NOISE 1e50
+#define MAX_FACTOR 1e140
+
+/* A column is a combination of those before it if it keeps only this share of its length. */
+#define COLLINEAR 1e-13
+
+typedef struct Regressor
+{
+	int var;   /* -1 for the ones */
+	int state; /* -1 for a number */
+} Regressor;
+
+/* While counting, terms are in order of arrival. Finished, they follow the schema, target last. */
+typedef struct Design
+{
+	MemoryContext context;
+	int n;
+	Regressor *terms;
+	double *shifts;
+	double *factor;	  /* n by n */
+	int noise;		  /* the variable that holds each row's standard deviation, or -1 */
+	double log_noise; /* the weighted sum of its logarithm */
+} Design;
+
+/* The rows that were left out for a gap, and the columns at fault. */
+typedef struct Gaps
+{
+	double rows;
+	Dictionary columns;
+} Gaps;
+
+extern double checked_noise(const Schema *schema, int noise, double sd);
+extern Design *design_create(void);
+extern Design *design_shape(const Schema *schema, int target, int noise);
+extern void design_grow(Design *design, const Schema *schema, int target, int noise);
+extern void design_count(Design *design, const Schema *schema, const Batch *batch);
+extern void design_absorb(Design *into, const Design *from, const Recoding *recoding, double scale);
+extern Design *design_finish(const Design *design, int target, const Recoding *recoding,
+							 double scale);
+
+/* gaps.c */
+extern void gaps_note(Gaps *gaps, const char *column);
+extern void gaps_add(Gaps *into, const Gaps *from);
+extern void gaps_remove(Gaps *gaps, const Schema *schema, Batch *batch);
+extern Doc *gaps_columns(const Gaps *gaps, const Schema *schema);
+extern void gaps_report(const Gaps *gaps, const Schema *schema, double used, Notices *notices);
+
+#endif

@@ -1,0 +1,400 @@
+/*
+ * Most cells of a row hold their column's usual value, which may be a gap. A grid with no slots for
+ * those values makes the work follow the number of unusual cells. Settling recovers the missing
+ * counts from the margins, and adds everything to the full grid.
+ *
+ * That subtraction must be exact, or an empty cell would come out slightly above or below zero. So
+ * a weight is split into a coarse and a fine part, each a whole number of its own unit, and small
+ * enough that no sum of them is ever rounded. A weight that cannot be split so is a stray, and its
+ * row is counted in full.
+ */
+#include "data/pairs/pair_backlog.h"
+
+/* The rows between two settlements, and the bits of a double that this leaves for each part. */
+#define MAX_ROWS 65536
+#define PART_BITS (53 - 16)
+
+/* A weight may be up to 2 to this power times the typical one. */
+#define HEADROOM_BITS 8
+#define MIN_EXPONENT (-500)
+
+/* How many rows must, and may, vote on the usual values. */
+#define MIN_VOTERS 16
+#define MAX_VOTERS 128
+
+/* The time to settle one cell of the full grid, in units of one increment. */
+#define SETTLING_COST 10
+
+struct PairBacklog
+{
+	PairGrid *full;
+	double rows_seen;
+
+	/* Since the last settlement. The grid has no context if there is nothing to settle. */
+	PairGrid grid;
+	int64 usual_capacity;
+	int *usual;	 /* for each variable, a state or UNKNOWN */
+	double unit; /* of the coarse parts */
+	int rows;
+	double wasted; /* time spent on strays */
+};
+
+/* How a batch differs from some usual values. */
+typedef struct Survey
+{
+	double unusual; /* cells in the average row */
+	bool *has_gaps; /* for each variable */
+} Survey;
+
+PairBacklog *
+pair_backlog_create(PairGrid *full)
+{
+	PairBacklog *backlog = new_object(PairBacklog);
+
+	backlog->full = full;
+	return backlog;
+}
+
+/* One part of the backlog's triangle, and the triangle that it is added to. */
+typedef struct Settlement
+{
+	const double *from;
+	int64 n_cells; /* it has not grown for slots that none of its rows fill */
+	int stride;
+	double total;
+	double *into;
+} Settlement;
+
+/* A variable in the backlog's grid and in the full one. */
+typedef struct Side
+{
+	const Slots *from;
+	const Slots *into;
+	int usual_slot; /* in the full grid */
+} Side;
+
+static inline double
+held(const Settlement *settlement, int one, int other)
+{
+	int64 cell = cell_of(one, other);
+
+	return cell < settlement->n_cells ? settlement->from[cell * settlement->stride] : 0;
+}
+
+static inline void
+credit(const Settlement *settlement, int one, int other, double weight)
+{
+	if (one != NO_SLOT && other != NO_SLOT)
+		settlement->into[cell_of(one, other)] += weight;
+}
+
+static inline void
+settle_table(const Settlement *settlement, Side a, Side b)
+{
+	double both_usual = settlement->total;
+
+	for (int j = UNKNOWN; j < b.from->n; j++)
+	{
+		int other = slot_of(b.from, j);
+		double rest;
+
+		if (other == NO_SLOT)
+			continue;
+		rest = held(settlement, other, other);
+		for (int i = UNKNOWN; i < a.from->n; i++)
+			if (slot_of(a.from, i) != NO_SLOT)
+				rest -= held(settlement, slot_of(a.from, i), other);
+		credit(settlement, a.usual_slot, slot_of(b.into, j), rest);
+		both_usual -= rest;
+	}
+	for (int i = UNKNOWN; i < a.from->n; i++)
+	{
+		int one = slot_of(a.from, i);
+		double rest;
+
+		if (one == NO_SLOT)
+			continue;
+		rest = held(settlement, one, one);
+		both_usual -= rest;
+		for (int j = UNKNOWN; j < b.from->n; j++)
+			if (slot_of(b.from, j) != NO_SLOT)
+			{
+				double weight = held(settlement, one, slot_of(b.from, j));
+
+				credit(settlement, slot_of(a.into, i), slot_of(b.into, j), weight);
+				rest -= weight;
+			}
+		credit(settlement, slot_of(a.into, i), b.usual_slot, rest);
+	}
+	credit(settlement, a.usual_slot, b.usual_slot, both_usual);
+}
+
+static void
+settle_triangle(PairBacklog *backlog, const Side *sides, int n_sides, int class, int layer)
+{
+	const Triangle *from = &backlog->grid.triangles[class * backlog->grid.layers + layer];
+	int parts = layer_parts(&backlog->grid, layer);
+	double *into;
+
+	if (from->cells == NULL)
+		return;
+	into = pair_grid_triangle(backlog->full, class, layer)->cells;
+	for (int first = 0; first < n_sides; first += PAIR_TILE)
+		for (int b = first; b < n_sides; b++)
+			for (int part = 0; part < parts; part++)
+			{
+				Settlement settlement = {from->cells + part, from->capacity / parts, parts,
+										 from->total[part], into};
+
+				CHECK_FOR_INTERRUPTS();
+				for (int a = first; settlement.total > 0 && a < Min(b, first + PAIR_TILE); a++)
+					settle_table(&settlement, sides[a], sides[b]);
+			}
+}
+
+void
+pair_backlog_settle(PairBacklog *backlog)
+{
+	PairGrid *grid = &backlog->grid;
+	Side *sides;
+	int n_sides = 0;
+
+	if (grid->context == NULL)
+		return;
+	sides = new_array_in(grid->context, Side, grid->n_vars);
+	for (int v = 0; v < grid->n_vars; v++)
+	{
+		const Slots *into = &backlog->full->slots[v];
+
+		if (grid->slots[v].n > 0)
+			sides[n_sides++] = (Side){&grid->slots[v], into, slot_of(into, backlog->usual[v])};
+	}
+	for (int c = 0; c < grid->n_classes; c++)
+		for (int layer = 0; layer < grid->layers; layer++)
+			settle_triangle(backlog, sides, n_sides, c, layer);
+	MemoryContextDelete(grid->context);
+	*backlog = (PairBacklog){backlog->full, backlog->rows_seen};
+}
+
+static double
+settling_cost(const PairGrid *full)
+{
+	return SETTLING_COST * (double) full->n_classes * (double) line_start(full->n_slots);
+}
+
+/* Boyer and Moore's vote among the latest rows. Where no value has a majority, any will do. */
+static int *
+usual_values(const PairGrid *full, const Batch *batch)
+{
+	int *usual = new_array(int, full->n_vars);
+
+	for (int v = 0; v < full->n_vars; v++)
+	{
+		const Value *column = batch_column(batch, v);
+		int leader = UNKNOWN;
+		int lead = 0;
+
+		for (int r = Max(batch->n_rows - MAX_VOTERS, 0); full->slots[v].n > 0 && r < batch->n_rows;
+			 r++)
+		{
+			leader = lead == 0 ? column[r].code : leader;
+			lead += column[r].code == leader ? 1 : -1;
+		}
+		usual[v] = leader;
+	}
+	return usual;
+}
+
+static Survey
+survey_batch(const PairGrid *full, const Batch *batch, const int *usual)
+{
+	Survey survey = {0, new_array(bool, full->n_vars)};
+
+	for (int v = 0; v < full->n_vars; v++)
+	{
+		const Value *column = batch_column(batch, v);
+		int unusual = 0;
+		int any = 0;
+
+		if (full->slots[v].n == 0)
+			continue;
+		for (int r = 0; r < batch->n_rows; r++)
+		{
+			unusual += column[r].code != usual[v];
+			any |= column[r].code;
+		}
+		survey.unusual += (double) unusual / batch->n_rows;
+		survey.has_gaps[v] = any < 0;
+	}
+	return survey;
+}
+
+/* The unit that suits weights near the geometric mean of the batch's. */
+static double
+coarse_unit(const Batch *batch)
+{
+	int sum = 0;
+
+	for (int r = 0; r < batch->n_rows; r++)
+		sum += ilogb(fmax(batch->weights[r], ldexp(1, MIN_EXPONENT)));
+	return ldexp(1, sum / batch->n_rows + HEADROOM_BITS - PART_BITS);
+}
+
+/*
+ * Starts on a batch if that would pay. After a full one, expect as many rows again as were seen.
+ * With weights the choice ignores the kernel, which therefore cannot change how sums are rounded.
+ */
+static bool
+start(PairBacklog *backlog, const Batch *batch)
+{
+	PairGrid *full = backlog->full;
+	int columns = pair_grid_columns(full);
+	int rows = Max(batch->n_rows / full->n_classes, 1);
+	double row_cost = pair_grid_cost(full, rows, columns, full->layers == 1) / rows;
+	double ahead = batch_is_full(batch) ? fmin(backlog->rows_seen, MAX_ROWS) : batch->n_rows;
+	int *usual;
+	Survey survey;
+
+	if (batch->n_rows < MIN_VOTERS || ahead * row_cost <= settling_cost(full))
+		return false;
+	usual = usual_values(full, batch);
+	survey = survey_batch(full, batch, usual);
+	if (survey.unusual > 0.75 * columns)
+		return false;
+	backlog->grid =
+		(PairGrid){memory_context(full->context), full->layers, full->layers > 1 ? MAX_PARTS : 1};
+	reserve_array(backlog->grid.context, int, backlog->usual, backlog->usual_capacity,
+				  full->n_vars);
+	memcpy(backlog->usual, usual, full->n_vars * sizeof(int));
+	pair_grid_resize(&backlog->grid, full->n_vars, full->n_classes);
+	backlog->unit = coarse_unit(batch);
+	return true;
+}
+
+/* Whether other usual values would save more on this batch alone than settling costs. */
+static bool
+is_stale(const PairBacklog *backlog, const Batch *batch, double unusual)
+{
+	const PairGrid *full = backlog->full;
+	double cost = pair_grid_cost(full, batch->n_rows, unusual, false);
+	double fewest;
+
+	if (batch->n_rows < MIN_VOTERS || cost <= settling_cost(full))
+		return false;
+	fewest = survey_batch(full, batch, usual_values(full, batch)).unusual;
+	return fewest < unusual / 2 &&
+		   cost - pair_grid_cost(full, batch->n_rows, fewest, false) > settling_cost(full);
+}
+
+/* Surveys the batch, and gives slots to its values. A late variable was a gap in earlier rows. */
+static double
+make_room(PairBacklog *backlog, const Batch *batch)
+{
+	const PairGrid *full = backlog->full;
+	PairGrid *grid = &backlog->grid;
+	Survey survey;
+
+	reserve_array(grid->context, int, backlog->usual, backlog->usual_capacity, full->n_vars);
+	for (int v = grid->n_vars; v < full->n_vars; v++)
+		backlog->usual[v] = UNKNOWN;
+	survey = survey_batch(full, batch, backlog->usual);
+	pair_grid_resize(grid, full->n_vars, full->n_classes);
+	for (int v = 0; v < full->n_vars; v++)
+	{
+		pair_grid_add_states(grid, v, full->slots[v].n, backlog->usual[v]);
+		if (survey.has_gaps[v] && backlog->usual[v] != UNKNOWN)
+			pair_grid_add_gap(grid, v);
+	}
+	return survey.unusual;
+}
+
+static inline double
+rounded_down(double x, double unit)
+{
+	return (double) (int64) (x / unit) * unit;
+}
+
+static bool
+split_weight(double weight, double unit, double *parts)
+{
+	const double units = (double) (INT64CONST(1) << PART_BITS);
+	double coarse = weight < unit * units ? rounded_down(weight, unit) : 0;
+	double fine = weight - coarse;
+
+	if (fine >= unit || rounded_down(fine, unit / units) != fine)
+		return false;
+	parts[0] = coarse;
+	parts[1] = fine;
+	return true;
+}
+
+static void
+count_weights(PairBacklog *backlog, const ClassRows *groups, double unusual)
+{
+	PairGrid *full = backlog->full;
+	const Batch *batch = groups->batch;
+	double *parts = new_array(double, (int64) MAX_PARTS * batch->n_rows);
+	ClassRows strays = {batch, new_array(int, full->n_classes + 1)};
+	int columns = pair_grid_columns(full);
+	int n = 0;
+
+	for (int c = 0; c < full->n_classes; c++)
+	{
+		for (int i = groups->starts[c]; i < groups->starts[c + 1]; i++)
+		{
+			int r = groups->rows[i];
+
+			if (!split_weight(batch->weights[r], backlog->unit, parts + (size_t) MAX_PARTS * r))
+				strays.rows[n++] = r;
+		}
+		strays.starts[c + 1] = n;
+	}
+	pair_grid_count(&backlog->grid, groups, 0, parts, unusual);
+	pair_grid_count(full, &strays, 0, batch->weights, columns);
+	backlog->wasted += pair_grid_cost(full, n, columns, false);
+}
+
+static double
+bytes_needed(const PairGrid *grid)
+{
+	return (grid->parts + grid->layers - 1.0) * grid->n_classes *
+		   (double) line_start(grid->n_slots) * sizeof(double);
+}
+
+bool
+pair_backlog_count(PairBacklog *backlog, const ClassRows *groups, double spare)
+{
+	PairGrid *full = backlog->full;
+	PairGrid *grid = &backlog->grid;
+	const Batch *batch = groups->batch;
+	double unusual = 0;
+
+	backlog->rows_seen += batch->n_rows;
+	if (backlog->rows + batch->n_rows > MAX_ROWS || backlog->wasted > settling_cost(full))
+		pair_backlog_settle(backlog);
+	if (grid->context != NULL)
+	{
+		unusual = make_room(backlog, batch);
+		if (is_stale(backlog, batch, unusual))
+			pair_backlog_settle(backlog);
+	}
+	if (grid->context == NULL)
+	{
+		if (!start(backlog, batch))
+			return false;
+		unusual = make_room(backlog, batch);
+	}
+	if (bytes_needed(grid) > spare)
+	{
+		pair_backlog_settle(backlog);
+		return false;
+	}
+
+	backlog->rows += batch->n_rows;
+	pair_grid_count(grid, groups, grid->layers - 1, batch->repeats, unusual);
+	if (grid->layers > 1 && all_ones(batch->weights, batch->n_rows))
+		pair_grid_count(full, groups, 0, batch->weights, pair_grid_columns(full));
+	else if (grid->layers > 1)
+		count_weights(backlog, groups, unusual);
+	return true;
+}

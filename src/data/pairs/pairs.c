@@ -1,0 +1,195 @@
+/*
+ * Finished counts for every pair of features.
+ */
+#include "data/pairs/pairs.h"
+
+#include "math/moments.h"
+
+/* A smaller share of a table adds nothing to its information, and its ratios could overflow. */
+#define NEGLIGIBLE_SHARE 1e-100
+
+static double
+pair_cells(const Variable *a, const Variable *b)
+{
+	if (a->kind == VAR_GAUSSIAN && b->kind == VAR_GAUSSIAN)
+		return moments_width(2);
+	return (double) margin_width(a) * margin_width(b);
+}
+
+Pairs *
+pairs_shape(const Schema *schema, int target)
+{
+	Pairs *pairs = new_object(Pairs);
+	double cells = 0;
+	int64 index = 0;
+	int n = 0;
+
+	pairs->schema = schema;
+	pairs->target = target;
+	pairs->n_classes = target >= 0 ? schema->vars[target]->n_states : 1;
+	pairs->features = new_array(int, schema->n);
+	pairs->positions = new_array(int, schema->n);
+	for (int v = 0; v < schema->n; v++)
+	{
+		pairs->positions[v] = is_feature(schema, v, target) ? n : -1;
+		if (pairs->positions[v] >= 0)
+			pairs->features[n++] = v;
+	}
+	pairs->n_features = n;
+
+	memory_require(0.5 * n * n * sizeof(int64), "the counts of all pairs", "use fewer columns");
+	pairs->offsets = new_array(int64, (int64) n * (n - 1) / 2);
+	for (int b = 0; b < n; b++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int a = 0; a < b; a++)
+		{
+			pairs->offsets[index++] = (int64) fmin(cells, 1e18);
+			cells += pairs->n_classes *
+					 pair_cells(schema->vars[pairs->features[a]], schema->vars[pairs->features[b]]);
+		}
+	}
+	memory_require(cells * sizeof(double), "the counts of all pairs",
+				   "use fewer columns or states");
+	pairs->n_cells = (int64) cells;
+	return pairs;
+}
+
+Family *
+pair_shape(const Schema *schema, int target, int parent, int child)
+{
+	int parents[] = {target, parent};
+
+	return family_shape(schema, child, parents + (target < 0), 2 - (target < 0));
+}
+
+static void
+copy_moments(double *into, const double *from, const Family *family)
+{
+	if (family->n_inputs > 0 && family->inputs[0] > family->var)
+		moments_select(into, from, 2, (int[]){1, 0}, 2);
+	else
+		memcpy(into, from, family->width * sizeof(double));
+}
+
+static void
+fetch_table(const Pairs *pairs, int64 offset, bool transposed, Family *family)
+{
+	int size = family->sizes[family->n_given - 1];
+
+	for (int config = 0; config < family->n_configs; config++)
+	{
+		int state = config % size;
+		int64 start = offset + (int64) (config - state) * family->width;
+
+		for (int s = 0; s < family->width; s++)
+		{
+			int64 cell = start + (transposed ? s * size + state : state * family->width + s);
+
+			family_block(family, config)[s] = pairs->counts[cell];
+			if (pairs->base != NULL)
+				family->base[config] += pairs->base[cell];
+		}
+	}
+}
+
+/* The counts of the child given the class and the parent. */
+Family *
+pairs_family(const Pairs *pairs, int parent, int child)
+{
+	Family *family = pair_shape(pairs->schema, pairs->target, parent, child);
+	int64 offset = pairs_offset(pairs, parent, child);
+
+	family_allocate(family, pairs->schema, pairs->base != NULL);
+	if (family->kind == VAR_CATEGORICAL)
+	{
+		fetch_table(pairs, offset, parent > child, family);
+		return family;
+	}
+	for (int config = 0; config < family->n_configs; config++, offset += family->width)
+	{
+		copy_moments(family_block(family, config), pairs->counts + offset, family);
+		if (pairs->base != NULL)
+			family->base[config] = pairs->base[offset];
+	}
+	return family;
+}
+
+/* The reverse of pairs_family, for a Gaussian child. */
+void
+pairs_store(Pairs *pairs, const Family *family)
+{
+	int64 offset = pairs_offset(pairs, family->parents[family->n_parents - 1], family->var);
+
+	for (int config = 0; config < family->n_configs; config++, offset += family->width)
+	{
+		copy_moments(pairs->counts + offset, family_block(family, config), family);
+		if (pairs->base != NULL)
+			pairs->base[offset] = family->base[config];
+	}
+}
+
+/* The mutual information of a table times its weight, which is added to "total". */
+static double
+table_information(const double *table, int height, int width, double *columns, double *total)
+{
+	double weight = 0;
+	double sum = 0;
+
+	for (int j = 0; j < width; j++)
+	{
+		double column = 0;
+
+		for (int i = 0; i < height; i++)
+			column += table[(int64) i * width + j];
+		columns[j] = column;
+		weight += column;
+	}
+	for (int i = 0; i < height; i++, table += width)
+	{
+		double row = 0;
+
+		for (int j = 0; j < width; j++)
+			row += table[j];
+		for (int j = 0; j < width; j++)
+			if (table[j] > NEGLIGIBLE_SHARE * weight)
+				sum += table[j] * log(table[j] / row / (columns[j] / weight));
+	}
+	*total += weight;
+	return sum;
+}
+
+/*
+ * The mutual information of every two categorical features, by pairs_index, in nats for each row:
+ * in one class, or given the class if that is -1. It is -1 if no row knows both.
+ */
+double *
+pairs_information(const Pairs *pairs, int class)
+{
+	double *information = new_array(double, (int64) pairs->n_features *(pairs->n_features - 1) / 2);
+
+	for (int b = 0; b < pairs->n_features; b++)
+	{
+		const Variable *later = pairs->schema->vars[pairs->features[b]];
+		double *columns = new_array(double, later->n_states);
+
+		for (int a = 0; later->kind == VAR_CATEGORICAL && a < b; a++)
+		{
+			const Variable *earlier = pairs->schema->vars[pairs->features[a]];
+			int64 index = pairs_index(pairs, pairs->features[a], pairs->features[b]);
+			int64 size = (int64) earlier->n_states * later->n_states;
+			double total = 0;
+			double sum = 0;
+
+			if (earlier->kind != VAR_CATEGORICAL)
+				continue;
+			CHECK_FOR_INTERRUPTS();
+			for (int c = Max(class, 0); c < (class < 0 ? pairs->n_classes : class + 1); c++)
+				sum += table_information(pairs->counts + pairs->offsets[index] + c * size,
+										 earlier->n_states, later->n_states, columns, &total);
+			information[index] = total > 0 ? Max(sum / total, 0) : -1;
+		}
+		pfree(columns);
+	}
+	return information;
+}

@@ -1,0 +1,330 @@
+/*
+ * Reading a jsonb object as a row. Keys may vary between rows: in training a key becomes a
+ * variable when it first has a value, and a key that is absent is unknown.
+ */
+#include "data/read/reader.h"
+
+#include "utils/fmgrprotos.h"
+
+#define NOT_USED (-1)
+#define NOT_YET (-2) /* wanted, but only null so far */
+
+static JsonbValue *
+value_at(Jsonb *object, const char *key)
+{
+	return getKeyJsonValueFromContainer(&object->root, key, (int) strlen(key), NULL);
+}
+
+static bool
+is_array(const JsonbValue *value)
+{
+	return value->type == jbvBinary && JsonContainerIsArray(value->val.binary.data);
+}
+
+/* The value must be a scalar other than null. */
+static Span
+scalar_label(const JsonbValue *value)
+{
+	if (value->type == jbvString)
+		return (Span){value->val.string.val, value->val.string.len};
+	if (value->type == jbvBool)
+		return span_of(value->val.boolean ? "true" : "false");
+	return span_of(
+		DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric))));
+}
+
+static void
+refuse_value(const Variable *var, const char *what)
+{
+	fail(ERRCODE_DATATYPE_MISMATCH,
+		 errmsg("key \"%s\" holds %s, but its variable is of kind \"%s\"", var->name, what,
+				kind_names[var->kind]),
+		 errhint("List a key that holds arrays in option \"sets\" or \"words\", and one that holds "
+				 "objects in \"exclude\"."));
+}
+
+/* A scalar is one item, as when a form saves a single tick without an array. */
+static Value
+items_value(Coder *coder, const JsonbValue *value, Batch *batch)
+{
+	int n = is_array(value) ? (int) JsonContainerSize(value->val.binary.data) : 1;
+	BagCoder items = {coder, batch_new_bag(batch, n)};
+
+	for (int i = 0; i < n; i++)
+	{
+		const JsonbValue *item =
+			is_array(value) ? getIthJsonbValueFromContainer(value->val.binary.data, i) : value;
+
+		if (item->type == jbvBinary)
+			refuse_value(coder->var, "nested values");
+		if (item->type == jbvNumeric)
+			code_item(&items, label_without_zeros(scalar_label(item)), 1);
+		else if (item->type != jbvNull)
+			code_item(&items, scalar_label(item), 1);
+	}
+	return code_bag(&items);
+}
+
+static Value
+scalar_value(Coder *coder, const JsonbValue *value)
+{
+	const Variable *var = coder->var;
+	Span label = scalar_label(value);
+
+	/* JSON has one type of number, and whole numbers are already being counted as states. */
+	if (value->type == jbvNumeric && var->unconfirmed && !label_is_unknown(var, label) &&
+		memchr(label.data, '.', label_without_zeros(label).length) != NULL)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("key \"%s\" holds the fraction %s, but JSON numbers are categorical by default",
+					var->name, clipped(span_string(label))),
+			 errhint("List the key in option \"continuous\", \"bins\" or \"categorical\"."));
+	return code_label(coder, label, value->type == jbvNumeric);
+}
+
+static Value
+steps_value(Coder *coder, const JsonbValue *value, Batch *batch)
+{
+	JsonbIterator *iterator;
+	JsonbIteratorToken token;
+	JsonbValue step;
+	Bag *steps;
+
+	if (!is_array(value))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("key \"%s\" does not hold an array of steps", coder->var->name),
+			 errhint("Write a sequence as [\"a\", null, \"b\"]."));
+	steps = batch_new_bag(batch, JsonContainerSize(value->val.binary.data));
+	iterator = JsonbIteratorInit(value->val.binary.data);
+	while ((token = JsonbIteratorNext(&iterator, &step, true)) != WJB_DONE)
+	{
+		if (token != WJB_ELEM)
+			continue;
+		if (step.type == jbvBinary)
+			fail(ERRCODE_DATATYPE_MISMATCH,
+				 errmsg("key \"%s\" holds nested values", coder->var->name),
+				 errhint("Each step is a label, a number or null."));
+		add_step(steps, coder->var,
+				 step.type == jbvNull ? code_gap(coder) : scalar_value(coder, &step));
+	}
+	return (Value){.bag = steps};
+}
+
+static Value
+key_value(Coder *coder, const JsonbValue *value, Batch *batch)
+{
+	const Variable *var = coder->var;
+
+	if (value == NULL || value->type == jbvNull)
+		return code_null(coder);
+	if (kind_has_steps(var->kind))
+		return steps_value(coder, value, batch);
+	if (value->type == jbvBinary && !kind_is_bag(var->kind))
+		refuse_value(var, is_array(value) ? "an array" : "an object");
+	if (kind_is_bag(var->kind))
+	{
+		if (value->type == jbvBinary || !var->unconfirmed)
+			return value->type == jbvString && label_trim(scalar_label(value)).length == 0
+					   ? code_null(coder)
+					   : items_value(coder, value, batch);
+		refuse_value(var, "a scalar");
+	}
+
+	return scalar_value(coder, value);
+}
+
+/* An array lists the states that are possible; an object gives each a likelihood. */
+static double *
+soft_evidence(Coder *coder, const JsonbValue *value)
+{
+	const Variable *var = coder->var;
+	const Doc *given = doc_from_jsonb(JsonbValueToJsonb(unconstify(JsonbValue *, value)));
+	double *likelihoods = new_array(double, var->n_states);
+
+	for (int i = 0; i < given->n; i++)
+	{
+		const Doc *item = given->items[i];
+		const char *label = given->kind == DOC_ARRAY ? item->text : given->keys[i];
+		int state;
+
+		if (label == NULL ||
+			(given->kind == DOC_OBJECT &&
+			 (item->kind != DOC_NUMBER || !(item->number >= 0 && item->number <= MAX_VALUE))))
+			bad_argument(
+				errmsg("the evidence for \"%s\" is neither a state nor soft evidence", var->name),
+				errhint(
+					"List the possible states in an array, or map states to likelihoods of 0 or more."));
+		state =
+			code_label(coder, span_of(label), given->kind == DOC_ARRAY && item->kind == DOC_NUMBER)
+				.code;
+		if (state >= 0)
+			likelihoods[state] = given->kind == DOC_ARRAY ? 1 : item->number;
+	}
+	return likelihoods;
+}
+
+static void
+add_variable(Reader *reader, const char *name, bool holds_arrays)
+{
+	CellType type = {.form = CELL_JSON, .is_array = holds_arrays};
+
+	if (schema_find(reader->schema, name) < 0 && selection_wants(reader->selection, name))
+		selection_add(reader->selection, reader->schema, name, &type);
+}
+
+/* Variables that options name exist from the start: a structure refers to them. */
+static void
+start_training(Reader *reader)
+{
+	const Doc *mentions = reader->selection->mentions;
+
+	reader->schema->from_json = true;
+	for (int i = 0; i < mentions->n; i++)
+		if (strcmp(mentions->items[i]->text, "columns") != 0)
+			add_variable(reader, mentions->keys[i], false);
+	selection_add_hidden(reader->selection, reader->schema);
+	reader_find_target(reader);
+}
+
+static void
+refuse_key(const Reader *reader, const char *name)
+{
+	const Schema *schema = reader->schema;
+
+	fail(ERRCODE_UNDEFINED_COLUMN,
+		 errmsg("the model has no variable \"%s\", named in the evidence", clipped(name)),
+		 errdetail("Option \"strict\": false ignores unknown keys and states."),
+		 errhint_nearest(name, schema->names.words, schema->n, "variables"));
+}
+
+static int
+scoring_variable(const Reader *reader, Span key, const JsonbValue *value)
+{
+	int var = dictionary_find(&reader->schema->names, key);
+
+	if (var < 0 && reader->strict_keys && value->type != jbvNull)
+		refuse_key(reader, span_string(key));
+	if (var < 0 || var == reader->ignored || variable_is_empty(reader->schema->vars[var]))
+		return NOT_USED;
+	return var;
+}
+
+static int
+training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batch)
+{
+	int index = dictionary_find(&reader->keys, key);
+	const char *name;
+
+	if (index < 0)
+	{
+		memory_require(reader->keys.bytes, "the keys of the rows", "remove the keys that vary");
+		index = dictionary_add(&reader->keys, key);
+		reserve_array(reader->context, int, reader->key_vars, reader->key_capacity, index + 1);
+		reader->key_vars[index] =
+			selection_wants(reader->selection, reader->keys.words[index]) ? NOT_YET : NOT_USED;
+	}
+	if (reader->key_vars[index] != NOT_YET)
+		return reader->key_vars[index];
+
+	name = reader->keys.words[index];
+	if (schema_find(reader->schema, name) < 0)
+	{
+		if (value->type == jbvNull ||
+			(value->type == jbvString && label_trim(scalar_label(value)).length == 0))
+			return NOT_USED;
+		add_variable(reader, name, is_array(value));
+		reader_add_coders(reader, UNSEEN_ADDED);
+		batch_widen(batch, reader->schema);
+	}
+	reader->key_vars[index] = schema_find(reader->schema, name);
+	reader->schema->vars[reader->key_vars[index]]->seen = true;
+	return reader->key_vars[index];
+}
+
+static double
+object_weight(const Reader *reader, Jsonb *object)
+{
+	const JsonbValue *value = value_at(object, reader->weight);
+	bool is_null = value == NULL || value->type == jbvNull;
+	double weight = NAN;
+
+	if (!is_null && (value->type == jbvBinary || !label_number(scalar_label(value), &weight)))
+		weight = NAN;
+	return checked_weight(reader, is_null, weight);
+}
+
+static bool
+knows_required(Reader *reader, Jsonb *object, Batch *batch)
+{
+	Coder *coder = &reader->coders[reader->required];
+	const JsonbValue *value = value_at(object, coder->var->name);
+
+	coder->var->seen |= value != NULL;
+	return variable_is_answered(coder->var, key_value(coder, value, batch));
+}
+
+/*
+ * In rows of data, a key that is absent was not answered, which "missing_as_state" makes a state.
+ * In a question typed by a person, it was not asked.
+ */
+static void
+fill_absent(Reader *reader, Jsonb *object, Batch *batch)
+{
+	bool is_data = reader->schema->from_json && !reader->strict_keys;
+
+	for (int v = 0; v < reader->schema->n; v++)
+	{
+		const Variable *var = reader->schema->vars[v];
+		bool unanswered = is_data && var->missing_as_state && v != reader->ignored &&
+						  value_at(object, var->name) == NULL;
+
+		if (reader->soft != NULL)
+			reader->soft[v] = NULL;
+		batch_column(batch, v)[batch->n_rows] =
+			unanswered ? code_null(&reader->coders[v]) : unknown_value(var->kind);
+	}
+}
+
+bool
+read_object(Reader *reader, Jsonb *object, Batch *batch)
+{
+	JsonbIterator *iterator = JsonbIteratorInit(&object->root);
+	JsonbIteratorToken token;
+	JsonbValue value;
+	Span key = {"", 0};
+	double weight;
+
+	if (!JB_ROOT_IS_OBJECT(object))
+		fail(ERRCODE_DATATYPE_MISMATCH, errmsg("a jsonb row must be an object"),
+			 errhint("Write it as '{\"name\": value}'."));
+	if (reader->selection != NULL && !reader->schema->from_json)
+		start_training(reader);
+	reader_add_coders(reader, reader->strict_keys ? UNSEEN_REFUSED : UNSEEN_UNKNOWN);
+	if (batch->n_vars < reader->schema->n)
+		batch_resize(batch, reader->schema, batch->capacity);
+
+	weight = reader->weight != NULL ? object_weight(reader, object) : 1;
+	if (weight == 0 || (reader->required >= 0 && !knows_required(reader, object, batch)))
+		return false;
+
+	fill_absent(reader, object, batch);
+	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
+	{
+		int var = NOT_USED;
+
+		CHECK_FOR_INTERRUPTS();
+		if (token == WJB_KEY)
+			key = scalar_label(&value);
+		else if (token == WJB_VALUE)
+			var = reader->selection != NULL ? training_variable(reader, key, &value, batch)
+											: scoring_variable(reader, key, &value);
+		if (var >= 0 && reader->soft != NULL && value.type == jbvBinary &&
+			reader->schema->vars[var]->kind == VAR_CATEGORICAL)
+			reader->soft[var] = soft_evidence(&reader->coders[var], &value);
+		else if (var >= 0)
+			batch_column(batch, var)[batch->n_rows] =
+				key_value(&reader->coders[var], &value, batch);
+	}
+	batch->weights[batch->n_rows] = weight;
+	batch->repeats[batch->n_rows++] = 1;
+	return true;
+}

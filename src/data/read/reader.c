@@ -1,0 +1,354 @@
+/*
+ * Matching a row type's columns with variables, by name.
+ */
+#include "data/read/reader.h"
+
+#include "access/sysattr.h"
+#include "catalog/pg_constraint.h"
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+static Reader *
+reader_create(Schema *schema)
+{
+	Reader *reader = new_object(Reader);
+
+	reader->context = CurrentMemoryContext;
+	reader->schema = schema;
+	reader->required = reader->ignored = reader->optional = -1;
+	dictionary_init(&reader->keys, reader->context);
+	return reader;
+}
+
+void
+reader_use_weights(Reader *reader, const Doc *options)
+{
+	reader->weight = weight_column(options);
+	reader->weight_option = doc_get(options, "weight") != NULL ? "weight" : "sampling_weight";
+}
+
+Reader *
+reader_for_training(Schema *schema, const Doc *options, bool needs_target)
+{
+	Reader *reader = reader_create(schema);
+
+	reader->selection = selection_create(options);
+	reader_use_weights(reader, options);
+	reader->needs_target = needs_target;
+	reader->strict_columns = true;
+	return reader;
+}
+
+Reader *
+reader_for_scoring(Schema *schema, bool strict, Notices *notices)
+{
+	Reader *reader = reader_create(schema);
+
+	reader->strict_columns = reader->strict_keys = strict;
+	reader->notices = notices;
+	return reader;
+}
+
+/* Gives a coder to each variable that has none yet. */
+void
+reader_add_coders(Reader *reader, Unseen unseen)
+{
+	const Selection *selection = reader->selection;
+
+	reserve_array(reader->context, Coder, reader->coders, reader->coder_capacity,
+				  reader->schema->n);
+	for (; reader->n_coders < reader->schema->n; reader->n_coders++)
+		reader->coders[reader->n_coders] = (Coder){
+			.var = reader->schema->vars[reader->n_coders],
+			.unseen = selection != NULL ? UNSEEN_ADDED : unseen,
+			.marks_unseen = (reader->marks_unseen || reader->n_coders == reader->required) &&
+							reader->schema->vars[reader->n_coders]->kind == VAR_CATEGORICAL,
+			.max_states = selection != NULL ? selection->max_states : 0,
+			.context = reader->context,
+			.notices = reader->notices};
+}
+
+void
+reader_find_target(Reader *reader)
+{
+	int target = schema_find(reader->schema, reader->selection->target);
+	const Variable *var;
+
+	if (reader->selection->steps != NULL)
+		reader->required = schema_find(reader->schema, reader->selection->steps);
+	if (target < 0 || !reader->needs_target)
+		return;
+	var = reader->schema->vars[target];
+	if (var->kind != VAR_CATEGORICAL && var->quantiles == 0)
+		fail(ERRCODE_DATATYPE_MISMATCH, errmsg("the target \"%s\" is not categorical", var->name),
+			 errhint("List it in option \"categorical\", or give it \"bins\"."));
+	reader->required = target;
+}
+
+double
+checked_weight(const Reader *reader, bool is_null, double weight)
+{
+	if (is_null || !(weight >= 0 && weight <= MAX_WEIGHT))
+		bad_data(errmsg("weight column \"%s\" has the value %s", reader->weight,
+						is_null ? "NULL" : number_text(weight)),
+				 errhint("A weight is a number from 0 to 1e50. Use 0 to leave a row out."));
+	return weight;
+}
+
+static const char *
+column_name(TupleDesc descriptor, int index)
+{
+	return NameStr(TupleDescAttr(descriptor, index)->attname);
+}
+
+/* ROW(a, b) loses its names, and so can a subquery's row on its way from a Citus worker. */
+static void
+check_has_names(TupleDesc descriptor)
+{
+	for (int i = 0; i < descriptor->natts; i++)
+		if (descriptor->tdtypeid != RECORDOID ||
+			strcmp(column_name(descriptor, i), psprintf("f%d", i + 1)) != 0)
+			return;
+	fail(ERRCODE_DATATYPE_MISMATCH, errmsg("the row has no named columns"),
+		 errhint("Pass the alias of a table, a view or a subquery, not ROW(...). On Citus, use a "
+				 "table or cast the row to a composite type."));
+}
+
+/* The name of the table's primary key, if the row is a table's and the key has one column. */
+static const char *
+primary_key(TupleDesc descriptor)
+{
+	Oid table = get_typ_typrelid(descriptor->tdtypeid);
+	Oid constraint;
+	int member;
+
+	if (!OidIsValid(table) ||
+		!bms_get_singleton_member(get_primary_key_attnos(table, true, &constraint), &member))
+		return NULL;
+	return get_attname(table, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber), true);
+}
+
+static void
+require_column(const Dictionary *names, const char *name, const char *option)
+{
+	if (dictionary_find(names, span_of(name)) < 0)
+		fail(
+			ERRCODE_UNDEFINED_COLUMN,
+			errmsg("the row has no column \"%s\", named in \"%s\"", clipped(name), option),
+			strcmp(option, "structure") == 0
+				? errdetail("A variable without a column must be in option \"hidden\" of bayes.em.")
+				: 0,
+			errhint_nearest(name, names->words, names->n, "columns"));
+}
+
+static void
+choose_variables(Reader *reader, const Dictionary *names)
+{
+	const Selection *selection = reader->selection;
+	const char *key = primary_key(reader->descriptor);
+
+	for (int i = 0; i < selection->mentions->n; i++)
+		require_column(names, selection->mentions->keys[i], selection->mentions->items[i]->text);
+	for (int i = 0; i < reader->descriptor->natts; i++)
+	{
+		const char *name = column_name(reader->descriptor, i);
+
+		if (TupleDescAttr(reader->descriptor, i)->attisdropped ||
+			!selection_wants(selection, name) || schema_find(reader->schema, name) >= 0 ||
+			(key != NULL && strcmp(key, name) == 0 && doc_get(selection->mentions, name) == NULL))
+			continue;
+		selection_add(selection, reader->schema, name, &reader->columns[i].type)->seen = true;
+	}
+	if (reader->schema->n == 0)
+		bad_argument(errmsg("the row has no column to learn from"),
+					 errhint("Check options \"columns\" and \"exclude\". A primary key is used "
+							 "only when an option names it."));
+	selection_add_hidden(selection, reader->schema);
+	reader_find_target(reader);
+}
+
+static void
+bind_variable(Reader *reader, Column *column, int index)
+{
+	const Variable *var = reader->schema->vars[index];
+	CellForm form = column->type.form;
+
+	if (!cell_fits(&column->type, var))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("column \"%s\" has type %s, but the model's variable is of kind \"%s\"",
+					var->name, format_type_be(column->type.declared), kind_names[var->kind]),
+			 errhint("Cast the column to the type that it had in training."));
+	column->var = index;
+	column->path = PATH_CODED;
+	if (var->kind == VAR_CATEGORICAL && !(var->cuts != NULL && form_is_float(form)) &&
+		(column->by_value || column->length == -1))
+		column->path = PATH_CACHED;
+}
+
+static void
+bind_weight(const Reader *reader, Column *column)
+{
+	if (!form_is_number(column->type.form) || column->type.is_array)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("weight column \"%s\" has type %s, not a number", reader->weight,
+					format_type_be(column->type.declared)),
+			 errhint("Cast it to float8 in a subquery."));
+	column->path = PATH_WEIGHT;
+}
+
+static bool
+is_read(const Reader *reader, int var)
+{
+	return var >= 0 && var != reader->ignored && !reader->schema->vars[var]->hidden &&
+		   (reader->selection != NULL || !variable_is_empty(reader->schema->vars[var]));
+}
+
+static void
+bind_columns(Reader *reader, const Dictionary *names)
+{
+	bool *bound = new_array(bool, names->n);
+
+	reader->n_columns = 0;
+	for (int i = 0; i < reader->descriptor->natts; i++)
+	{
+		const char *name = column_name(reader->descriptor, i);
+		int var = schema_find(reader->schema, name);
+		bool is_weight = reader->weight != NULL && strcmp(reader->weight, name) == 0;
+		int position = dictionary_find(names, span_of(name));
+
+		if (TupleDescAttr(reader->descriptor, i)->attisdropped ||
+			!(is_weight || is_read(reader, var)))
+			continue;
+		if (bound[position])
+			fail(ERRCODE_AMBIGUOUS_COLUMN, errmsg("the row has two columns named \"%s\"", name),
+				 errhint("Rename one of them in a subquery."));
+		bound[position] = true;
+		if (is_weight && is_read(reader, var))
+			bad_argument(errmsg("\"%s\" is both a variable of the model and the weight", name),
+						 errhint("Select the column twice under different names."));
+		if (is_weight)
+			bind_weight(reader, &reader->columns[i]);
+		else
+			bind_variable(reader, &reader->columns[i], var);
+		reader->n_columns = i + 1;
+	}
+}
+
+static void
+check_complete(const Reader *reader, const Dictionary *names)
+{
+	if (reader->weight != NULL)
+		require_column(names, reader->weight, reader->weight_option);
+	for (int v = 0; v < reader->schema->n; v++)
+	{
+		const char *name = reader->schema->vars[v]->name;
+		bool needed = v == reader->required || (reader->strict_columns && v != reader->optional);
+
+		if (needed && is_read(reader, v) && dictionary_find(names, span_of(name)) < 0)
+			fail(ERRCODE_UNDEFINED_COLUMN,
+				 errmsg("the row has no column \"%s\", which the model uses", name),
+				 v == reader->required
+					 ? errhint_nearest(name, names->words, names->n, "columns")
+					 : errhint("Rename the column to match, or pass option \"strict\": false to "
+							   "treat it as unknown."));
+	}
+}
+
+static uint8
+alignment_of(char align)
+{
+	if (align == TYPALIGN_DOUBLE)
+		return ALIGNOF_DOUBLE;
+	if (align == TYPALIGN_INT)
+		return ALIGNOF_INT;
+	return align == TYPALIGN_SHORT ? ALIGNOF_SHORT : 1;
+}
+
+/* Prepares to read rows of a type; the first type that a learner meets gives its variables. */
+void
+reader_bind(Reader *reader, Oid type, int32 typmod)
+{
+	const TypeCacheEntry *entry = lookup_type_cache(type, 0);
+	TupleDesc descriptor = lookup_rowtype_tupdesc(type, typmod);
+	Dictionary names;
+
+	reader->type = InvalidOid;
+	reader->type_entry = entry;
+	reader->layout = entry->tupDesc_identifier;
+	reader->checked_stamp = typmod;
+	reader->descriptor = descriptor;
+	memory_free(reader->columns);
+	memory_free(reader->pending);
+	reader->columns = new_array_in(reader->context, Column, descriptor->natts);
+	reader->pending = new_array_in(reader->context, PendingCell, descriptor->natts);
+	dictionary_init(&names, CurrentMemoryContext);
+	check_has_names(descriptor);
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
+		Column *column = &reader->columns[i];
+
+		column->length = attribute->attlen;
+		column->by_value = attribute->attbyval;
+		column->alignment = alignment_of(attribute->attalign);
+		cache_init(&column->cache);
+		if (attribute->attisdropped)
+			continue;
+		column->type = cell_type(attribute->atttypid);
+		if (dictionary_find(&names, span_of(NameStr(attribute->attname))) < 0)
+			dictionary_add(&names, span_of(NameStr(attribute->attname)));
+	}
+
+	if (reader->selection != NULL && reader->schema->n == 0)
+		choose_variables(reader, &names);
+	check_complete(reader, &names);
+	bind_columns(reader, &names);
+	reader_add_coders(reader, UNSEEN_UNKNOWN);
+	reader->descriptor = NULL;
+	ReleaseTupleDesc(descriptor);
+	reader->type = type;
+	reader->typmod = typmod;
+}
+
+static void
+bind_array(Reader *reader, Oid type)
+{
+	const Selection *selection = reader->selection;
+	Column *column = new_array_in(reader->context, Column, 1);
+
+	if (reader->weight != NULL)
+		bad_argument(
+			errmsg("option \"%s\" names a column, but an array has none", reader->weight_option),
+			errhint("Pass the whole row, and name its array in option \"steps\"."));
+	column->type = cell_type(type);
+	if (selection != NULL && reader->schema->n == 0)
+	{
+		Dictionary names;
+
+		dictionary_init(&names, CurrentMemoryContext);
+		dictionary_add(&names, span_of(selection->steps));
+		for (int i = 0; i < selection->mentions->n; i++)
+			require_column(&names, selection->mentions->keys[i],
+						   selection->mentions->items[i]->text);
+		selection_add(selection, reader->schema, selection->steps, &column->type)->seen = true;
+	}
+	bind_variable(reader, column, 0);
+	reader_add_coders(reader, UNSEEN_UNKNOWN);
+	reader->columns = column;
+	reader->type = type;
+}
+
+bool
+read_array(Reader *reader, Oid type, Datum array, Batch *batch)
+{
+	if (type != reader->type)
+	{
+		bind_array(reader, type);
+		batch_resize(batch, reader->schema, batch->capacity);
+	}
+	batch->values[batch->n_rows] = cell_value(&reader->columns->type, array, reader->coders, batch);
+	batch->weights[batch->n_rows] = 1;
+	batch->repeats[batch->n_rows++] = 1;
+	return true;
+}

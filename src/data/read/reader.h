@@ -1,0 +1,103 @@
+/*
+ * The row reader: from a row of any type, or a jsonb object, to a coded row in a batch. Every
+ * learner and every scoring function reads through it.
+ */
+#ifndef BAYES_READER_H
+#define BAYES_READER_H
+
+#include "data/read/code_cache.h"
+#include "data/schema/selection.h"
+
+#include "access/htup_details.h"
+#include "utils/typcache.h"
+
+/* How the walk over a tuple treats a column. */
+typedef enum ColumnPath
+{
+	PATH_SKIP,
+	PATH_CACHED, /* looked up by its bytes */
+	PATH_FLOAT,	 /* a double that needs only a range check */
+	PATH_CODED,	 /* always passed to the coder */
+	PATH_WEIGHT
+} ColumnPath;
+
+typedef struct Column
+{
+	int16 length;
+	uint8 alignment;
+	bool by_value;
+	bool null_is_unknown; /* known to be, in a cached column */
+	ColumnPath path;
+	int var;
+	CodeCache cache;
+	CellType type;
+} Column;
+
+/* A cell that the walk left for the coder. */
+typedef struct PendingCell
+{
+	Column *column;
+	Datum datum;
+	bool is_null;
+} PendingCell;
+
+typedef struct Reader
+{
+	MemoryContext context;
+	Schema *schema;
+	int n_coders;
+	int64 coder_capacity;
+	Coder *coders; /* one for each variable */
+
+	const char *weight; /* the column of weights, or NULL */
+	const char *weight_option;
+
+	/* The caller may set these before the first row. */
+	int required;		 /* rows that do not know this variable are skipped; or -1 */
+	int ignored;		 /* a variable that is never read; or -1 */
+	int optional;		 /* a variable that a row may lack; or -1 */
+	bool strict_columns; /* a row must have a column for every other variable */
+	bool strict_keys;	 /* an object may hold only known keys and states */
+	bool marks_unseen;	 /* see Coder; the required variable always does */
+	double **soft;		 /* if not NULL, receives each variable's soft evidence, or NULL */
+	Notices *notices;
+
+	const Selection *selection; /* NULL when scoring */
+	bool needs_target;
+
+	/* The row type last seen. */
+	Oid type;
+	int32 typmod;
+	const TypeCacheEntry *type_entry; /* its tupDesc_identifier changes if the columns may have */
+	uint64 layout;					  /* that identifier when the columns were bound */
+	int32 checked_stamp;			  /* see check_not_stale */
+	TupleDesc descriptor;
+	int n_columns;
+	Column *columns;
+	PendingCell *pending;
+
+	/* The keys seen in objects, and the variable of each or -1. */
+	Dictionary keys;
+	int64 key_capacity;
+	int *key_vars;
+} Reader;
+
+/* Fills the schema as it meets columns and states. */
+extern Reader *reader_for_training(Schema *schema, const Doc *options, bool needs_target);
+extern Reader *reader_for_scoring(Schema *schema, bool strict, Notices *notices);
+extern void reader_use_weights(Reader *reader, const Doc *options);
+
+/* Each appends a row to the batch, which must have room, or skips it and returns false. */
+extern bool read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch);
+extern bool read_object(Reader *reader, Jsonb *object, Batch *batch);
+
+/* The same for a bare array, as the one column of a row. The reader must be for a sequence. */
+extern bool read_array(Reader *reader, Oid type, Datum array, Batch *batch);
+
+/* Shared by the two forms of row. */
+extern void reader_bind(Reader *reader, Oid type, int32 typmod);
+extern void reader_add_coders(Reader *reader, Unseen unseen);
+extern void reader_find_target(Reader *reader);
+extern double checked_weight(const Reader *reader, bool is_null, double weight);
+
+#endif

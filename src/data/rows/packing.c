@@ -1,0 +1,166 @@
+/*
+ * Packing a coded row into few bytes.
+ */
+#include "data/rows/packing.h"
+
+#include "libpq/pqformat.h"
+
+/*
+ * Seven bits a byte, low bits first, of the number plus one. No byte is zero, so a packed row is
+ * also a string for a dictionary.
+ */
+static inline void
+put_number(StringInfo bytes, uint64 number)
+{
+	for (number++; number >= 0x80; number >>= 7)
+		appendStringInfoCharMacro(bytes, (char) (number | 0x80));
+	appendStringInfoCharMacro(bytes, (char) number);
+}
+
+static inline uint64
+get_number(StringInfo bytes)
+{
+	uint64 number = 0;
+
+	for (int shift = 0; shift < 64 && bytes->cursor < bytes->len; shift += 7)
+	{
+		unsigned char byte = bytes->data[bytes->cursor++];
+
+		number |= (uint64) (byte & 0x7F) << shift;
+		if (byte < 0x80)
+			return number - 1;
+	}
+	bad_value("a packed row is cut short");
+}
+
+static void
+pack_steps(StringInfo bytes, const Bag *steps, VarKind kind)
+{
+	put_number(bytes, (uint64) steps->n + 1);
+	for (const BagItem *step = steps->items; step < steps->items + steps->n; step++)
+	{
+		uint64 bits = step->code;
+
+		CHECK_FOR_INTERRUPTS();
+		if (kind == VAR_SERIES && step->code != UNKNOWN)
+			memcpy(&bits, &step->amount, sizeof(bits));
+		put_number(bytes, step->code == UNKNOWN ? 0 : bits + 1);
+	}
+}
+
+/* 0 stands for unknown, in every kind of value. */
+static void
+pack_value(StringInfo bytes, Value value, VarKind kind)
+{
+	uint64 bits;
+
+	if (kind == VAR_CATEGORICAL)
+		put_number(bytes, value.code + 1);
+	else if (!value_is_known(value, kind))
+		put_number(bytes, 0);
+	else if (kind_is_number(kind))
+	{
+		double number = value.number + 0.0; /* -0 is 0 */
+
+		memcpy(&bits, &number, sizeof(bits));
+		put_number(bytes, bits + 1);
+	}
+	else if (kind_has_steps(kind))
+		pack_steps(bytes, value.bag, kind);
+	else
+	{
+		put_number(bytes, (uint64) value.bag->n + 1);
+		for (int i = 0; i < value.bag->n; i++)
+		{
+			put_number(bytes, value.bag->items[i].code);
+			put_number(bytes, (uint64) value.bag->items[i].amount);
+		}
+	}
+}
+
+void
+row_pack(StringInfo bytes, const Schema *schema, const Value *row)
+{
+	for (int v = 0; v < schema->n; v++)
+		pack_value(bytes, row[v], schema->vars[v]->kind);
+}
+
+static uint64
+below(uint64 number, int64 limit)
+{
+	if (number >= (uint64) limit)
+		bad_value("a packed row is out of range");
+	return number;
+}
+
+static BagItem
+unpack_step(StringInfo bytes, const Variable *var)
+{
+	uint64 bits = get_number(bytes);
+	BagItem step = {0, 1};
+
+	CHECK_FOR_INTERRUPTS();
+	if (bits-- == 0)
+		return (BagItem){UNKNOWN, 0};
+	if (var->kind == VAR_SERIES)
+		memcpy(&step.amount, &bits, sizeof(bits));
+	else
+		step.code = (int32) below(bits, var->n_states);
+	return step;
+}
+
+static Value
+unpack_value(StringInfo bytes, const Variable *var)
+{
+	/* A row packed before a variable appeared ends early. */
+	uint64 first = bytes->cursor < bytes->len ? get_number(bytes) : 0;
+	Value value;
+	Bag *bag;
+
+	if (first-- == 0)
+		return unknown_value(var->kind);
+	if (var->kind == VAR_CATEGORICAL)
+		return (Value){.code = (int32) below(first, var->n_states)};
+	if (kind_is_number(var->kind))
+	{
+		memcpy(&value.number, &first, sizeof(first));
+		return value;
+	}
+	bag = bag_create(CurrentMemoryContext, (int64) below(first, bytes->len));
+	while (kind_has_steps(var->kind) && bag->n < (int) first)
+		bag->items[bag->n++] = unpack_step(bytes, var);
+	for (; bag->n < (int) first; bag->n++)
+	{
+		bag->items[bag->n].code = (int32) below(get_number(bytes), var->n_states);
+		bag->items[bag->n].amount = (double) get_number(bytes);
+	}
+	return (Value){.bag = bag};
+}
+
+void
+row_unpack(StringInfo bytes, const Schema *schema, Value *row)
+{
+	for (int v = 0; v < schema->n; v++)
+		row[v] = unpack_value(bytes, schema->vars[v]);
+}
+
+void
+record_write(StringInfo bytes, Span row, double weight, double repeats)
+{
+	pq_sendint32(bytes, row.length);
+	pq_sendbytes(bytes, row.data, row.length);
+	pq_sendfloat8(bytes, weight);
+	pq_sendfloat8(bytes, repeats);
+}
+
+/* Returns the packed row, which stays in place. */
+StringInfoData
+record_read(StringInfo bytes, double *weight, double *repeats)
+{
+	StringInfoData row = {.len = (int) pq_getmsgint(bytes, 4)};
+
+	row.data = unconstify(char *, pq_getmsgbytes(bytes, row.len));
+	*weight = pq_getmsgfloat8(bytes);
+	*repeats = pq_getmsgfloat8(bytes);
+	return row;
+}

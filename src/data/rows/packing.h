@@ -1,0 +1,18 @@
+/*
+ * Coded rows as bytes, which are equal only if the rows are.
+ */
+#ifndef BAYES_PACKING_H
+#define BAYES_PACKING_H
+
+#include "data/schema/variable.h"
+
+#include "lib/stringinfo.h"
+
+extern void row_pack(StringInfo bytes, const Schema *schema, const Value *row);
+extern void row_unpack(StringInfo bytes, const Schema *schema, Value *row);
+
+/* A record is a packed row with its length and weights. */
+extern void record_write(StringInfo bytes, Span row, double weight, double repeats);
+extern StringInfoData record_read(StringInfo bytes, double *weight, double *repeats);
+
+#endif

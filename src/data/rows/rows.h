@@ -1,0 +1,34 @@
+/*
+ * Rows kept for learners that need more than counts. Identical rows are kept once, with their
+ * total weight; past a third of bayes.max_memory they go to a temporary file.
+ */
+#ifndef BAYES_ROWS_H
+#define BAYES_ROWS_H
+
+#include "data/read/batch.h"
+#include "data/rows/packing.h"
+#include "data/schema/recoding.h"
+
+typedef struct RowStore RowStore;
+
+/* A store as seen in another schema, with its weights scaled. */
+typedef struct Rows
+{
+	RowStore *store;
+	const Recoding *recoding;
+	double scale;
+} Rows;
+
+/* Runs in a memory context that is reset after each row. */
+typedef void (*RowVisitor)(void *argument, Value *row, double weight, double repeats);
+
+extern double rows_budget(void);
+extern RowStore *row_store_create(const Schema *schema);
+extern RowStore *row_store_within(const Schema *schema, double budget); /* in bytes */
+extern void row_store_add(RowStore *store, const Value *row, double weight, double repeats);
+extern void row_store_add_batch(RowStore *store, const Batch *batch);
+
+/* In no particular order, and a row may come more than once. */
+extern void rows_visit(const Rows *rows, RowVisitor visitor, void *argument);
+
+#endif

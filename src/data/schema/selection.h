@@ -1,0 +1,35 @@
+/*
+ * Which columns a learner uses, and what kind of variable each becomes.
+ */
+#ifndef BAYES_SELECTION_H
+#define BAYES_SELECTION_H
+
+#include "base/options.h"
+#include "data/read/cell.h"
+
+#define DEFAULT_MAX_STATES 1000
+#define MAX_STATES 1000000
+
+extern const OptionSpec column_options[];
+extern const OptionSpec weight_options[];
+
+typedef struct Selection
+{
+	const Doc *options;
+	const char *target; /* or NULL */
+	const char *weight; /* or NULL */
+	const char *steps;	/* the one column of a sequence learner, or NULL */
+	int max_states;
+	bool listed;	   /* only the names in "chosen" are used */
+	Dictionary chosen; /* by the structure or by "columns" */
+	Doc *mentions;	   /* from each column that an option names, to that option */
+} Selection;
+
+extern Selection *selection_create(const Doc *options);
+extern const char *weight_column(const Doc *options);
+extern bool selection_wants(const Selection *selection, const char *name);
+extern Variable *selection_add(const Selection *selection, Schema *schema, const char *name,
+							   const CellType *type);
+extern void selection_add_hidden(const Selection *selection, Schema *schema);
+
+#endif

@@ -1,0 +1,230 @@
+/*
+ * Which sections a report has, and those that show a model as a whole.
+ */
+#include "formats/report/report.h"
+
+#include "model/kinds/form.h"
+#include "model/stored/stored.h"
+
+#define MOST_MEMBERS_IN_FULL 3
+
+const OptionSpec report_options[] = {{"title", OPTION_TEXT, "\"Renewals\""},
+									 {"max_rows", OPTION_INTEGER, "100", 1, 1000},
+									 {"max_tables", OPTION_INTEGER, "10", 0, 1000},
+									 {NULL}};
+
+static const char *const kind_titles[][2] = {{"naive_bayes", "Naive Bayes"},
+											 {"tan", "Tree-augmented naive Bayes"},
+											 {"chow_liu", "Chow-Liu tree"},
+											 {"network", "Bayesian network"},
+											 {"learn_network", "Learnt Bayesian network"},
+											 {"em", "Network fitted by EM"},
+											 {"latent_class", "Latent classes"},
+											 {"markov_network", "Markov network"},
+											 {"linear", "Linear regression"},
+											 {"hmm", "Hidden Markov model"},
+											 {"markov_mixture", "Mixture of Markov chains"},
+											 {"average", "Average of models"}};
+
+static const char *const summary_labels[][2] = {{"target", "Target"},
+												{"variables", "Variables"},
+												{"rows", "Rows"},
+												{"weight", "Total weight"},
+												{"effective_size", "Effective size"},
+												{"parameters", "Free parameters"},
+												{"log_likelihood", "Log likelihood"},
+												{"aic", "AIC"},
+												{"bic", "BIC"},
+												{"log_evidence", "Log evidence"},
+												{"evidence_method", "Evidence method"},
+												{"entropy", "Relative entropy"},
+												{"starts", "Starts"},
+												{"starts_at_best", "Starts at the best fit"},
+												{"iterations", "Iterations"},
+												{"converged", "Converged"}};
+
+static int
+compare_places(const void *a, const void *b, void *values)
+{
+	int i = *(const int *) a;
+	int j = *(const int *) b;
+	double x = ((const double *) values)[i];
+	double y = ((const double *) values)[j];
+
+	x = isnan(x) ? -INFINITY : x;
+	y = isnan(y) ? -INFINITY : y;
+	return x != y ? (x < y ? 1 : -1) : i - j;
+}
+
+int *
+largest_first(const double *values, int n)
+{
+	int *order = new_array(int, n);
+
+	for (int i = 0; i < n; i++)
+		order[i] = i;
+	qsort_interruptible(order, n, sizeof(int), compare_places, (void *) values);
+	return order;
+}
+
+static const char *
+kind_title(const Model *model)
+{
+	for (int i = 0; i < (int) lengthof(kind_titles); i++)
+		if (model_is(model, kind_titles[i][0]))
+			return kind_titles[i][1];
+	return model->kind;
+}
+
+static const char *
+scalar_markup(const Doc *value)
+{
+	if (value->kind == DOC_BOOL)
+		return value->number != 0 ? "yes" : "no";
+	return value->kind == DOC_NUMBER ? html_number(value->number) : html_text(value->text);
+}
+
+static void
+put_summary(const Report *report, const Model *model)
+{
+	const Doc *summary = report->rows_of(model, "summary")->items[0];
+	double rows = option_number(summary, "rows", 0);
+
+	html_heading(report->out, report->level, "Summary");
+	appendStringInfo(report->out, "<dl><div><dt>Model</dt><dd>%s</dd></div>",
+					 html_text(kind_title(model)));
+	for (int i = 0; i < (int) lengthof(summary_labels); i++)
+	{
+		const char *key = summary_labels[i][0];
+		const Doc *value = doc_get(summary, key);
+		bool is_size = strcmp(key, "weight") == 0 || strcmp(key, "effective_size") == 0;
+
+		if (value != NULL && !(is_size && fabs(value->number - rows) < 1e-9 * rows))
+			appendStringInfo(report->out, "<div><dt>%s</dt><dd>%s</dd></div>", summary_labels[i][1],
+							 scalar_markup(value));
+	}
+	appendStringInfoString(report->out, "</dl>\n");
+	if (rows == 0)
+		html_note(report->out, "This model was not learnt from rows, so it has no figures of fit.");
+	if (!option_bool(summary, "likelihood_is_exact", true))
+		html_note(report->out, "The log likelihood, AIC and BIC are approximate.");
+	if (!option_bool(summary, "converged", true))
+		html_note(report->out, "<strong>The fit stopped before it converged.</strong>");
+}
+
+static void
+put_coefficients(const Report *report, const Model *model)
+{
+	static const char *const figures[] = {"mean", "sd", "lower", "upper"};
+	const Doc *rows = report->rows_of(model, "coefficients");
+	const Doc *noise = doc_get(model->meta, "noise_sd");
+	int shown = Min(rows->n, report->most_rows);
+	StringInfo out = report->out;
+
+	html_heading(out, report->level, "Coefficients");
+	html_note(out, "Posterior means with 95% credible intervals. A state that shows only zeros is "
+				   "the one with which the others are compared.");
+	html_table(out, 2, HEADINGS("Variable", "State", "Mean", "SD", "Lower", "Upper"));
+	for (int i = 0; i < shown; i++)
+	{
+		appendStringInfoString(out, "<tr>");
+		html_label_cell(out, option_text(rows->items[i], "variable", "(intercept)"));
+		html_label_cell(out, option_text(rows->items[i], "state", ""));
+		for (int f = 0; f < (int) lengthof(figures); f++)
+			html_number_cell(out, option_number(rows->items[i], figures[f], NAN));
+		appendStringInfoString(out, "</tr>\n");
+	}
+	html_table_end(out);
+	html_left_out(out, shown, rows->n, "coefficients", "bayes.coefficients");
+	if (noise != NULL && (noise->kind == DOC_NUMBER || noise->kind == DOC_STRING))
+		html_note(out,
+				  psprintf("The standard deviation of the noise is %s%s.",
+						   noise->kind == DOC_NUMBER ? "" : "in column ", scalar_markup(noise)));
+}
+
+static void
+put_trace(const Report *report, const Model *model)
+{
+	const Doc *trace = meta_field(model->meta, "trace", DOC_ARRAY, "model");
+
+	if (trace == NULL || trace->n == 0)
+		return;
+	html_heading(report->out, report->level, "Convergence");
+	html_note(report->out, "The objective of the winning start, by iteration.");
+	if (!html_line_chart(report->out, trace, "iteration"))
+		html_note(report->out, "It was never finite.");
+}
+
+static void
+put_model(const Report *report, const Model *model)
+{
+	int form = model_form(model);
+
+	put_summary(report, model);
+	if (form == FORM_LINEAR)
+	{
+		put_coefficients(report, model);
+		put_trace(report, model);
+	}
+	if (form == FORM_LINEAR || form == FORM_AVERAGE)
+		return;
+	report_network(report, model);
+	if (form == FORM_NETWORK && model->target >= 0)
+	{
+		if (model->schema->vars[model->target]->hidden)
+			report_profiles(report, model);
+		report_drivers(report, model);
+	}
+	put_trace(report, model);
+	report_tables(report, model);
+}
+
+static void
+put_members(const Report *report, const Model *average)
+{
+	const int *order = largest_first(average->member_weights, average->n_members);
+	int listed = Min(average->n_members, report->most_rows);
+	StringInfo out = report->out;
+	Report inner = *report;
+	int full = 0;
+
+	html_heading(out, report->level, "Members");
+	html_table(out, 2, HEADINGS("Member", "Model", "Weight", ""));
+	for (int i = 0; i < listed; i++)
+	{
+		appendStringInfo(out, "<tr><td class=\"label\">%d</td>", order[i] + 1);
+		html_label_cell(out, kind_title(average->members[order[i]]));
+		html_number_cell(out, average->member_weights[order[i]]);
+		html_bar_cell(out, average->member_weights[order[i]]);
+		appendStringInfoString(out, "</tr>\n");
+	}
+	html_table_end(out);
+	html_left_out(out, listed, average->n_members, "members", "bayes.members");
+	inner.level++;
+	for (; full < Min(listed, MOST_MEMBERS_IN_FULL) && out->len < REPORT_BYTES; full++)
+	{
+		const Model *member = average->members[order[full]];
+
+		html_heading(out, report->level,
+					 psprintf("Member %d: %s", order[full] + 1, kind_title(member)));
+		put_model(&inner, member);
+	}
+	html_left_out(out, full, average->n_members, "members' own reports", "bayes.members");
+}
+
+char *
+model_to_report(const Model *model, const Doc *options, ModelRows rows_of)
+{
+	Report report = {makeStringInfo(), rows_of, option_int(options, "max_rows", 40),
+					 option_int(options, "max_tables", 50), 2};
+	const char *title = kind_title(model);
+
+	if (model->target >= 0 && !model->schema->vars[model->target]->hidden)
+		title = psprintf("%s: %s", title, model->schema->vars[model->target]->name);
+	html_begin(report.out, option_text(options, "title", title));
+	put_model(&report, model);
+	if (model_form(model) == FORM_AVERAGE)
+		put_members(&report, model);
+	html_end(report.out);
+	return report.out->data;
+}

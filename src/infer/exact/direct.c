@@ -1,0 +1,162 @@
+/*
+ * The direct path for scoring with a model of tables. If no gap but the variable asked for lies
+ * above a known variable, each of its states is a sum of one cell from every table that counts.
+ * That holds for naive Bayes on any row, and for any model on a complete row.
+ */
+#include "infer/exact/terms.h"
+
+/* Besides the wanted variable, a table of naive Bayes or a TAN has at most this many. */
+#define NEAR 2
+
+typedef struct Lookup
+{
+	const Factor *factor;
+	const double *logs;
+	int own; /* where it is unknown, the table sums to one and is left out */
+	int vars[NEAR];
+	int strides[NEAR];
+	int step; /* between the states of the wanted variable */
+	bool is_wide;
+} Lookup;
+
+struct Direct
+{
+	int var; /* that the lookups are for */
+	Lookup *lookups;
+	const double **cells; /* for the present row: of the first state, in each table that counts */
+	int *steps;
+};
+
+static Lookup
+lookup_create(const Engine *engine, const Factor *factor, int var)
+{
+	/* The wanted variable is read as its first state, so it fills any spare place. */
+	Lookup lookup = {
+		factor, factor->density.logs, engine->undirected ? var : factor->var, {var, var}};
+	int n = 0;
+
+	for (int i = 0; i < factor->n_scope; i++)
+	{
+		if (factor->scope[i] == var)
+			lookup.step = factor->strides[i];
+		else if (n == NEAR)
+			lookup.is_wide = true;
+		else
+		{
+			lookup.vars[n] = factor->scope[i];
+			lookup.strides[n++] = factor->strides[i];
+		}
+	}
+	return lookup;
+}
+
+static const Direct *
+direct_for(Engine *engine, int var)
+{
+	Direct *direct = engine->direct;
+
+	if (direct == NULL)
+	{
+		direct = new_array_in(engine->context, Direct, 1);
+		direct->lookups = new_array_in(engine->context, Lookup, engine->n_factors);
+		direct->cells = new_array_in(engine->context, const double *, engine->n_factors);
+		direct->steps = new_array_in(engine->context, int, engine->n_factors);
+	}
+	else if (direct->var == var)
+		return direct;
+	direct->var = var;
+	for (int f = 0; f < engine->n_factors; f++)
+		direct->lookups[f] = lookup_create(engine, &engine->factors[f], var);
+	return engine->direct = direct;
+}
+
+/* Negative if a variable is unknown. */
+static inline int
+cell_offset(const Lookup *lookup, const Value *row)
+{
+	const Factor *factor = lookup->factor;
+	int first = row[lookup->vars[0]].code;
+	int second = row[lookup->vars[1]].code;
+	int signs = first | second;
+	int offset = 0;
+
+	if (likely(!lookup->is_wide))
+		offset = first * lookup->strides[0] + second * lookup->strides[1];
+	else
+		for (int i = 0; i < factor->n_scope; i++)
+		{
+			signs |= row[factor->scope[i]].code;
+			offset += row[factor->scope[i]].code * factor->strides[i];
+		}
+	return signs < 0 ? -1 : offset;
+}
+
+/* The number of tables that count, or -1 if one has a gap. Gaps fall anywhere, so no branching. */
+static int
+find_cells(const Direct *direct, int n_factors, const Value *row)
+{
+	int gaps = 0;
+	int n = 0;
+
+	for (int f = 0; f < n_factors; f++)
+	{
+		const Lookup *lookup = &direct->lookups[f];
+		int offset = cell_offset(lookup, row);
+		int own = row[lookup->own].code;
+
+		direct->cells[n] = lookup->logs + Max(offset, 0);
+		direct->steps[n] = lookup->step;
+		gaps |= offset & ~own;
+		n += own >= 0;
+	}
+	return gaps < 0 ? -1 : n;
+}
+
+/* Two states at a time, since each addition waits for the one before. */
+static void
+sum_cells(const Direct *direct, int n, size_t n_states, double *sums)
+{
+	for (size_t s = 0; s < n_states; s += 2)
+	{
+		size_t next = Min(s + 1, n_states - 1);
+		double one = 0;
+		double other = 0;
+
+		for (int i = 0; i < n; i++)
+		{
+			one += direct->cells[i][s * direct->steps[i]];
+			other += direct->cells[i][next * direct->steps[i]];
+		}
+		sums[s] = one;
+		sums[next] = other;
+	}
+}
+
+/* Does the work of engine_slice, or returns false if the question is of another sort. */
+bool
+direct_slice(Engine *engine)
+{
+	const Question *question = engine->question;
+	const Direct *direct;
+	int var;
+	int n;
+
+	if (!engine->all_tables || engine->part >= 0 || question->n_wanted != 1 || question->want_all ||
+		question->jointly || question->soft != NULL || question->forced != NULL)
+		return false;
+	var = question->wanted[0];
+	if (question->row[var].code != UNKNOWN || engine->sizes[var] < 2)
+		return false;
+
+	direct = direct_for(engine, var);
+	memcpy(engine->row, question->row, engine->n_vars * sizeof(Value));
+	engine->row[var].code = 0;
+	n = find_cells(direct, engine->n_factors, engine->row);
+	engine->row[var].code = UNKNOWN;
+	if (n < 0)
+		return false;
+	sum_cells(direct, n, engine->sizes[var], engine->evidence + engine->starts[var]);
+	engine->known[var] = false;
+	engine->free[engine->n_free++] = var;
+	return true;
+}

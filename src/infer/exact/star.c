@@ -1,0 +1,240 @@
+/*
+ * The direct E step for a star: laying out its tables, and handing back their counts.
+ */
+#include "infer/exact/star_layout.h"
+
+#include "data/rows/dataset.h"
+#include "infer/exact/density.h"
+#include "math/moments.h"
+
+/* A larger table for two variables would crowd the processor's first cache. */
+#define MOST_PAIRED_CELLS 36
+
+static int
+find_centre(const Model *model)
+{
+	int centre = -1;
+
+	for (int i = 0; i < model->n_nodes; i++)
+		if (model->nodes[i]->family->n_given > 0)
+			centre = model->nodes[i]->family->given[0];
+	for (int i = 0; centre >= 0 && i < model->n_nodes; i++)
+	{
+		const Family *family = model->nodes[i]->family;
+
+		/* A hidden leaf has no column in the batches. */
+		if ((family->kind != VAR_CATEGORICAL && family->kind != VAR_GAUSSIAN) ||
+			(i == centre ? family->n_given > 0
+						 : family->n_given != 1 || family->given[0] != centre ||
+							   model->schema->vars[i]->hidden))
+			return -1;
+	}
+	return centre;
+}
+
+static void
+add_leaf(Star *star, const ModelNode *node)
+{
+	int var = node->family->var;
+	int size = 1 + node->family->width;
+	Leaf *last = star->leaves + Max(star->n_leaves - 1, 0);
+
+	if (last->n == 1 && (int64) last->width * size <= MOST_PAIRED_CELLS)
+		*last = (Leaf){2, {last->vars[0], var}, {last->width, size}, last->width * size};
+	else
+		star->leaves[star->n_leaves++] = (Leaf){1, {var, var}, {size, 1}, size};
+}
+
+/* The cell with state s of the leaf's variable i, and place "other" of its other variable. */
+static inline int
+leaf_cell(const Leaf *leaf, int i, int s, int other)
+{
+	return i == 0 ? s + 1 + other * leaf->sizes[0] : other + (s + 1) * leaf->sizes[0];
+}
+
+static void
+fill_leaf(const Star *star, Leaf *leaf)
+{
+	leaf->logs = new_lanes((int64) star->blocks * leaf->width);
+	leaf->counts = new_lanes((int64) star->blocks * leaf->width);
+	leaf->cells = new_array(int, DATASET_BATCH_ROWS);
+	for (int c = 0; c < star->k; c++)
+		for (int i = 0; i < leaf->n; i++)
+			for (int s = 0; s < leaf->sizes[i] - 1; s++)
+			{
+				double term = log(node_block(star->model->nodes[leaf->vars[i]], c)[s]);
+
+				for (int other = 0; other < leaf->sizes[1 - i]; other++)
+					*lane(leaf->logs, leaf->width, leaf_cell(leaf, i, s, other), c) += term;
+			}
+}
+
+static void
+finish_leaf(const Star *star, const Leaf *leaf, int class)
+{
+	for (int i = 0; i < leaf->n; i++)
+	{
+		double *counts = family_block(star->model->nodes[leaf->vars[i]]->family, class);
+
+		for (int s = 0; s < leaf->sizes[i] - 1; s++)
+			for (int other = 0; other < leaf->sizes[1 - i]; other++)
+				counts[s] += *lane(leaf->counts, leaf->width, leaf_cell(leaf, i, s, other), class);
+	}
+}
+
+static int
+place_in(const Cluster *cluster, int var)
+{
+	int place = 0;
+
+	while (cluster->vars[place] != var)
+		place++;
+	return place;
+}
+
+static void
+add_cluster(Star *star, const int *vars, int d)
+{
+	Cluster *cluster = &star->clusters[star->n_clusters++];
+	Value *means = new_array(Value, d > 1 ? star->model->schema->n : 0);
+	int width = moments_width(d);
+
+	*cluster =
+		(Cluster){d, copy_array(int, vars, d), width, new_lanes((int64) star->blocks * width),
+				  new_lanes((int64) star->blocks * width)};
+	for (int c = 0; c < star->k; c++)
+		for (int i = 0; i < d; i++)
+		{
+			const ModelNode *node = star->model->nodes[vars[i]];
+			double scale = 1 / sqrt(2 * node_variance(node, c));
+			double mean = node_mean(node, c, means);
+
+			if (d > 1)
+				means[vars[i]].number = mean;
+			*lane(cluster->params, width, 0, c) +=
+				log(scale) - 0.5 * log(M_PI) + (node->offsets != NULL ? node->offsets[c] : 0);
+			*lane(cluster->params, width, 1 + i, c) = mean;
+			*lane(cluster->params, width, moments_product(d, i, i), c) = scale;
+			for (int p = 0; p < node->family->n_inputs; p++)
+				*lane(cluster->params, width,
+					  moments_product(d, i, place_in(cluster, node->family->inputs[p])), c) =
+					-scale * node_block(node, c)[1 + p];
+		}
+}
+
+/* All Gaussians that have an edge form one cluster. Returns false if they are too many. */
+static bool
+add_nodes(Star *star)
+{
+	const Model *model = star->model;
+	const int *order = part_order(model, model->nodes);
+	bool *linked = new_array(bool, model->n_nodes);
+	int vars[MAX_MOMENTS];
+	int d = 0;
+
+	for (int v = 0; v < model->n_nodes; v++)
+		for (int p = 0; p < model->nodes[v]->family->n_inputs; p++)
+			linked[v] = linked[model->nodes[v]->family->inputs[p]] = true;
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		int v = order[i];
+
+		if (linked[v] && d == MAX_MOMENTS)
+			return false;
+		if (linked[v])
+			vars[d++] = v;
+		else if (model->nodes[v]->family->kind == VAR_GAUSSIAN)
+			add_cluster(star, &v, 1);
+		else if (v != star->centre)
+			add_leaf(star, model->nodes[v]);
+	}
+	if (d > 0)
+		add_cluster(star, vars, d);
+	for (int i = 0; i < star->n_leaves; i++)
+		fill_leaf(star, &star->leaves[i]);
+	return true;
+}
+
+Star *
+star_create(const Model *model)
+{
+	Star *star = new_object(Star);
+
+	star->model = model;
+	star->centre = find_centre(model);
+	if (star->centre < 0)
+		return NULL;
+	star->k = model->nodes[star->centre]->family->width;
+	star->blocks = (star->k + LANES - 1) / LANES;
+	star->leaves = new_array(Leaf, model->n_nodes);
+	star->clusters = new_array(Cluster, model->n_nodes);
+	star->prior = new_lanes(star->blocks);
+	star->sizes = new_lanes(star->blocks);
+	star->shares = new_lanes((int64) star->blocks * GROUP);
+	star->deviations = (Lanes(*)[GROUP]) new_lanes((int64) MAX_MOMENTS * GROUP);
+	for (int c = 0; c < star->blocks * LANES; c++)
+		*lane(star->prior, 1, 0, c) =
+			c < star->k ? log(model->nodes[star->centre]->params[c]) : -INFINITY;
+	return add_nodes(star) ? star : NULL;
+}
+
+/* One class's sums, as moments about their own means. */
+static void
+cluster_moments(const Cluster *cluster, int class, double *moments)
+{
+	int d = cluster->d;
+
+	for (int i = 0; i < cluster->width; i++)
+		moments[i] = *lane(cluster->sums, cluster->width, i, class);
+	for (int i = 0; i < d && moments[0] > 0; i++)
+		for (int j = i; j >= 0; j--)
+		{
+			double *product = &moments[moments_product(d, i, j)];
+			double limit = i == j ? INFINITY
+								  : sqrt(moments[moments_product(d, i, i)]) *
+										sqrt(moments[moments_product(d, j, j)]);
+
+			/* Rounding must not leave a variance below 0 or a correlation above 1. */
+			*product = fmax(fmin(*product - moments[1 + i] / moments[0] * moments[1 + j], limit),
+							i == j ? 0 : -limit);
+		}
+	for (int i = 0; i < d && moments[0] > 0; i++)
+		moments[1 + i] =
+			*lane(cluster->params, cluster->width, 1 + i, class) + moments[1 + i] / moments[0];
+}
+
+static void
+finish_cluster(const Star *star, const Cluster *cluster, int class)
+{
+	double *moments = new_array(double, 2 * (int64) cluster->width);
+	double *own = moments + cluster->width;
+
+	cluster_moments(cluster, class, moments);
+	for (int i = 0; i < cluster->d; i++)
+	{
+		const Family *family = star->model->nodes[cluster->vars[i]]->family;
+		int kept[MAX_MOMENTS] = {i};
+
+		for (int p = 0; p < family->n_inputs; p++)
+			kept[1 + p] = place_in(cluster, family->inputs[p]);
+		moments_select(own, moments, cluster->d, kept, family->dimension);
+		moments_merge(family_block(family, class), own, family->dimension, 1);
+	}
+	pfree(moments);
+}
+
+void
+star_finish(const Star *star)
+{
+	ModelNode *const *nodes = star->model->nodes;
+
+	for (int c = 0; c < star->k; c++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		nodes[star->centre]->family->counts[c] += *lane(star->sizes, 1, 0, c);
+		for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
+			finish_leaf(star, leaf, c);
+		for (int i = 0; i < star->n_clusters; i++)
+			finish_cluster(star, &star->clusters[i], c);
+	}
+}

@@ -1,0 +1,59 @@
+/*
+ * The inside of a star: its tables, with a class in each lane of a vector.
+ */
+#ifndef BAYES_STAR_LAYOUT_H
+#define BAYES_STAR_LAYOUT_H
+
+#include "infer/exact/star.h"
+#include "math/lanes.h"
+
+#define GROUP 8 /* rows taken together */
+
+/*
+ * One categorical variable, or two small ones, which then cost one look-up for each row. Arrays of
+ * lanes have a part for each block of classes.
+ */
+typedef struct Leaf
+{
+	int n;
+	int vars[2];  /* the first runs fastest */
+	int sizes[2]; /* the states, after one for unknown */
+	int width;
+	Lanes *logs;
+	Lanes *counts;
+	int *cells; /* of each row of the batch */
+} Leaf;
+
+/* Gaussians joined by edges, parents first. Sums are about each class's present means. */
+typedef struct Cluster
+{
+	int d;
+	int *vars;
+	int width;
+	Lanes *params; /* laid out as moments: a constant, the means, the inverse Cholesky factor */
+	Lanes *sums;
+} Cluster;
+
+struct Star
+{
+	const Model *model;
+	int centre;
+	int k;
+	int blocks;
+	int n_leaves;
+	Leaf *leaves;
+	int n_clusters;
+	Cluster *clusters;
+	Lanes *prior;
+	Lanes *sizes;
+	Lanes *shares; /* for each block, then each row of the group */
+	Lanes (*deviations)[GROUP];
+};
+
+static inline double *
+lane(Lanes *array, int width, int index, int class)
+{
+	return (double *) &array[(size_t) (class / LANES) * width + index] + class % LANES;
+}
+
+#endif

@@ -1,0 +1,186 @@
+/*
+ * Latent classes and Gaussian mixtures: a hidden class that is the parent of every column.
+ *
+ * A full covariance matrix is a chain of regressions, each float on all those before it. Tying it
+ * makes the classes share those slopes and variances, so the same EM fits every form.
+ */
+#include "data/schema/selection.h"
+#include "learn/em/classes.h"
+#include "learn/em/em.h"
+#include "learn/learner.h"
+#include "model/nodes/conjugate.h"
+
+#define CLASS_NAME "class"
+#define DEFAULT_STARTS 20
+#define MOST_STARTS 100
+
+/* With more distinct rows, a start takes long enough that the default number is not extended. */
+#define QUICK_ROWS 20000
+
+/* Spreading the means takes a pass over the rows for each class. */
+#define MOST_SPREAD_CLASSES 50
+
+static const OptionSpec mixture_options[] = {
+	{"covariance", OPTION_TEXT, "\"full\"", .choices = OPTION_CHOICES("diagonal", "full", "tied")},
+	{"variance", OPTION_NUMBER, "1", 1e-100, 1e200},
+	{"equal_weights", OPTION_BOOL, "true"},
+	{NULL}};
+
+static bool
+is_measured(const Variable *var)
+{
+	return var->kind == VAR_GAUSSIAN && !variable_is_empty(var);
+}
+
+/* From the nearest of the first n classes, in standard deviations squared; 1 if n is 0. */
+static double
+distance_to_classes(const Model *model, const Batch *batch, int row, int n)
+{
+	double nearest = n > 0 ? INFINITY : 1;
+
+	for (int c = 0; c < n; c++)
+	{
+		double distance = 0;
+
+		for (int v = 0; v < batch->n_vars; v++)
+		{
+			const Variable *var = model->schema->vars[v];
+
+			if (var->kind == VAR_GAUSSIAN && !isnan(batch_column(batch, v)[row].number))
+				distance +=
+					pow(batch_column(batch, v)[row].number - node_block(model->nodes[v], c)[0], 2) /
+					column_variance(var);
+		}
+		nearest = fmin(nearest, distance);
+	}
+	return nearest;
+}
+
+/* Centres one class on a row, drawn in proportion to its distance from the earlier classes. */
+static void
+centre_class(NetworkEm *em, int class, Random *random)
+{
+	const Model *model = em->task.model;
+	double total = 0;
+	const Batch *batch;
+
+	for (int b = 0; (batch = dataset_batch(em->open_rows, b)) != NULL; b++)
+		for (int r = 0; r < batch->n_rows; r++)
+		{
+			double chance = batch->weights[r] * distance_to_classes(model, batch, r, class);
+
+			if (random_uniform(random) * (total += chance) >= chance)
+				continue;
+			for (int v = 0; v < batch->n_vars; v++)
+				if (is_measured(model->schema->vars[v]) && !isnan(batch_column(batch, v)[r].number))
+					node_block(model->nodes[v], class)[0] = batch_column(batch, v)[r].number;
+		}
+}
+
+/* Two starts in three spread the means as k-means++ does (Arthur and Vassilvitskii 2007). */
+static void
+spread_means(NetworkEm *em, int index, Random *random)
+{
+	const Model *model = em->task.model;
+	int k = model->schema->vars[model->target]->n_states;
+
+	if (index % 3 == 2 || k > MOST_SPREAD_CLASSES)
+		return;
+	for (int c = 0; c < k; c++)
+	{
+		centre_class(em, c, random);
+		for (int v = 0; v < model->n_nodes; v++)
+			if (is_measured(model->schema->vars[v]) && model->nodes[v]->variance == 0)
+				node_block(model->nodes[v], c)[model->nodes[v]->family->dimension] /= k;
+	}
+}
+
+static Model *
+mixture_model(const Counts *counts, const Doc *options)
+{
+	Schema *schema = schema_copy(counts->schema);
+	Model *model = model_create("latent_class", schema, counts->schema->n, counts->totals);
+	bool chained = strcmp(option_text(options, "covariance", "diagonal"), "diagonal") != 0;
+	int parents[MAX_PARENTS + 1] = {model->target};
+	int n_parents = 1;
+	Variable *class;
+
+	if (schema_find(schema, CLASS_NAME) >= 0)
+		fail(ERRCODE_DUPLICATE_COLUMN,
+			 errmsg("the column \"%s\" has the name of the hidden class", CLASS_NAME),
+			 errhint("List it in option \"exclude\", or rename it in a subquery."));
+	class = schema_add(schema, CLASS_NAME, VAR_CATEGORICAL);
+	class->hidden = true;
+	variable_number_states(class, class_count(counts, options));
+	for (int v = 0; v < model->target; v++)
+	{
+		bool measured = is_measured(schema->vars[v]);
+		ModelNode *node;
+
+		if (measured && n_parents > MAX_PARENTS)
+			too_large(
+				errmsg("a full or tied covariance takes at most %d Gaussian columns", MAX_PARENTS),
+				errhint("Use \"covariance\": \"diagonal\", or fewer columns."));
+		node = model_add(model, family_shape(schema, v, parents, measured ? n_parents : 1));
+		node->pooled = measured && option_is(options, "covariance", "tied");
+		node->variance = measured ? option_number(options, "variance", 0) : 0;
+		if (measured && chained)
+			parents[n_parents++] = v;
+	}
+	model_add(model, family_shape(schema, model->target, NULL, 0))->fixed =
+		option_bool(options, "equal_weights", false);
+	em_allocate(model);
+	model_set_prior(model, prior_of(options, MIXTURE_PRIOR));
+	return model;
+}
+
+static void
+warn_if_unidentified(const Model *model, Notices *notices)
+{
+	double parameters = model_parameters(model);
+	double most =
+		fmin(model_patterns(model) - 1, fmax(totals_size(&model->totals), model->totals.rows));
+
+	if (parameters > most && notice_is_new(notices, "unidentified", ""))
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg("the model has %.0f parameters, but the data can identify at most %.0f",
+					   parameters, most),
+				errhint("Use fewer classes, or more columns or rows."));
+}
+
+static Model *
+fit_latent_class(const Counts *counts, const Doc *options, Notices *notices)
+{
+	Model *model = mixture_model(counts, options);
+	NetworkEm *em = network_em_create(model, counts, options);
+	bool several = option_int(options, "k", 1) > 1;
+
+	em->task.default_starts = several ? DEFAULT_STARTS : 1;
+	em->task.most_starts = several && em->n_open <= QUICK_ROWS ? MOST_STARTS : 0;
+	/* Spreading centres each class on a row, and no row may leave its shard. */
+	for (int v = 0; counts->shards == NULL && v < model->target; v++)
+		if (is_measured(model->schema->vars[v]))
+			em->refine_start = spread_means;
+	network_em_run(em, options, notices);
+	record_entropy(model, network_em_entropy(em));
+	number_classes(&em->task);
+	warn_if_unidentified(model, notices);
+	warn_of_weak_classes(model, notices);
+	return model;
+}
+
+static void
+check_mixture_options(Doc *options)
+{
+	if (strcmp(option_text(options, "covariance", "diagonal"), "diagonal") != 0)
+		options_exclusive(options, "covariance", "variance");
+}
+
+const Learner latent_class_learner = {
+	.name = "latent_class",
+	.argument = "k",
+	.gather = GATHER_ROWS,
+	.options = OPTION_LISTS(column_options, weight_options, prior_options, k_option,
+							iteration_options, method_options, given_options, mixture_options),
+	.prepare = check_mixture_options,
+	.fit = fit_latent_class};

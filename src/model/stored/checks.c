@@ -1,0 +1,154 @@
+/*
+ * Checks on the fields and numbers of stored values. The bounds keep all arithmetic on them finite.
+ */
+#include "model/stored/stored.h"
+
+#include "math/moments.h"
+#include "math/special.h"
+#include "model/kinds/undirected.h"
+
+#define SUM_TOLERANCE 1e-6
+#define MAX_COUNT 1e80
+#define MAX_SQUARES 1e280
+#define MAX_COEFFICIENT 1e200
+
+/* NULL if the key is absent. */
+const Doc *
+meta_field(const Doc *meta, const char *key, DocKind kind, const char *owner)
+{
+	const Doc *field = doc_get(meta, key);
+
+	if (field != NULL && field->kind != kind)
+		bad_value("\"%s\" in the meta of \"%s\" has the wrong type", key, owner);
+	return field;
+}
+
+double
+meta_number(const Doc *meta, const char *key, double low, double high, double otherwise,
+			const char *owner)
+{
+	const Doc *field = meta_field(meta, key, DOC_NUMBER, owner);
+
+	if (field != NULL && !(field->number >= low && field->number <= high))
+		bad_value("\"%s\" in the meta of \"%s\" is out of range", key, owner);
+	return field != NULL ? field->number : otherwise;
+}
+
+/* An array of finite numbers, of length n unless n is -1; NULL if the key is absent. */
+double *
+meta_numbers(const Doc *meta, const char *key, int64 n, const char *owner)
+{
+	const Doc *field = meta_field(meta, key, DOC_ARRAY, owner);
+	double *numbers;
+
+	if (field == NULL)
+		return NULL;
+	if (n >= 0 && field->n != n)
+		bad_value("\"%s\" in the meta of \"%s\" has the wrong length", key, owner);
+	numbers = new_array(double, field->n);
+	for (int i = 0; i < field->n; i++)
+	{
+		numbers[i] = field->items[i]->number;
+		if (field->items[i]->kind != DOC_NUMBER || !isfinite(numbers[i]))
+			bad_value("\"%s\" in the meta of \"%s\" must hold numbers", key, owner);
+	}
+	return numbers;
+}
+
+int
+name_position(const char *name, const char *const *names, int n, const char *what)
+{
+	for (int i = 0; name != NULL && i < n; i++)
+		if (strcmp(names[i], name) == 0)
+			return i;
+	bad_value("\"%s\" is not a known %s", name != NULL ? clipped(name) : "", what);
+}
+
+void
+check_length(Numbers numbers, int64 expected, const char *what, const char *owner)
+{
+	if (numbers.n != expected)
+		bad_value("\"%s\" has " INT64_FORMAT
+				  " %s, but its states and parents call for " INT64_FORMAT,
+				  owner, numbers.n, what, expected);
+}
+
+static bool
+within(double x, double low, double high)
+{
+	return x >= low && x <= high;
+}
+
+void
+check_weights(const double *weights, int64 n, const char *owner)
+{
+	for (int64 i = 0; i < n; i++)
+		if (!within(weights[i], 0, MAX_COUNT))
+			bad_value("\"%s\" has the count %s", owner, number_text(weights[i]));
+}
+
+static bool
+moments_are_valid(const double *moments, int d)
+{
+	bool valid = within(moments[0], 0, MAX_COUNT);
+
+	for (int i = 0; i < d; i++)
+	{
+		double squares = moments[moments_product(d, i, i)];
+
+		valid &= fabs(moments[1 + i]) <= 2 * MAX_VALUE && within(squares, 0, MAX_SQUARES) &&
+				 squares <= moments[0] * 1e3 * MAX_VALUE * MAX_VALUE;
+		for (int j = 0; j < i; j++)
+			valid &= fabs(moments[moments_product(d, i, j)]) <=
+					 1.001 * sqrt(squares) * sqrt(moments[moments_product(d, j, j)]) + 1e-140;
+	}
+	return valid;
+}
+
+void
+check_counts(const Family *family, const char *owner)
+{
+	if (family->base != NULL)
+		check_weights(family->base, family->n_configs, owner);
+	if (family->dimension == 0)
+		check_weights(family->counts, family_cells(family), owner);
+	for (int config = 0; family->dimension > 0 && config < family->n_configs; config++)
+		if (!moments_are_valid(family_block(family, config), family->dimension))
+			bad_value("the counts of \"%s\" are not the moments of any numbers", owner);
+}
+
+static void
+check_probabilities(const double *params, int n, bool sum_to_one, const char *owner)
+{
+	for (int s = 0; s < n; s++)
+		if (!within(params[s], 0, 1))
+			bad_value("\"%s\" has the probability %s", owner, number_text(params[s]));
+	if (sum_to_one && n > 0 && fabs(sum_of(params, n) - 1) > SUM_TOLERANCE)
+		bad_value("a row of the table of \"%s\" sums to %s, not 1", owner,
+				  number_text(sum_of(params, n)));
+}
+
+void
+check_params(const ModelNode *node, const char *owner)
+{
+	VarKind kind = node->family->kind;
+	int n = node_width(node);
+
+	refuse_potential(node->meta, owner);
+	for (int config = 0; config < node->family->n_configs; config++)
+	{
+		const double *params = node_block(node, config);
+
+		CHECK_FOR_INTERRUPTS();
+		if (!kind_is_number(kind))
+			check_probabilities(params, n, kind != VAR_SET, owner);
+		else if (kind == VAR_BETA &&
+				 !(within(params[0], 1e-100, 1e100) && within(params[1], 1e-100, 1e100)))
+			bad_value("the shapes of \"%s\" must be positive and finite", owner);
+		else if (!within(params[n - 1], 1e-280, MAX_SQUARES))
+			bad_value("\"%s\" has the variance %s", owner, number_text(params[n - 1]));
+		for (int i = 0; kind == VAR_GAUSSIAN && i < n - 1; i++)
+			if (!(fabs(params[i]) <= MAX_COEFFICIENT))
+				bad_value("\"%s\" has the mean or slope %s", owner, number_text(params[i]));
+	}
+}

@@ -1,0 +1,122 @@
+/*
+ * From a model or counts to the stored form. Meta leaves out whatever has its default.
+ */
+#include "model/stored/stored.h"
+
+static void
+set_flag(Doc *meta, const char *key, bool flag)
+{
+	if (flag)
+		doc_set(meta, key, doc_bool(true));
+}
+
+static bool
+margin_follows_from_counts(const Variable *var, const Family *family)
+{
+	const double *derived = family->counts != NULL ? family_margin(family) : NULL;
+
+	for (int i = 0; derived != NULL && i < margin_width(var); i++)
+		if (fabs(derived[i] - var->margin[i]) > 1e-12 * fabs(var->margin[i]))
+			return false;
+	return derived != NULL;
+}
+
+static void
+describe_variable(Doc *meta, const Variable *var, const Family *family)
+{
+	if (var->order != ORDER_TEXT)
+		doc_set(meta, "order", doc_string(order_names[var->order]));
+	set_flag(meta, "normalize", var->normalize);
+	set_flag(meta, "missing_as_state", var->missing_as_state);
+	set_flag(meta, "hidden", var->hidden);
+	set_flag(meta, "truncated", var->truncated);
+	if (var->n_missing > 0)
+		doc_set(meta, "missing", doc_strings(var->missing, var->n_missing));
+	if (var->cuts != NULL)
+		doc_set(meta, "cuts", doc_numbers(var->cuts, var->n_cuts));
+	if (var->margin != NULL && !margin_follows_from_counts(var, family))
+		doc_set(meta, "margin", doc_numbers(var->margin, margin_width(var)));
+}
+
+static StoredNode
+store_node(const Model *model, int index)
+{
+	const ModelNode *node = model->nodes[index];
+	const Family *family = node->family;
+	const Variable *var = node_variable(model, node);
+	Doc *meta = doc_copy(node->meta);
+	StoredNode stored = {.name = var->name, .kind = kind_names[var->kind], .meta = meta};
+
+	stored.parents = (Strings){family->n_parents, new_array(const char *, family->n_parents)};
+	for (int p = 0; p < family->n_parents; p++)
+		stored.parents.items[p] = model->schema->vars[family->parents[p]]->name;
+	if (node->params != NULL)
+		stored.params = (Numbers){node_cells(node), node->params};
+	if (family->counts != NULL)
+		stored.counts = (Numbers){family_cells(family), family->counts};
+
+	/* Only a variable's first node describes it. */
+	if (index < model->schema->n)
+	{
+		stored.states = (Strings){var->n_states, var->states};
+		describe_variable(meta, var, family);
+	}
+	if (node->alpha > 0)
+		doc_set(meta, "alpha", doc_number(node->alpha));
+	set_flag(meta, "fixed", node->fixed);
+	if (node->tied_to >= 0)
+		doc_set(meta, "tied_to", doc_string(model->schema->vars[node->tied_to]->name));
+	if (node->variance > 0)
+		doc_set(meta, "variance", doc_number(node->variance));
+	if (node->pooled > 0)
+		doc_set(meta, "pooled", doc_number(node->pooled));
+	if (node->when >= 0)
+		doc_set(meta, "when", doc_string(model->schema->vars[model->target]->states[node->when]));
+	if (family->base != NULL)
+		doc_set(meta, "base", doc_numbers(family->base, family->n_configs));
+	return stored;
+}
+
+Stored *
+model_store(const Model *model)
+{
+	Stored *stored = new_object(Stored);
+	Doc *meta = doc_copy(model->meta);
+
+	stored->format = STORED_FORMAT;
+	stored->kind = model->kind;
+	stored->target = model->target >= 0 ? model->schema->vars[model->target]->name : NULL;
+	stored->n_nodes = model->n_nodes;
+	stored->nodes = new_array(StoredNode, model->n_nodes);
+	for (int i = 0; i < model->n_nodes; i++)
+		stored->nodes[i] = store_node(model, i);
+
+	if (model->totals.rows > 0)
+		doc_set(meta, "rows", doc_number(model->totals.rows));
+	if (model->totals.weighting != WEIGHTING_NONE)
+	{
+		doc_set(meta, "weighting", doc_string(weighting_names[model->totals.weighting]));
+		doc_set(meta, "weight", doc_number(model->totals.weight));
+		doc_set(meta, "weight_squares", doc_number(model->totals.squares));
+	}
+	set_flag(meta, "json_rows", model->schema->from_json);
+	stored->meta = meta;
+	return stored;
+}
+
+Stored *
+counts_store(const Counts *counts, const Doc *meta)
+{
+	Model *model = model_of_counts(NULL, counts);
+	const Pairs *pairs = counts->pairs;
+	Stored *stored;
+
+	model->meta = doc_copy(meta);
+	stored = model_store(model);
+	if (pairs != NULL)
+	{
+		stored->pairs = (Numbers){pairs->n_cells, pairs->counts};
+		stored->pair_rows = (Numbers){pairs->base != NULL ? pairs->n_cells : 0, pairs->base};
+	}
+	return stored;
+}
