@@ -29,8 +29,8 @@ static const char *const edge_strings[] = {"",	   " ",	   "NaN",		"Infinity", "-
 static pg_prng_state generator;
 
 /* Every member of every object in the seeds, under its key; and every word of a file. */
-static Doc *members;
-static Doc *words;
+static Json *members;
+static Json *words;
 
 static int
 below(size_t n)
@@ -38,20 +38,20 @@ below(size_t n)
 	return (int) pg_prng_uint64_range(&generator, 0, n - 1);
 }
 
-static const Doc *
+static const Json *
 parse(Span json)
 {
-	return doc_from_datum(DirectFunctionCall1(jsonb_in, CStringGetDatum(span_string(json))));
+	return json_from_datum(DirectFunctionCall1(jsonb_in, CStringGetDatum(span_string(json))));
 }
 
 static void
-learn_members(const Doc *doc)
+learn_members(const Json *json)
 {
-	for (int i = 0; i < doc->n; i++)
+	for (int i = 0; i < json->n; i++)
 	{
-		if (doc->kind == DOC_OBJECT)
-			doc_add(members, doc->keys[i], doc->items[i]);
-		learn_members(doc->items[i]);
+		if (json->kind == JSON_OBJECT)
+			json_add(members, json->keys[i], json->items[i]);
+		learn_members(json->items[i]);
 	}
 }
 
@@ -71,13 +71,13 @@ mutate_learn(Syntax syntax, Span seed)
 {
 	if (members == NULL)
 	{
-		members = doc_object();
-		words = doc_array();
+		members = json_new_object();
+		words = json_new_array();
 	}
 	if (syntax == SYNTAX_JSON)
 		learn_members(parse(seed));
 	for (int at = 0; syntax == SYNTAX_TEXT && at < seed.length; at += word_length(seed, at))
-		doc_append(words, doc_string(pnstrdup(seed.data + at, word_length(seed, at))));
+		json_append(words, json_string(pnstrdup(seed.data + at, word_length(seed, at))));
 }
 
 static Span
@@ -90,38 +90,39 @@ mutate_blindly(Span input)
 		bytes, (int) LLVMFuzzerMutate((uint8 *) bytes, input.length, input.length + ROOM_TO_GROW)};
 }
 
-static const Doc *
+static const Json *
 edge_number(void)
 {
 	return parse(span_of(any_of(edge_numbers)));
 }
 
-static const Doc *
+static const Json *
 any_string(void)
 {
 	int i = below(members->n);
 
 	if (below(4) == 0)
-		return doc_string(any_of(edge_strings));
-	return members->items[i]->kind == DOC_STRING ? members->items[i] : doc_string(members->keys[i]);
+		return json_string(any_of(edge_strings));
+	return members->items[i]->kind == JSON_STRING ? members->items[i]
+												  : json_string(members->keys[i]);
 }
 
-static const Doc *
+static const Json *
 any_value(void)
 {
-	const Doc *values[] = {doc_null(),
-						   doc_array(),
-						   doc_object(),
-						   doc_bool(below(2)),
-						   edge_number(),
-						   any_string(),
-						   members->items[below(members->n)]};
+	const Json *values[] = {json_null(),
+							json_new_array(),
+							json_new_object(),
+							json_bool(below(2)),
+							edge_number(),
+							any_string(),
+							members->items[below(members->n)]};
 
 	return any_of(values);
 }
 
 /* What some seed has under the same key. */
-static const Doc *
+static const Json *
 value_for(const char *key)
 {
 	for (int tried = 0, i = below(members->n); tried < members->n;
@@ -133,103 +134,103 @@ value_for(const char *key)
 
 /* Moves nearly all of each number of a stretch into the next, so that rows still sum to one. */
 static void
-concentrate(Doc *array, int from)
+concentrate(Json *array, int from)
 {
 	static const double traces[] = {0, 0, 5e-324, 1e-300, 1e-160, 1e-20};
 	int stride = 2 + below(below(2) ? 2 : array->n);
 
 	for (int i = from; i + 1 < array->n; i += stride)
 	{
-		array->items[i + 1] = doc_number(array->items[i]->number + array->items[i + 1]->number);
-		array->items[i] = doc_number(any_of(traces));
+		array->items[i + 1] = json_number(array->items[i]->number + array->items[i + 1]->number);
+		array->items[i] = json_number(any_of(traces));
 	}
 }
 
 /* Changes the items of an array or object that has some. */
 static void
-rearrange(Doc *doc)
+rearrange(Json *json)
 {
-	int i = below(doc->n);
-	int j = below(doc->n);
-	const Doc *item = doc->items[i];
+	int i = below(json->n);
+	int j = below(json->n);
+	const Json *item = json->items[i];
 	double factor = below(4) == 0 ? 0 : edge_number()->number;
-	bool is_object = doc->kind == DOC_OBJECT;
+	bool is_object = json->kind == JSON_OBJECT;
 
 	switch (below(5))
 	{
 		case 0:
-			doc->n--;
-			memmove(doc->items + i, doc->items + i + 1, (doc->n - i) * sizeof(Doc *));
+			json->n--;
+			memmove(json->items + i, json->items + i + 1, (json->n - i) * sizeof(Json *));
 			if (is_object)
-				memmove(doc->keys + i, doc->keys + i + 1, (doc->n - i) * sizeof(char *));
+				memmove(json->keys + i, json->keys + i + 1, (json->n - i) * sizeof(char *));
 			break;
 		case 1:
-			doc->items[i] = doc->items[j];
-			doc->items[j] = item;
+			json->items[i] = json->items[j];
+			json->items[j] = item;
 			break;
 		case 2:
 			if (is_object)
-				doc->keys[i] = any_string()->text;
+				json->keys[i] = any_string()->text;
 			else
-				doc_append(doc, item);
+				json_append(json, item);
 			break;
 		case 3:
 			if (is_object)
-				doc->items[i] = value_for(doc->keys[i]);
-			else if (item->kind == DOC_NUMBER)
-				concentrate(doc, i % 3);
+				json->items[i] = value_for(json->keys[i]);
+			else if (item->kind == JSON_NUMBER)
+				concentrate(json, i % 3);
 			else
-				doc->items[i] = doc->items[j];
+				json->items[i] = json->items[j];
 			break;
 		default:
-			for (int k = 0; k < doc->n; k++)
-				if (doc->items[k]->kind == DOC_NUMBER)
-					doc->items[k] = doc_number(doc->items[k]->number * factor);
+			for (int k = 0; k < json->n; k++)
+				if (json->items[k]->kind == JSON_NUMBER)
+					json->items[k] = json_number(json->items[k]->number * factor);
 	}
 }
 
 /* Containers are preferred, since they have more to change. */
 static int
-pick_item(const Doc *doc)
+pick_item(const Json *json)
 {
-	int i = below(doc->n);
+	int i = below(json->n);
 
-	for (int tries = 0; tries < 2 && doc->items[i]->n == 0; tries++)
-		i = below(doc->n);
+	for (int tries = 0; tries < 2 && json->items[i]->n == 0; tries++)
+		i = below(json->n);
 	return i;
 }
 
-static const Doc *
-mutate_doc(const Doc *doc)
+static const Json *
+mutate_json(const Json *json)
 {
-	Doc *copy;
+	Json *copy;
 	int i;
 
 	if (below(25) == 0)
 		return any_value();
-	if (doc->kind == DOC_NUMBER)
-		return below(3) > 0 ? edge_number() : doc_number(doc->number + 2 * below(2) - 1);
-	if (doc->kind == DOC_STRING)
+	if (json->kind == JSON_NUMBER)
+		return below(3) > 0 ? edge_number() : json_number(json->number + 2 * below(2) - 1);
+	if (json->kind == JSON_STRING)
 		return any_string();
-	if (doc->kind < DOC_ARRAY)
-		return doc->kind == DOC_BOOL ? doc_bool(doc->number == 0) : any_value();
+	if (json->kind < JSON_ARRAY)
+		return json->kind == JSON_BOOL ? json_bool(json->number == 0) : any_value();
 
-	copy = doc->kind == DOC_OBJECT ? doc_copy(doc) : doc_array();
-	for (i = 0; doc->kind == DOC_ARRAY && i < doc->n; i++)
-		doc_append(copy, doc->items[i]);
-	if (doc->kind == DOC_OBJECT && (doc->n == 0 || below(5) == 0))
+	copy = json->kind == JSON_OBJECT ? json_copy(json) : json_new_array();
+	for (i = 0; json->kind == JSON_ARRAY && i < json->n; i++)
+		json_append(copy, json->items[i]);
+	if (json->kind == JSON_OBJECT && (json->n == 0 || below(5) == 0))
 	{
 		i = below(members->n);
-		doc_set(copy, members->keys[i], members->items[i]);
+		json_set(copy, members->keys[i], members->items[i]);
 	}
-	else if (doc->n == 0)
-		doc_append(copy, any_value());
-	else if (below(doc->items[0]->kind == DOC_NUMBER && doc->kind == DOC_ARRAY ? 2 : 6) == 0)
+	else if (json->n == 0)
+		json_append(copy, any_value());
+	else if (below(json->items[0]->kind == JSON_NUMBER && json->kind == JSON_ARRAY ? 2 : 6) == 0)
 		rearrange(copy);
 	else
 	{
-		i = pick_item(doc);
-		copy->items[i] = mutate_doc(doc->items[i]);
+		i = pick_item(json);
+		copy->items[i] = mutate_json(json->items[i]);
 	}
 	return copy;
 }
@@ -237,12 +238,12 @@ mutate_doc(const Doc *doc)
 static Span
 mutate_json(Span json)
 {
-	const Doc *doc = parse(json);
+	const Json *json = parse(json);
 
 	do
-		doc = mutate_doc(doc);
+		json = mutate_json(json);
 	while (below(3) == 0);
-	return span_of(DatumGetCString(DirectFunctionCall1(jsonb_out, doc_to_datum(doc))));
+	return span_of(DatumGetCString(DirectFunctionCall1(jsonb_out, json_to_datum(json))));
 }
 
 static Span
@@ -283,15 +284,15 @@ length_at(Span bytes, int at, int size)
 static Span
 mutate_fields(Span bytes)
 {
-	bool wants_doc = below(2);
+	bool wants_json = below(2);
 	StringInfoData with;
 
 	initStringInfo(&with);
 	for (int at = below(bytes.length); at < bytes.length; at++)
 	{
-		int n = length_at(bytes, at, wants_doc ? 1 : sizeof(double));
+		int n = length_at(bytes, at, wants_json ? 1 : sizeof(double));
 
-		if (n > 0 && wants_doc && bytes.data[at + 4] == '{')
+		if (n > 0 && wants_json && bytes.data[at + 4] == '{')
 		{
 			Span json = {bytes.data + at + 4, n};
 
@@ -299,7 +300,7 @@ mutate_fields(Span bytes)
 			send_string(&with, span_string(mutate_json(json)));
 			return splice(bytes, at, 4 + n, (Span){with.data, with.len});
 		}
-		if (n > 0 && !wants_doc)
+		if (n > 0 && !wants_json)
 		{
 			pq_sendfloat8(&with, below(10) == 0 ? NAN : edge_number()->number);
 			return splice(bytes, at + 4 + 8 * below(n), 8, (Span){with.data, with.len});

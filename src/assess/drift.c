@@ -110,7 +110,7 @@ normal_distance(double mean_a, double sd_a, double mean_b, double sd_b)
 }
 
 static double
-add_moments(Doc *row, const Drift *drift, const double *margin)
+add_moments(Json *row, const Drift *drift, const double *margin)
 {
 	int squares = moments_product(drift->var->kind == VAR_BETA ? 3 : 1, 0, 0);
 	double mean = drift->known > 0 ? drift->counts[1] : NAN;
@@ -118,21 +118,22 @@ add_moments(Doc *row, const Drift *drift, const double *margin)
 	double training_mean = margin != NULL ? margin[1] : NAN;
 	double training_sd = margin != NULL ? sqrt(margin[squares] / margin[0]) : NAN;
 
-	doc_add(row, "mean", doc_number(mean));
-	doc_add(row, "sd", doc_number(sd));
-	doc_add(row, "training_mean", doc_number(training_mean));
-	doc_add(row, "training_sd", doc_number(training_sd));
+	json_add(row, "mean", json_number(mean));
+	json_add(row, "sd", json_number(sd));
+	json_add(row, "training_mean", json_number(training_mean));
+	json_add(row, "training_sd", json_number(training_sd));
 	return normal_distance(mean, sd, training_mean, training_sd);
 }
 
 static double
-add_states(Doc *row, const Drift *drift, const double *margin)
+add_states(Json *row, const Drift *drift, const double *margin)
 {
 	const Variable *var = drift->var;
 
-	doc_add(row, "unseen",
-			doc_number(drift->unseen / (total_of(drift->counts, var->n_states) + drift->unseen)));
-	doc_add(row, "examples", doc_strings((const char *const *) drift->examples, drift->n_examples));
+	json_add(row, "unseen",
+			 json_number(drift->unseen / (total_of(drift->counts, var->n_states) + drift->unseen)));
+	json_add(row, "examples",
+			 json_strings((const char *const *) drift->examples, drift->n_examples));
 	if (margin == NULL)
 		return NAN;
 	if (var->kind == VAR_SET)
@@ -150,7 +151,7 @@ known_in_training(const Variable *var, const double *margin)
 	return total_of(margin, var->kind == VAR_CATEGORICAL ? var->n_states : 1);
 }
 
-Doc *
+Json *
 drift_describe(const Drift *drift, const Model *model, bool has_column)
 {
 	const Variable *var = drift->var;
@@ -158,14 +159,14 @@ drift_describe(const Drift *drift, const Model *model, bool has_column)
 	const double *margin = model_margin(learnt, schema_find(learnt->schema, var->name));
 	double known = known_in_training(var, margin);
 	const char *status = known > 0 ? "compared" : "no training counts";
-	Doc *row = doc_object();
+	Json *row = json_new_object();
 
-	doc_add(row, "variable", doc_string(var->name));
-	doc_add(row, "kind", doc_string(kind_names[var->kind]));
+	json_add(row, "variable", json_string(var->name));
+	json_add(row, "kind", json_string(kind_names[var->kind]));
 	/* A regression counts only complete rows, which say nothing of the gaps. */
 	if (learnt->totals.rows > 0 && model_form(model) != FORM_LINEAR)
-		doc_add(row, "training_unknown",
-				doc_number(fmax(0, 1 - known / totals_size(&learnt->totals))));
+		json_add(row, "training_unknown",
+				 json_number(fmax(0, 1 - known / totals_size(&learnt->totals))));
 	if (variable_is_empty(var))
 		status = "not used";
 	else if (!has_column)
@@ -173,12 +174,12 @@ drift_describe(const Drift *drift, const Model *model, bool has_column)
 	else
 	{
 		margin = known > 0 ? margin : NULL;
-		doc_add(row, "unknown", doc_number(1 - drift->known / drift->weight));
-		doc_add(row, "distance",
-				doc_number(kind_is_number(var->kind) ? add_moments(row, drift, margin)
-													 : add_states(row, drift, margin)));
+		json_add(row, "unknown", json_number(1 - drift->known / drift->weight));
+		json_add(row, "distance",
+				 json_number(kind_is_number(var->kind) ? add_moments(row, drift, margin)
+													   : add_states(row, drift, margin)));
 		status = drift->known > 0 ? status : "all unknown";
 	}
-	doc_add(row, "status", doc_string(status));
+	json_add(row, "status", json_string(status));
 	return row;
 }

@@ -26,6 +26,6 @@ extern void drift_note_unseen(void *argument, Span label); /* a Coder's hook, gi
 extern void drift_add(Drift *drift, Value value, double weight);
 
 /* An object with a key for each column of bayes.drift that has a value. */
-extern Doc *drift_describe(const Drift *drift, const Model *model, bool has_column);
+extern Json *drift_describe(const Drift *drift, const Model *model, bool has_column);
 
 #endif

@@ -21,7 +21,7 @@
 const OptionSpec driver_options[] = {
 	SEED_OPTION, {"samples", OPTION_INTEGER, "100000", 2, 1e9}, {NULL}};
 
-typedef struct Survey
+typedef struct DriverSums
 {
 	Inference *inference;
 	int target;
@@ -31,7 +31,7 @@ typedef struct Survey
 	Driver *drivers;
 	double (*alone)[3]; /* moments, for each driver */
 	double (*given_others)[3];
-} Survey;
+} DriverSums;
 
 static double
 divergence(const double *posterior, const double *from, int n)
@@ -45,7 +45,7 @@ divergence(const double *posterior, const double *from, int n)
 
 /* The row knows the drivers and nothing else. */
 static void
-add_row(Survey *survey, Value *row, double weight)
+add_row(DriverSums *survey, Value *row, double weight)
 {
 	const Schema *schema = survey->inference->model->schema;
 	Value *single = unknown_row(schema);
@@ -74,7 +74,7 @@ add_row(Survey *survey, Value *row, double weight)
 
 /* Row number "index" of all that are possible; returns its probability. */
 static double
-enumerated_row(const Survey *survey, int index, Value *row)
+enumerated_row(const DriverSums *survey, int index, Value *row)
 {
 	for (int i = 0; i < survey->n; i++)
 	{
@@ -88,7 +88,7 @@ enumerated_row(const Survey *survey, int index, Value *row)
 }
 
 static void
-drawn_row(const Survey *survey, const Ancestry *ancestry, Random *random, Value *row)
+drawn_row(const DriverSums *survey, const Ancestry *ancestry, Random *random, Value *row)
 {
 	const Schema *schema = ancestry->model->schema;
 	Value *drawn = unknown_row(schema);
@@ -108,7 +108,7 @@ drawn_row(const Survey *survey, const Ancestry *ancestry, Random *random, Value 
 
 /* Returns the number of rows drawn, or 0 if all were enumerated. */
 static int
-run_survey(Survey *survey, const Doc *options)
+run_survey(DriverSums *survey, const Json *options)
 {
 	const Model *model = survey->inference->model;
 	const Ancestry *ancestry = ancestry_create(model);
@@ -150,7 +150,7 @@ counted_information(const Model *model, int var, int target)
 	const ModelNode *node = model->nodes[var];
 	Family *family = node->family;
 
-	if (target == model->target && doc_get(node->meta, "information") != NULL)
+	if (target == model->target && json_get(node->meta, "information") != NULL)
 		return option_number(node->meta, "information", NAN);
 	if (node->when >= 0 || family->counts == NULL || family->n_parents != 1 ||
 		family->parents[0] != target)
@@ -159,7 +159,7 @@ counted_information(const Model *model, int var, int target)
 }
 
 static double
-categorical_information(Survey *survey, int var)
+categorical_information(DriverSums *survey, int var)
 {
 	const Model *model = survey->inference->model;
 	int n = model->schema->vars[var]->n_states;
@@ -188,10 +188,10 @@ compare_drivers(const void *a, const void *b)
 }
 
 Driver *
-model_drivers(const Model *model, int target, const Doc *options, int *n)
+model_drivers(const Model *model, int target, const Json *options, int *n)
 {
 	const Schema *schema = model->schema;
-	Survey survey = {inference_create(model), target, schema->vars[target]->n_states};
+	DriverSums survey = {inference_create(model), target, schema->vars[target]->n_states};
 	int samples;
 
 	/* Potentials written by hand may rule out every row, which this reports. */

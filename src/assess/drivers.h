@@ -17,6 +17,6 @@ typedef struct Driver
 extern const OptionSpec driver_options[];
 
 /* The most informative first. */
-extern Driver *model_drivers(const Model *model, int target, const Doc *options, int *n);
+extern Driver *model_drivers(const Model *model, int target, const Json *options, int *n);
 
 #endif

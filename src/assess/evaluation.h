@@ -5,7 +5,7 @@
 #ifndef BAYES_EVALUATION_H
 #define BAYES_EVALUATION_H
 
-#include "base/doc.h"
+#include "base/json.h"
 #include "data/count/counter.h"
 
 /* The scores of one class that fall in one bin. */
@@ -69,7 +69,7 @@ extern ScoreBin *evaluation_bins(const Evaluation *evaluation,
 								 int *n); /* by class, highest first */
 
 /* metrics.c */
-extern Doc *evaluation_metrics(const Evaluation *evaluation);
-extern Doc *evaluation_curves(const Evaluation *evaluation);
+extern Json *evaluation_metrics(const Evaluation *evaluation);
+extern Json *evaluation_curves(const Evaluation *evaluation);
 
 #endif

@@ -65,10 +65,10 @@ confused(const Evaluation *evaluation, int actual, int predicted)
 		   weight_scale(evaluation);
 }
 
-static Doc *
+static Json *
 class_metrics(const Evaluation *evaluation, int class, double auc)
 {
-	Doc *metrics = doc_object();
+	Json *metrics = json_new_object();
 	double right = confused(evaluation, class, class);
 	double actual = 0;
 	double predicted = 0;
@@ -78,38 +78,38 @@ class_metrics(const Evaluation *evaluation, int class, double auc)
 		actual += confused(evaluation, class, other);
 		predicted += confused(evaluation, other, class);
 	}
-	doc_add(metrics, "support", doc_number(actual));
-	doc_add(metrics, "precision", doc_number(right / predicted));
-	doc_add(metrics, "recall", doc_number(right / actual));
-	doc_add(metrics, "f1", doc_number(2 * right / (actual + predicted)));
-	doc_add(metrics, "auc", doc_number(auc));
+	json_add(metrics, "support", json_number(actual));
+	json_add(metrics, "precision", json_number(right / predicted));
+	json_add(metrics, "recall", json_number(right / actual));
+	json_add(metrics, "f1", json_number(2 * right / (actual + predicted)));
+	json_add(metrics, "auc", json_number(auc));
 	return metrics;
 }
 
-static Doc *
+static Json *
 confusion_matrix(const Evaluation *evaluation)
 {
-	Doc *matrix = doc_object();
+	Json *matrix = json_new_object();
 
 	for (int actual = 0; actual < evaluation->n_classes; actual++)
 	{
-		Doc *line = doc_object();
+		Json *line = json_new_object();
 
 		for (int s = 0; s < evaluation->n_classes; s++)
-			doc_add(line, evaluation->labels[s], doc_number(confused(evaluation, actual, s)));
-		doc_add(matrix, evaluation->labels[actual], line);
+			json_add(line, evaluation->labels[s], json_number(confused(evaluation, actual, s)));
+		json_add(matrix, evaluation->labels[actual], line);
 	}
 	return matrix;
 }
 
-Doc *
+Json *
 evaluation_metrics(const Evaluation *evaluation)
 {
 	const Ranking *rankings = rank_scores(evaluation);
 	const double *sums = evaluation->sums;
 	double weight = sums[SUM_WEIGHT] * weight_scale(evaluation);
-	Doc *metrics = doc_object();
-	Doc *classes = doc_object();
+	Json *metrics = json_new_object();
+	Json *classes = json_new_object();
 	Mixture auc = {0};
 	double right = 0;
 
@@ -120,39 +120,40 @@ evaluation_metrics(const Evaluation *evaluation)
 		if (!isnan(area))
 			mixture_add(&auc, 1, area, 0);
 		right += confused(evaluation, s, s);
-		doc_add(classes, evaluation->labels[s], class_metrics(evaluation, s, area));
+		json_add(classes, evaluation->labels[s], class_metrics(evaluation, s, area));
 	}
-	doc_add(metrics, "rows", doc_number(sums[SUM_ROWS]));
-	doc_add(metrics, "weight", doc_number(weight));
-	doc_add(metrics, "ruled_out", doc_number(sums[SUM_RULED_OUT]));
-	doc_add(metrics, "accuracy", doc_number(right / weight));
-	doc_add(metrics, "log_loss", doc_number(sums[SUM_LOG_LOSS] / sums[SUM_WEIGHT]));
+	json_add(metrics, "rows", json_number(sums[SUM_ROWS]));
+	json_add(metrics, "weight", json_number(weight));
+	json_add(metrics, "ruled_out", json_number(sums[SUM_RULED_OUT]));
+	json_add(metrics, "accuracy", json_number(right / weight));
+	json_add(metrics, "log_loss", json_number(sums[SUM_LOG_LOSS] / sums[SUM_WEIGHT]));
 	/* With two classes it is usual to count the error of one of them. */
-	doc_add(metrics, "brier",
-			doc_number(sums[SUM_BRIER] / sums[SUM_WEIGHT] / (evaluation->n_classes == 2 ? 2 : 1)));
-	doc_add(metrics, "auc", doc_number(auc.weight > 0 ? auc.mean : NAN));
+	json_add(
+		metrics, "brier",
+		json_number(sums[SUM_BRIER] / sums[SUM_WEIGHT] / (evaluation->n_classes == 2 ? 2 : 1)));
+	json_add(metrics, "auc", json_number(auc.weight > 0 ? auc.mean : NAN));
 	if (evaluation->has_costs)
-		doc_add(metrics, "cost", doc_number(sums[SUM_COST] / sums[SUM_WEIGHT]));
-	doc_add(metrics, "classes", classes);
-	doc_add(metrics, "confusion", confusion_matrix(evaluation));
+		json_add(metrics, "cost", json_number(sums[SUM_COST] / sums[SUM_WEIGHT]));
+	json_add(metrics, "classes", classes);
+	json_add(metrics, "confusion", confusion_matrix(evaluation));
 	return metrics;
 }
 
 /* A point is the class, then the columns of its chart's function. */
 static void
-add_point(Doc *chart, const char *label, const double *columns, int n)
+add_point(Json *chart, const char *label, const double *columns, int n)
 {
-	Doc *point = doc_array();
+	Json *point = json_new_array();
 
-	doc_append(point, doc_string(label));
+	json_append(point, json_string(label));
 	for (int i = 0; i < n; i++)
-		doc_append(point, doc_number(columns[i]));
-	doc_append(chart, point);
+		json_append(point, json_number(columns[i]));
+	json_append(chart, point);
 }
 
 /* A point follows each further hundredth of the positive rows, or of the negative ones. */
 static void
-add_thresholds(Doc *roc, Doc *lift, const char *label, const Ranking *ranking)
+add_thresholds(Json *roc, Json *lift, const char *label, const Ranking *ranking)
 {
 	double positive = 0;
 	double negative = 0;
@@ -177,7 +178,7 @@ add_thresholds(Doc *roc, Doc *lift, const char *label, const Ranking *ranking)
 }
 
 static void
-add_calibration(Doc *chart, const char *label, const Ranking *ranking, double scale)
+add_calibration(Json *chart, const char *label, const Ranking *ranking, double scale)
 {
 	ScoreBin tenths[CALIBRATION_BINS] = {0};
 
@@ -201,22 +202,22 @@ add_calibration(Doc *chart, const char *label, const Ranking *ranking, double sc
 	}
 }
 
-Doc *
+Json *
 evaluation_curves(const Evaluation *evaluation)
 {
 	const Ranking *rankings = rank_scores(evaluation);
-	Doc *curves = doc_object();
-	Doc *roc = doc_array();
-	Doc *lift = doc_array();
-	Doc *calibration = doc_array();
+	Json *curves = json_new_object();
+	Json *roc = json_new_array();
+	Json *lift = json_new_array();
+	Json *calibration = json_new_array();
 
 	for (int s = 0; s < evaluation->n_classes; s++)
 	{
 		add_thresholds(roc, lift, evaluation->labels[s], &rankings[s]);
 		add_calibration(calibration, evaluation->labels[s], &rankings[s], weight_scale(evaluation));
 	}
-	doc_add(curves, "roc", roc);
-	doc_add(curves, "lift", lift);
-	doc_add(curves, "calibration", calibration);
+	json_add(curves, "roc", roc);
+	json_add(curves, "lift", lift);
+	json_add(curves, "calibration", calibration);
 	return curves;
 }

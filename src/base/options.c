@@ -8,28 +8,28 @@
 #define DEFAULT_SEED 1
 
 static bool
-all_strings(const Doc *array)
+all_strings(const Json *array)
 {
 	for (int i = 0; i < array->n; i++)
-		if (array->items[i]->kind != DOC_STRING)
+		if (array->items[i]->kind != JSON_STRING)
 			return false;
 	return true;
 }
 
 static int
-forms_of(const Doc *value)
+forms_of(const Json *value)
 {
 	switch (value->kind)
 	{
-		case DOC_BOOL:
+		case JSON_BOOL:
 			return OPTION_BOOL;
-		case DOC_NUMBER:
+		case JSON_NUMBER:
 			return OPTION_NUMBER | (value->number == rint(value->number) ? OPTION_INTEGER : 0);
-		case DOC_STRING:
+		case JSON_STRING:
 			return OPTION_TEXT;
-		case DOC_ARRAY:
+		case JSON_ARRAY:
 			return OPTION_ARRAY | (all_strings(value) ? OPTION_NAMES : 0);
-		case DOC_OBJECT:
+		case JSON_OBJECT:
 			return OPTION_OBJECT;
 		default:
 			return 0;
@@ -52,12 +52,12 @@ forms_text(int forms)
 }
 
 static void
-check_value(const OptionSpec *spec, const Doc *value)
+check_value(const OptionSpec *spec, const Json *value)
 {
 	int n = 0;
 
 	/* A number in quotes is a mistake of type, even where some other text is allowed. */
-	if (value->kind == DOC_STRING && (spec->forms & OPTION_NUMBER) && spec->choices != NULL &&
+	if (value->kind == JSON_STRING && (spec->forms & OPTION_NUMBER) && spec->choices != NULL &&
 		strcmp(value->text, spec->choices[0]) != 0)
 		bad_argument(
 			errmsg("option \"%s\" must be a number or \"%s\"", spec->name, spec->choices[0]),
@@ -65,11 +65,11 @@ check_value(const OptionSpec *spec, const Doc *value)
 	if ((forms_of(value) & spec->forms) == 0)
 		bad_argument(errmsg("option \"%s\" must be %s", spec->name, forms_text(spec->forms)),
 					 errhint("For example: {\"%s\": %s}.", spec->name, spec->example));
-	if (value->kind == DOC_NUMBER && !(value->number >= spec->low && value->number <= spec->high))
+	if (value->kind == JSON_NUMBER && !(value->number >= spec->low && value->number <= spec->high))
 		bad_argument(errmsg("option \"%s\" must be between %s and %s", spec->name,
 							number_text(spec->low), number_text(spec->high)),
 					 errhint("For example: {\"%s\": %s}.", spec->name, spec->example));
-	if (value->kind != DOC_STRING || spec->choices == NULL)
+	if (value->kind != JSON_STRING || spec->choices == NULL)
 		return;
 	for (; spec->choices[n] != NULL; n++)
 		if (strcmp(spec->choices[n], value->text) == 0)
@@ -81,23 +81,23 @@ check_value(const OptionSpec *spec, const Doc *value)
 static const OptionSpec *
 find_spec(const OptionSpec *const *lists, const char *name)
 {
-	Doc *known = doc_object();
+	Json *known = json_new_object();
 
 	for (const OptionSpec *const *list = lists; *list != NULL; list++)
 		for (const OptionSpec *spec = *list; spec->name != NULL; spec++)
 		{
 			if (strcmp(spec->name, name) == 0)
 				return spec;
-			doc_add(known, spec->name, NULL);
+			json_add(known, spec->name, NULL);
 		}
 	bad_argument(errmsg("unknown option \"%s\"", clipped(name)),
 				 errhint_nearest(name, known->keys, known->n, "options"));
 }
 
 void
-options_check(const Doc *options, const OptionSpec *const *lists)
+options_check(const Json *options, const OptionSpec *const *lists)
 {
-	if (options->kind != DOC_OBJECT)
+	if (options->kind != JSON_OBJECT)
 		bad_argument(errmsg("options must be a JSON object"),
 					 errhint("Write them as '{\"name\": value}'."));
 	for (int i = 0; i < options->n; i++)
@@ -105,59 +105,59 @@ options_check(const Doc *options, const OptionSpec *const *lists)
 }
 
 void
-options_exclusive(const Doc *options, const char *one, const char *other)
+options_exclusive(const Json *options, const char *one, const char *other)
 {
-	if (doc_get(options, one) != NULL && doc_get(options, other) != NULL)
+	if (json_get(options, one) != NULL && json_get(options, other) != NULL)
 		bad_argument(errmsg("options \"%s\" and \"%s\" cannot be used together", one, other),
 					 errhint("Keep one of them."));
 }
 
-static const Doc *
-option_of_kind(const Doc *options, const char *name, DocKind kind)
+static const Json *
+option_of_kind(const Json *options, const char *name, JsonKind kind)
 {
-	const Doc *value = doc_get(options, name);
+	const Json *value = json_get(options, name);
 
 	return value != NULL && value->kind == kind ? value : NULL;
 }
 
 bool
-option_bool(const Doc *options, const char *name, bool otherwise)
+option_bool(const Json *options, const char *name, bool otherwise)
 {
-	const Doc *value = option_of_kind(options, name, DOC_BOOL);
+	const Json *value = option_of_kind(options, name, JSON_BOOL);
 
 	return value != NULL ? value->number != 0 : otherwise;
 }
 
 double
-option_number(const Doc *options, const char *name, double otherwise)
+option_number(const Json *options, const char *name, double otherwise)
 {
-	const Doc *value = option_of_kind(options, name, DOC_NUMBER);
+	const Json *value = option_of_kind(options, name, JSON_NUMBER);
 
 	return value != NULL ? value->number : otherwise;
 }
 
 int
-option_int(const Doc *options, const char *name, int otherwise)
+option_int(const Json *options, const char *name, int otherwise)
 {
 	return (int) fmax(INT_MIN, fmin(option_number(options, name, otherwise), INT_MAX));
 }
 
 const char *
-option_text(const Doc *options, const char *name, const char *otherwise)
+option_text(const Json *options, const char *name, const char *otherwise)
 {
-	const Doc *value = option_of_kind(options, name, DOC_STRING);
+	const Json *value = option_of_kind(options, name, JSON_STRING);
 
 	return value != NULL ? value->text : otherwise;
 }
 
 bool
-option_is(const Doc *options, const char *name, const char *value)
+option_is(const Json *options, const char *name, const char *value)
 {
 	return strcmp(option_text(options, name, ""), value) == 0;
 }
 
 uint64
-option_seed(const Doc *options)
+option_seed(const Json *options)
 {
 	return (uint64) (int64) option_number(options, "seed", DEFAULT_SEED);
 }

@@ -5,7 +5,7 @@
 #ifndef BAYES_OPTIONS_H
 #define BAYES_OPTIONS_H
 
-#include "base/doc.h"
+#include "base/json.h"
 
 /* The forms that an option accepts; combine them with |. */
 enum
@@ -37,14 +37,14 @@ typedef struct OptionSpec
 		"seed", OPTION_INTEGER, "42", -9e15, 9e15                                                  \
 	}
 
-extern void options_check(const Doc *options, const OptionSpec *const *lists);
-extern void options_exclusive(const Doc *options, const char *one, const char *other);
+extern void options_check(const Json *options, const OptionSpec *const *lists);
+extern void options_exclusive(const Json *options, const char *one, const char *other);
 
-extern bool option_bool(const Doc *options, const char *name, bool otherwise);
-extern double option_number(const Doc *options, const char *name, double otherwise);
-extern int option_int(const Doc *options, const char *name, int otherwise);
-extern const char *option_text(const Doc *options, const char *name, const char *otherwise);
-extern bool option_is(const Doc *options, const char *name, const char *value);
-extern uint64 option_seed(const Doc *options);
+extern bool option_bool(const Json *options, const char *name, bool otherwise);
+extern double option_number(const Json *options, const char *name, double otherwise);
+extern int option_int(const Json *options, const char *name, int otherwise);
+extern const char *option_text(const Json *options, const char *name, const char *otherwise);
+extern bool option_is(const Json *options, const char *name, const char *value);
+extern uint64 option_seed(const Json *options);
 
 #endif

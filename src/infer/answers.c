@@ -147,9 +147,9 @@ rescale(Run *run, int64 n, double log_scale)
 
 /* Numbers are summed about an earlier draw, "origin", so that their squares keep their digits. */
 static void
-add_draw(Run *run, int64 n, const Chain *chain, const Value *origin, double log_weight)
+add_draw(Run *run, int64 n, const Sampler *sampler, const Value *origin, double log_weight)
 {
-	const Question *question = chain->question;
+	const Question *question = sampler->question;
 	int64 place = 0;
 	double weight;
 
@@ -161,18 +161,18 @@ add_draw(Run *run, int64 n, const Chain *chain, const Value *origin, double log_
 	for (int i = 0; i < question->n_wanted; i++)
 	{
 		int index = question->wanted[i];
-		const Variable *var = chain->model->schema->vars[index];
+		const Variable *var = sampler->model->schema->vars[index];
 
 		if (question->jointly)
 		{
-			place = place * var->n_states + chain->row[index].code;
+			place = place * var->n_states + sampler->row[index].code;
 			continue;
 		}
 		if (var->kind == VAR_CATEGORICAL)
-			run->cells[place + chain->row[index].code] += weight;
+			run->cells[place + sampler->row[index].code] += weight;
 		else
 		{
-			double x = chain->row[index].number - origin[index].number;
+			double x = sampler->row[index].number - origin[index].number;
 
 			run->cells[place] += weight * x;
 			run->cells[place + 1] += weight * x * x;
@@ -214,12 +214,12 @@ pool_runs(Run *runs, Answers *answers)
 }
 
 static void
-finish_numbers(const Chain *chain, const Value *origin, double *cells)
+finish_numbers(const Sampler *sampler, const Value *origin, double *cells)
 {
-	for (int i = 0; !chain->question->jointly && i < chain->question->n_wanted; i++)
+	for (int i = 0; !sampler->question->jointly && i < sampler->question->n_wanted; i++)
 	{
-		int index = chain->question->wanted[i];
-		const Variable *var = chain->model->schema->vars[index];
+		int index = sampler->question->wanted[i];
+		const Variable *var = sampler->model->schema->vars[index];
 
 		if (var->kind != VAR_CATEGORICAL)
 		{
@@ -231,9 +231,9 @@ finish_numbers(const Chain *chain, const Value *origin, double *cells)
 }
 
 Answers
-sampled_answers(Chain *chain, const Question *question, const Doc *options, Notices *notices)
+sampled_answers(Sampler *sampler, const Question *question, const Json *options, Notices *notices)
 {
-	const Schema *schema = chain->model->schema;
+	const Schema *schema = sampler->model->schema;
 	Answers answers = empty_answers(schema, question, RUNS + 2);
 	bool gibbs = option_is(options, "method", "gibbs");
 	int per_run = (int) ceil(option_number(options, "samples", DEFAULT_SAMPLES) / RUNS);
@@ -242,33 +242,33 @@ sampled_answers(Chain *chain, const Question *question, const Doc *options, Noti
 	Run runs[RUNS];
 	double effective;
 
-	if (!gibbs && model_is_undirected(chain->model))
+	if (!gibbs && model_is_undirected(sampler->model))
 		unsupported(errmsg("likelihood weighting needs a directed model"),
 					errhint("For a Markov network, set option \"method\" to \"gibbs\"."));
-	chain_ask(chain, question);
+	sampler_ask(sampler, question);
 	if (gibbs)
-		chain_warn_of_zeros(chain, notices);
-	chain_weigh(chain, &random);
-	origin = copy_array(Value, chain->row, schema->n);
+		sampler_warn_of_zeros(sampler, notices);
+	sampler_weigh(sampler, &random);
+	origin = copy_array(Value, sampler->row, schema->n);
 	answers.errors = answers.cells + answers.n;
 	for (int r = 0; r < RUNS; r++)
 	{
 		runs[r] = (Run){.log_scale = -INFINITY, .cells = answers.cells + (r + 2) * answers.n};
 		if (gibbs)
-			chain_start(chain, option_int(options, "burn_in", DEFAULT_BURN_IN), &random);
+			sampler_start(sampler, option_int(options, "burn_in", DEFAULT_BURN_IN), &random);
 		for (int i = 0; i < per_run; i++)
 		{
-			double log_weight = gibbs ? 0 : chain_weigh(chain, &random);
+			double log_weight = gibbs ? 0 : sampler_weigh(sampler, &random);
 
 			if (gibbs)
-				chain_sweep(chain, &random);
+				sampler_sweep(sampler, &random);
 			if (log_weight > -INFINITY)
-				add_draw(&runs[r], answers.n, chain, origin, log_weight);
+				add_draw(&runs[r], answers.n, sampler, origin, log_weight);
 		}
 	}
 
 	effective = pool_runs(runs, &answers);
-	finish_numbers(chain, origin, answers.cells);
+	finish_numbers(sampler, origin, answers.cells);
 	if (!gibbs && effective < FEW_EFFECTIVE_SAMPLES && notice_is_new(notices, "effective", ""))
 		ereport(
 			WARNING, errcode(ERRCODE_WARNING),

@@ -4,7 +4,7 @@
 #ifndef BAYES_ANSWERS_H
 #define BAYES_ANSWERS_H
 
-#include "infer/sampling/chain.h"
+#include "infer/sampling/sampler.h"
 #include "infer/inference.h"
 
 #define DEFAULT_BURN_IN 200
@@ -26,7 +26,7 @@ typedef struct Answers
 
 extern int answer_width(const Variable *var);
 extern Answers exact_answers(Inference *inference, const Question *question);
-extern Answers sampled_answers(Chain *chain, const Question *question, const Doc *options,
+extern Answers sampled_answers(Sampler *sampler, const Question *question, const Json *options,
 							   Notices *notices);
 extern void impossible_evidence(void) __attribute__((noreturn));
 

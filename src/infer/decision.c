@@ -20,27 +20,27 @@ refuse_costs(const Variable *target)
 }
 
 static double
-cost_of(const Doc *cost, const Variable *target)
+cost_of(const Json *cost, const Variable *target)
 {
-	if (cost->kind != DOC_NUMBER || !(fabs(cost->number) <= MAX_VALUE))
+	if (cost->kind != JSON_NUMBER || !(fabs(cost->number) <= MAX_VALUE))
 		refuse_costs(target);
 	return cost->number;
 }
 
 /* The state that item i of an object or a full array is for. */
 static int
-state_at(const Doc *list, int i, const Variable *target)
+state_at(const Json *list, int i, const Variable *target)
 {
-	if (list->kind == DOC_ARRAY && list->n != target->n_states)
+	if (list->kind == JSON_ARRAY && list->n != target->n_states)
 		refuse_costs(target);
-	return list->kind == DOC_OBJECT ? state_require(target, list->keys[i]) : i;
+	return list->kind == JSON_OBJECT ? state_require(target, list->keys[i]) : i;
 }
 
 /* A right answer costs 0 and a wrong one 1, unless the option says otherwise. */
 double *
-decision_costs(const Variable *target, const Doc *options)
+decision_costs(const Variable *target, const Json *options)
 {
-	const Doc *given = doc_get(options, "costs");
+	const Json *given = json_get(options, "costs");
 	size_t n = target->n_states;
 	double *costs;
 
@@ -52,10 +52,10 @@ decision_costs(const Variable *target, const Doc *options)
 		costs[cell] = cell / n != cell % n;
 	for (int i = 0; i < given->n; i++)
 	{
-		const Doc *line = given->items[i];
+		const Json *line = given->items[i];
 		size_t actual = state_at(given, i, target);
 
-		for (size_t s = 0; line->kind < DOC_ARRAY && s < n; s++)
+		for (size_t s = 0; line->kind < JSON_ARRAY && s < n; s++)
 			costs[actual * n + s] = s == actual ? 0 : cost_of(line, target);
 		for (int j = 0; j < line->n; j++)
 			costs[actual * n + state_at(line, j, target)] = cost_of(line->items[j], target);
@@ -114,16 +114,17 @@ read_codes(const Variable *target, int n, double *values)
 }
 
 static void
-read_given(const Variable *target, const Doc *given, int n, double *values)
+read_given(const Variable *target, const Json *given, int n, double *values)
 {
 	for (int s = 0; s < n; s++)
 		values[s] = INFINITY;
 	for (int i = 0; i < given->n; i++)
 	{
-		const Doc *value = given->items[i];
+		const Json *value = given->items[i];
 
 		values[state_require(target, given->keys[i])] =
-			value->kind == DOC_NUMBER ? value->number : (value->kind == DOC_NULL ? NAN : INFINITY);
+			value->kind == JSON_NUMBER ? value->number
+									   : (value->kind == JSON_NULL ? NAN : INFINITY);
 	}
 	for (int s = 0; s < target->n_states; s++)
 		if (fabs(values[s]) > MAX_VALUE)
@@ -134,15 +135,15 @@ read_given(const Variable *target, const Doc *given, int n, double *values)
 }
 
 double *
-state_values(const Variable *target, const Doc *options)
+state_values(const Variable *target, const Json *options)
 {
 	double *values = new_array(double, target->n_states);
 	int n = target->n_states;
 
 	if (target->missing_as_state && strcmp(target->states[n - 1], MISSING_LABEL) == 0)
 		values[--n] = NAN;
-	if (doc_get(options, "values") != NULL)
-		read_given(target, doc_get(options, "values"), n, values);
+	if (json_get(options, "values") != NULL)
+		read_given(target, json_get(options, "values"), n, values);
 	else if (!read_numbers(target, n, values) && !read_codes(target, n, values))
 	{
 		if (target->order != ORDER_DECLARED || target->cuts != NULL)

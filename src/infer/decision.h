@@ -10,11 +10,11 @@ extern const OptionSpec costs_option[];
 extern const OptionSpec values_option[];
 
 /* By actual state and then predicted state; NULL without option "costs". */
-extern double *decision_costs(const Variable *target, const Doc *options);
+extern double *decision_costs(const Variable *target, const Json *options);
 extern int decide(const double *posterior, int n, const double *costs);
 
 /* The number that each state stands for; NaN for one that is left out of a mean. */
-extern double *state_values(const Variable *target, const Doc *options);
+extern double *state_values(const Variable *target, const Json *options);
 extern double posterior_mean(const double *posterior, int n, const double *values);
 
 #endif

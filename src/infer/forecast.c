@@ -8,14 +8,14 @@
 Normal
 forecast(const Regression *regression, const Value *row, bool with_noise)
 {
-	const Design *design = regression->design;
-	double sd = with_noise && design->noise >= 0 ? row[design->noise].number : 1;
+	const LeastSquares *squares = regression->squares;
+	double sd = with_noise && squares->noise >= 0 ? row[squares->noise].number : 1;
 	double x[MAX_TERMS];
 	Normal answer;
 
 	for (int j = 0; j < regression->p; j++)
 	{
-		Regressor term = design->terms[j + 1];
+		Regressor term = squares->terms[j + 1];
 		Value value = row[term.var];
 
 		if (!value_is_known(value, term.state < 0 ? VAR_GAUSSIAN : VAR_CATEGORICAL))
@@ -23,7 +23,7 @@ forecast(const Regression *regression, const Value *row, bool with_noise)
 		x[j] = term.state < 0 ? value.number : value.code == term.state;
 	}
 	if (!isnan(sd))
-		checked_noise(regression->model->schema, design->noise, sd);
+		checked_noise(regression->model->schema, squares->noise, sd);
 	answer = regression_line(regression, x);
 	if (with_noise)
 		answer.variance += regression->variance * sd * sd;

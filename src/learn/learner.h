@@ -19,10 +19,10 @@ typedef struct Learner
 	const OptionSpec *const *options;
 
 	/* May be NULL. Checks the options before any row is read, and adds those that they imply. */
-	void (*prepare)(Doc *options);
+	void (*prepare)(Json *options);
 
 	/* NULL if the counts themselves are the result. There is at least one row. */
-	Model *(*fit)(const Counts *counts, const Doc *options, Notices *notices);
+	Model *(*fit)(const Counts *counts, const Json *options, Notices *notices);
 } Learner;
 
 extern const OptionSpec target_option[];

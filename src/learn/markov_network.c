@@ -239,11 +239,11 @@ add_potential(Model *model, const int *members, int n)
 {
 	ModelNode *node = model_add(model, family_shape(model->schema, members[n - 1], members, n - 1));
 
-	doc_set(node->meta, "potential", doc_bool(true));
+	json_set(node->meta, "potential", json_bool(true));
 }
 
 static Model *
-model_of_cliques(const Counts *counts, const Doc *cliques)
+model_of_cliques(const Counts *counts, const Json *cliques)
 {
 	Model *model = model_create("markov_network", counts->schema, counts->target, counts->totals);
 	int members[MAX_PARENTS + 1];
@@ -264,7 +264,7 @@ model_of_cliques(const Counts *counts, const Doc *cliques)
 	}
 	for (int i = 0; i < cliques->n; i++)
 	{
-		const Doc *clique = cliques->items[i];
+		const Json *clique = cliques->items[i];
 
 		for (int m = 0; m < clique->n; m++)
 			members[m] = schema_require(model->schema, clique->items[m]->text, "the cliques");
@@ -295,9 +295,9 @@ spread_prior(Model *model, Prior prior)
 }
 
 static Model *
-fit_markov_network(const Counts *counts, const Doc *options, Notices *notices)
+fit_markov_network(const Counts *counts, const Json *options, Notices *notices)
 {
-	Model *model = model_of_cliques(counts, doc_get(options, "cliques"));
+	Model *model = model_of_cliques(counts, json_get(options, "cliques"));
 	bool weighted = counts->totals.weighting != WEIGHTING_NONE;
 	MarkovFit fit = {{model, 1, 0, start, expect, scale_potentials, log_prior, &log_potentials}};
 
@@ -323,12 +323,12 @@ fit_markov_network(const Counts *counts, const Doc *options, Notices *notices)
 }
 
 static void
-check_clique(const Doc *clique, int number)
+check_clique(const Json *clique, int number)
 {
-	bool valid = clique->kind == DOC_ARRAY && clique->n > 0;
+	bool valid = clique->kind == JSON_ARRAY && clique->n > 0;
 
 	for (int m = 0; valid && m < clique->n; m++)
-		valid = clique->items[m]->kind == DOC_STRING;
+		valid = clique->items[m]->kind == JSON_STRING;
 	if (!valid)
 		bad_argument(errmsg("clique %d is not an array of one name or more", number),
 					 errhint(CLIQUES_HINT));
@@ -344,9 +344,9 @@ check_clique(const Doc *clique, int number)
 }
 
 static void
-check_options(Doc *options)
+check_options(Json *options)
 {
-	const Doc *cliques = doc_get(options, "cliques");
+	const Json *cliques = json_get(options, "cliques");
 
 	if (cliques == NULL || cliques->n == 0)
 		bad_argument(errmsg("there are no cliques"), errhint(CLIQUES_HINT));

@@ -9,14 +9,14 @@ static const OptionSpec semi_supervised_option[] = {{"semi_supervised", OPTION_B
 													{NULL}};
 
 static Model *
-fit_tables(const Counts *counts, const Doc *options, Notices *notices)
+fit_tables(const Counts *counts, const Json *options, Notices *notices)
 {
 	Model *model;
 
 	if (counts->rows != NULL)
 		return fit_semi_supervised(counts, options, notices);
 	model =
-		model_of_counts(doc_get(options, "structure") != NULL ? "network" : "naive_bayes", counts);
+		model_of_counts(json_get(options, "structure") != NULL ? "network" : "naive_bayes", counts);
 
 	model_estimate(model, prior_of(options, LAPLACE_PRIOR));
 	return model;

@@ -46,7 +46,7 @@ pair_information(const Counts *counts, const double *categorical, int parent, in
 }
 
 static int
-chosen_root(const Counts *counts, const Doc *options)
+chosen_root(const Counts *counts, const Json *options)
 {
 	const char *name = option_text(options, "root", NULL);
 	const Schema *schema = counts->schema;
@@ -90,7 +90,7 @@ next_feature(const Schema *schema, const bool *waiting, const Edge *best)
 
 /* Prim's algorithm, which also directs the edges away from the root. */
 Edge *
-tree_edges(const Counts *counts, const Doc *options, int class, int *n)
+tree_edges(const Counts *counts, const Json *options, int class, int *n)
 {
 	const Schema *schema = counts->schema;
 	bool *waiting = new_array(bool, schema->n);
@@ -134,7 +134,7 @@ tree_edges(const Counts *counts, const Doc *options, int class, int *n)
 
 /* Adds a node for each variable; the target's only once. */
 static void
-add_tree(Model *model, const Counts *counts, const Doc *options, int class)
+add_tree(Model *model, const Counts *counts, const Json *options, int class)
 {
 	const Schema *schema = counts->schema;
 	int *parents = new_array(int, schema->n);
@@ -158,15 +158,16 @@ add_tree(Model *model, const Counts *counts, const Doc *options, int class)
 		}
 		node = model_add(model, in_class(family, schema, class));
 		if (counts->target >= 0 && class <= 0 && family->kind == VAR_CATEGORICAL)
-			doc_set(node->meta, "information",
-					doc_number(family_information(counts->families[v], schema, counts->target, 0)));
+			json_set(
+				node->meta, "information",
+				json_number(family_information(counts->families[v], schema, counts->target, 0)));
 		node->when = class;
 		node->pooled = parents[v] >= 0 ? pooled_parents(schema, parents[v], v) : 0;
 	}
 }
 
 Model *
-fit_tree(const Counts *counts, const Doc *options, Notices *notices)
+fit_tree(const Counts *counts, const Json *options, Notices *notices)
 {
 	Model *model = model_create(counts->target >= 0 ? "tan" : "chow_liu", counts->schema,
 								counts->target, counts->totals);

@@ -11,9 +11,9 @@ extern const OptionSpec root_option[];
 extern const OptionSpec per_class_option[];
 
 /* The maximum spanning tree, parents first: for one class, or with -1 for all together. */
-extern Edge *tree_edges(const Counts *counts, const Doc *options, int class, int *n);
+extern Edge *tree_edges(const Counts *counts, const Json *options, int class, int *n);
 
 /* A TAN if the counts have a target. */
-extern Model *fit_tree(const Counts *counts, const Doc *options, Notices *notices);
+extern Model *fit_tree(const Counts *counts, const Json *options, Notices *notices);
 
 #endif

@@ -17,7 +17,7 @@ model_create(const char *kind, Schema *schema, int target, Totals totals)
 	model->schema = schema;
 	model->target = target;
 	model->totals = totals;
-	model->meta = doc_object();
+	model->meta = json_new_object();
 	return model;
 }
 
@@ -29,7 +29,7 @@ model_add(Model *model, Family *family)
 
 	node->family = family;
 	node->when = node->tied_to = -1;
-	node->meta = doc_object();
+	node->meta = json_new_object();
 	reserve_array(CurrentMemoryContext, ModelNode *, model->nodes, model->capacity,
 				  model->n_nodes + 1);
 	model->nodes[model->n_nodes++] = node;
@@ -132,12 +132,12 @@ part_order(const Model *model, ModelNode *const *nodes)
 }
 
 /* With a network for each class, a variable has the target and all its parents in any class. */
-Doc *
+Json *
 model_structure(const Model *model)
 {
 	const char *const *names = model->schema->names.words;
-	Doc **lists = new_array(Doc *, model->schema->n);
-	Doc *structure = doc_object();
+	Json **lists = new_array(Json *, model->schema->n);
+	Json *structure = json_new_object();
 
 	if (model_is_undirected(model))
 		return undirected_cliques(model);
@@ -146,13 +146,13 @@ model_structure(const Model *model)
 		const Family *family = model->nodes[i]->family;
 
 		if (lists[family->var] == NULL)
-			doc_add(structure, names[family->var], lists[family->var] = doc_array());
+			json_add(structure, names[family->var], lists[family->var] = json_new_array());
 		for (int p = model->nodes[i]->when >= 0 ? -1 : 0; p < family->n_parents; p++)
 		{
 			const char *parent = names[p < 0 ? model->target : family->parents[p]];
 
-			if (!doc_lists(lists[family->var], parent))
-				doc_append(lists[family->var], doc_string(parent));
+			if (!json_lists(lists[family->var], parent))
+				json_append(lists[family->var], json_string(parent));
 		}
 	}
 	return structure;
@@ -196,7 +196,7 @@ model_is_star(const Model *model)
 
 /* The variable that option "target" names, or else the model's; -1 if there is neither. */
 int
-model_target(const Model *model, const Doc *options, bool required)
+model_target(const Model *model, const Json *options, bool required)
 {
 	const char *name = option_text(options, "target", NULL);
 	int target =

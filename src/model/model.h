@@ -32,7 +32,7 @@ typedef struct ModelNode
 	double variance; /* of a Gaussian, if given; or 0 */
 	double
 		*offsets; /* during variational Bayes, added to each configuration's log density; or NULL */
-	Doc *meta;	  /* what else the stored node's meta holds */
+	Json *meta;	  /* what else the stored node's meta holds */
 	const struct Density *density; /* once the parameters can no longer change; or NULL */
 } ModelNode;
 
@@ -45,7 +45,7 @@ typedef struct Model
 	int64 capacity;
 	ModelNode **nodes;
 	Totals totals;
-	Doc *meta; /* what else the stored meta holds: the prior, the likelihood, the trace */
+	Json *meta; /* what else the stored meta holds: the prior, the likelihood, the trace */
 
 	/* Of an average; see average.h. */
 	int n_members;
@@ -106,12 +106,12 @@ extern Counts *counts_of_model(const Model *model);
 extern int model_parts(const Model *model);
 extern ModelNode **model_part(const Model *model, int part);
 extern int *part_order(const Model *model, ModelNode *const *nodes);
-extern Doc *model_structure(const Model *model);
+extern Json *model_structure(const Model *model);
 extern void model_require_states(const Model *model);
 extern double model_parameters(const Model *model);
 extern double model_patterns(const Model *model);
 extern bool model_is_star(const Model *model);
-extern int model_target(const Model *model, const Doc *options, bool required);
+extern int model_target(const Model *model, const Json *options, bool required);
 extern Variable *require_categorical(const Model *model, int index);
 extern bool model_counts_every_row(const Model *model);
 
@@ -119,7 +119,7 @@ extern bool model_counts_every_row(const Model *model);
 extern const double *model_margin(const Model *model, int var);
 
 /* estimate.c */
-extern Prior prior_of(const Doc *options, Prior otherwise);
+extern Prior prior_of(const Json *options, Prior otherwise);
 extern double prior_alpha(const Model *model, Prior prior, const ModelNode *node);
 extern void model_set_prior(Model *model, Prior prior);
 extern double variance_floor(const Variable *var);

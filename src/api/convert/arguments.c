@@ -12,14 +12,14 @@ string_argument(FunctionCallInfo fcinfo, int index)
 	return text_to_cstring(PG_GETARG_TEXT_PP(index));
 }
 
-Doc *
+Json *
 options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists)
 {
-	Doc *options;
+	Json *options;
 
 	if (index >= PG_NARGS() || PG_ARGISNULL(index))
-		return doc_object();
-	options = doc_from_datum(PG_GETARG_DATUM(index));
+		return json_new_object();
+	options = json_from_datum(PG_GETARG_DATUM(index));
 	options_check(options, lists);
 	return options;
 }

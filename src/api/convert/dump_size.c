@@ -63,16 +63,16 @@ numbers_bytes(Numbers numbers)
 }
 
 static double
-doc_bytes(const Doc *doc)
+json_bytes(const Json *json)
 {
 	double bytes = 2;
 
 	check_stack_depth();
-	if (doc->text != NULL)
-		return 1 + label_bytes(doc->text, doc->kind == DOC_STRING);
-	for (int i = 0; i < doc->n; i++)
-		bytes +=
-			doc_bytes(doc->items[i]) + (doc->keys != NULL ? label_bytes(doc->keys[i], true) : 0);
+	if (json->text != NULL)
+		return 1 + label_bytes(json->text, json->kind == JSON_STRING);
+	for (int i = 0; i < json->n; i++)
+		bytes += json_bytes(json->items[i]) +
+				 (json->keys != NULL ? label_bytes(json->keys[i], true) : 0);
 	return bytes;
 }
 
@@ -84,11 +84,11 @@ warn_if_too_large_to_dump(const Stored *stored, Size bytes)
 	if ((double) bytes * MOST_GROWTH <= MAX_TEXT_BYTES)
 		return;
 	printed =
-		numbers_bytes(stored->pairs) + numbers_bytes(stored->pair_rows) + doc_bytes(stored->meta);
+		numbers_bytes(stored->pairs) + numbers_bytes(stored->pair_rows) + json_bytes(stored->meta);
 	for (const StoredNode *node = stored->nodes; node < stored->nodes + stored->n_nodes; node++)
 		printed += label_bytes(node->name, false) + strings_bytes(node->states) +
 				   strings_bytes(node->parents) + numbers_bytes(node->params) +
-				   numbers_bytes(node->counts) + doc_bytes(node->meta);
+				   numbers_bytes(node->counts) + json_bytes(node->meta);
 	if (printed > MAX_TEXT_BYTES)
 		ereport(
 			WARNING, errcode(ERRCODE_WARNING),

@@ -55,7 +55,7 @@ format_named(const char *name, bool to_read)
 SQL_FUNCTION(bayes_import)
 {
 	const Format *format = format_named(string_argument(fcinfo, 1), true);
-	const Doc *options = options_argument(fcinfo, 2, OPTION_LISTS(import_options));
+	const Json *options = options_argument(fcinfo, 2, OPTION_LISTS(import_options));
 	const char *content = string_argument(fcinfo, 0);
 	Model *model;
 

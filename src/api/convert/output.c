@@ -75,9 +75,9 @@ put_bool(Output *output, bool value)
 }
 
 void
-put_doc(Output *output, const Doc *doc)
+put_json(Output *output, const Json *json)
 {
-	put(output, doc != NULL ? doc_to_datum(doc) : 0, doc == NULL, true);
+	put(output, json != NULL ? json_to_datum(json) : 0, json == NULL, true);
 }
 
 void

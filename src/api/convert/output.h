@@ -29,7 +29,7 @@ extern void put_text(Output *output, const char *string);
 extern void put_number(Output *output, double number);
 extern void put_integer(Output *output, double number); /* an int or a bigint */
 extern void put_bool(Output *output, bool value);
-extern void put_doc(Output *output, const Doc *doc);
+extern void put_json(Output *output, const Json *json);
 extern void put_datum(Output *output, Datum datum); /* which the caller keeps */
 
 /* Returns the row, if the function returns only one. */

@@ -100,16 +100,16 @@ numbers_from_datum(Datum datum, const char *what)
 	return numbers;
 }
 
-Doc *
-doc_from_datum(Datum jsonb)
+Json *
+json_from_datum(Datum jsonb)
 {
-	return doc_from_jsonb(DatumGetJsonbP(jsonb));
+	return json_from_jsonb(DatumGetJsonbP(jsonb));
 }
 
 Datum
-doc_to_datum(const Doc *doc)
+json_to_datum(const Json *json)
 {
-	return JsonbPGetDatum(doc_to_jsonb(doc));
+	return JsonbPGetDatum(json_to_jsonb(json));
 }
 
 /* A NULL field reads as empty. */
@@ -131,10 +131,10 @@ numbers_field(const Fields *fields, int i, const char *what)
 	return fields->nulls[i] ? (Numbers){0} : numbers_from_datum(fields->values[i], what);
 }
 
-static const Doc *
+static const Json *
 meta_of(const Fields *fields, int i)
 {
-	return fields->nulls[i] ? doc_object() : doc_from_datum(fields->values[i]);
+	return fields->nulls[i] ? json_new_object() : json_from_datum(fields->values[i]);
 }
 
 StoredNode
@@ -159,14 +159,15 @@ node_fields(const StoredNode *node)
 	return (Fields){{CStringGetTextDatum(node->name), CStringGetTextDatum(node->kind),
 					 strings_to_datum(node->states), strings_to_datum(node->parents),
 					 numbers_field_of(node->params), numbers_field_of(node->counts),
-					 doc_to_datum(node->meta)}};
+					 json_to_datum(node->meta)}};
 }
 
 Datum
 node_to_datum(const StoredNode *node)
 {
 	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
-	Stored alone = {.n_nodes = 1, .nodes = unconstify(StoredNode *, node), .meta = doc_object()};
+	Stored alone = {
+		.n_nodes = 1, .nodes = unconstify(StoredNode *, node), .meta = json_new_object()};
 
 	return finish_value("node", node_fields(node), &alone, caller);
 }
@@ -266,32 +267,32 @@ model_to_datum(const Model *model)
 	const Stored *stored =
 		checked(model->members != NULL ? average_store(model) : model_store(model));
 
-	return finish_value(
-		"model",
-		(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
-				  text_or_zero(stored->target), nodes_to_datum(stored), doc_to_datum(stored->meta)},
-				 {[2] = stored->target == NULL}},
-		stored, caller);
+	return finish_value("model",
+						(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
+								  text_or_zero(stored->target), nodes_to_datum(stored),
+								  json_to_datum(stored->meta)},
+								 {[2] = stored->target == NULL}},
+						stored, caller);
 }
 
-Doc *
-options_for_fit(const Doc *options)
+Json *
+options_for_fit(const Json *options)
 {
 	const OptionSpec *const *lists = OPTION_LISTS(prior_options, root_option, per_class_option);
-	Doc *kept = doc_object();
+	Json *kept = json_new_object();
 
 	for (const OptionSpec *const *list = lists; *list != NULL; list++)
 		for (const OptionSpec *spec = *list; spec->name != NULL; spec++)
-			if (doc_get(options, spec->name) != NULL)
-				doc_add(kept, spec->name, doc_get(options, spec->name));
+			if (json_get(options, spec->name) != NULL)
+				json_add(kept, spec->name, json_get(options, spec->name));
 	options_check(kept, lists);
-	if (doc_get(kept, "ess") == NULL && doc_get(kept, "alpha") == NULL)
-		doc_set(kept, "alpha", doc_number(LAPLACE_PRIOR.count));
+	if (json_get(kept, "ess") == NULL && json_get(kept, "alpha") == NULL)
+		json_set(kept, "alpha", json_number(LAPLACE_PRIOR.count));
 	return kept;
 }
 
 Counts *
-counts_from_datum(Datum datum, Doc **fit_options)
+counts_from_datum(Datum datum, Json **fit_options)
 {
 	Fields fields = split_composite(datum, 6);
 	Stored stored = {.target = text_field(&fields, 1),
@@ -309,7 +310,7 @@ counts_from_datum(Datum datum, Doc **fit_options)
 }
 
 Datum
-counts_to_datum(const Counts *counts, const Doc *options)
+counts_to_datum(const Counts *counts, const Json *options)
 {
 	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
 	const Stored *stored = checked(counts_store(counts, options_for_fit(options)));
@@ -318,7 +319,7 @@ counts_to_datum(const Counts *counts, const Doc *options)
 	return finish_value("counts",
 						(Fields){{Int32GetDatum(stored->format), text_or_zero(stored->target),
 								  nodes, numbers_field_of(stored->pairs),
-								  numbers_field_of(stored->pair_rows), doc_to_datum(stored->meta)},
+								  numbers_field_of(stored->pair_rows), json_to_datum(stored->meta)},
 								 {[1] = stored->target == NULL}},
 						stored, caller);
 }

@@ -24,18 +24,18 @@ extern Model *model_from_datum(Datum datum); /* refuses an average */
 extern Datum model_to_datum(const Model *model);
 
 /* The meta of counts holds the options for bayes.fit that they were counted with. */
-extern Counts *counts_from_datum(Datum datum, Doc **fit_options);
-extern Datum counts_to_datum(const Counts *counts, const Doc *options);
-extern Doc *options_for_fit(const Doc *options);
+extern Counts *counts_from_datum(Datum datum, Json **fit_options);
+extern Datum counts_to_datum(const Counts *counts, const Json *options);
+extern Json *options_for_fit(const Json *options);
 
-extern Doc *doc_from_datum(Datum jsonb);
-extern Datum doc_to_datum(const Doc *doc);
+extern Json *json_from_datum(Datum jsonb);
+extern Datum json_to_datum(const Json *json);
 
 /* arguments.c */
 extern char *string_argument(FunctionCallInfo fcinfo, int index);
 
 /* Checked against the lists; empty if the argument is absent or NULL. */
-extern Doc *options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists);
+extern Json *options_argument(FunctionCallInfo fcinfo, int index, const OptionSpec *const *lists);
 
 /* The bytes of a variable-length argument as it was passed, perhaps a TOAST pointer. */
 extern Span argument_bytes(Datum datum);

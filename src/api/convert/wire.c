@@ -111,15 +111,15 @@ receive_numbers(StringInfo bytes)
 }
 
 void
-send_doc(StringInfo bytes, const Doc *doc)
+send_json(StringInfo bytes, const Json *json)
 {
-	send_string(bytes, DatumGetCString(DirectFunctionCall1(jsonb_out, doc_to_datum(doc))));
+	send_string(bytes, DatumGetCString(DirectFunctionCall1(jsonb_out, json_to_datum(json))));
 }
 
-const Doc *
-receive_doc(StringInfo bytes)
+const Json *
+receive_json(StringInfo bytes)
 {
-	return doc_from_datum(
+	return json_from_datum(
 		DirectFunctionCall1(jsonb_in, CStringGetDatum(receive_string(bytes, false))));
 }
 

@@ -17,7 +17,7 @@ extern void send_strings(StringInfo bytes, Strings strings);
 extern Strings receive_strings(StringInfo bytes);
 extern void send_numbers(StringInfo bytes, Numbers numbers);
 extern Numbers receive_numbers(StringInfo bytes);
-extern void send_doc(StringInfo bytes, const Doc *doc);
-extern const Doc *receive_doc(StringInfo bytes);
+extern void send_json(StringInfo bytes, const Json *json);
+extern const Json *receive_json(StringInfo bytes);
 
 #endif

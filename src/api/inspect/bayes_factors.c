@@ -15,10 +15,10 @@ static const OptionSpec component_options[] = {{"weight", OPTION_NUMBER, "0.5", 
 
 /* A Dirichlet is a chain of Betas: each outcome against all those after it. */
 static double
-component_evidence(const Doc *component, Numbers counts)
+component_evidence(const Json *component, Numbers counts)
 {
-	const Doc *point = doc_get(component, "point");
-	const Doc *list = point != NULL ? point : doc_get(component, "dirichlet");
+	const Json *point = json_get(component, "point");
+	const Json *list = point != NULL ? point : json_get(component, "dirichlet");
 	bool valid = list != NULL && list->n == counts.n;
 	double later = 0;
 	double later_counts = 0;
@@ -28,7 +28,7 @@ component_evidence(const Doc *component, Numbers counts)
 	{
 		double x = list->items[s]->number;
 
-		valid = list->items[s]->kind == DOC_NUMBER && x <= MAX_VALUE &&
+		valid = list->items[s]->kind == JSON_NUMBER && x <= MAX_VALUE &&
 				(point != NULL ? x >= 0 : x >= 1 / MAX_VALUE);
 		if (point != NULL)
 			sum += x_log_y(counts.items[s], x);
@@ -50,9 +50,9 @@ component_evidence(const Doc *component, Numbers counts)
 SQL_FUNCTION(bayes_log_evidence)
 {
 	Numbers counts = numbers_from_datum(PG_GETARG_DATUM(0), "the counts");
-	const Doc *prior = doc_from_datum(PG_GETARG_DATUM(1));
-	const Doc *const *components = prior->kind == DOC_ARRAY ? prior->items : &prior;
-	int n = prior->kind == DOC_ARRAY ? prior->n : 1;
+	const Json *prior = json_from_datum(PG_GETARG_DATUM(1));
+	const Json *const *components = prior->kind == JSON_ARRAY ? prior->items : &prior;
+	int n = prior->kind == JSON_ARRAY ? prior->n : 1;
 	double *logs = new_array(double, n);
 	double weight = 0;
 
@@ -64,7 +64,7 @@ SQL_FUNCTION(bayes_log_evidence)
 	for (int i = 0; i < n; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (components[i]->kind != DOC_OBJECT)
+		if (components[i]->kind != JSON_OBJECT)
 			bad_argument(errmsg("the prior must be an array of objects"), errhint(PRIOR_HINT));
 		options_check(components[i], OPTION_LISTS(component_options));
 		options_exclusive(components[i], "dirichlet", "point");
@@ -139,7 +139,7 @@ SQL_FUNCTION(bayes_related)
 {
 	Prior prior =
 		prior_of(options_argument(fcinfo, 1, OPTION_LISTS(related_options)), (Prior){false, 1});
-	Doc *stored_options;
+	Json *stored_options;
 	const Counts *counts = counts_from_datum(PG_GETARG_DATUM(0), &stored_options);
 	const Pairs *pairs = counts->pairs;
 	MemoryContext scratch = memory_context(CurrentMemoryContext);

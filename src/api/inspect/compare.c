@@ -81,7 +81,7 @@ SQL_FUNCTION(bayes_compare_figures)
 SQL_FUNCTION(bayes_compare_models)
 {
 	Strings names = strings_from_datum(PG_GETARG_DATUM(0), "the names");
-	const Doc *options = options_argument(fcinfo, 3, OPTION_LISTS(evidence_option));
+	const Json *options = options_argument(fcinfo, 3, OPTION_LISTS(evidence_option));
 	int n;
 	Model **models = models_argument(fcinfo, 1, &n);
 
@@ -91,7 +91,7 @@ SQL_FUNCTION(bayes_compare_models)
 
 SQL_FUNCTION(bayes_average)
 {
-	const Doc *options = options_argument(fcinfo, 2, OPTION_LISTS(evidence_option));
+	const Json *options = options_argument(fcinfo, 2, OPTION_LISTS(evidence_option));
 	int n;
 	Model **models = models_argument(fcinfo, 0, &n);
 	const double *prior = prior_argument(fcinfo, 1, n);
@@ -107,7 +107,7 @@ SQL_FUNCTION(bayes_average)
 	average = average_create(models, posterior_probabilities(logs, prior, n), n);
 	for (int i = 0; i < n; i++)
 		logs[i] += prior != NULL ? log(prior[i] / sum_of(prior, n)) : -log(n);
-	record_evidence(average, (Evidence){normalize_logs(logs, n), "average"});
+	record_evidence(average, (LogEvidence){normalize_logs(logs, n), "average"});
 	return model_to_datum(average);
 }
 

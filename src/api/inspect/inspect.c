@@ -33,10 +33,10 @@ smallest_class(const Model *model)
 SQL_FUNCTION(bayes_summary)
 {
 	const Model *model = any_model_from_datum(PG_GETARG_DATUM(0));
-	Evidence evidence =
+	LogEvidence evidence =
 		model_evidence(model, options_argument(fcinfo, 1, OPTION_LISTS(evidence_option)));
 	bool learnt = model->totals.rows > 0;
-	bool iterative = doc_get(model->meta, "iterations") != NULL;
+	bool iterative = json_get(model->meta, "iterations") != NULL;
 	double size = learnt ? totals_size(&model->totals) : NAN;
 	double observations = model_observations(model);
 	double parameters = model->members == NULL ? model_parameters(model) : NAN;
@@ -54,7 +54,7 @@ SQL_FUNCTION(bayes_summary)
 	put_integer(&output, parameters);
 	put_number(&output, log_likelihood);
 	if (!isnan(log_likelihood))
-		put_bool(&output, iterative ? doc_get(model->meta, "e_step") == NULL
+		put_bool(&output, iterative ? json_get(model->meta, "e_step") == NULL
 									: model_counts_every_row(model));
 	else
 		put_null(&output);
@@ -70,7 +70,7 @@ SQL_FUNCTION(bayes_summary)
 	put_integer(&output, recorded(model, "starts"));
 	put_integer(&output, recorded(model, "starts_at_best"));
 	put_integer(&output, recorded(model, "iterations"));
-	if (doc_get(model->meta, "converged") != NULL)
+	if (json_get(model->meta, "converged") != NULL)
 		put_bool(&output, option_bool(model->meta, "converged", false));
 	else
 		put_null(&output);
@@ -101,13 +101,13 @@ SQL_FUNCTION(bayes_structure)
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 
 	require_form(model, FORM_SEQUENCES, "bayes.structure");
-	return doc_to_datum(model_structure(model));
+	return json_to_datum(model_structure(model));
 }
 
 SQL_FUNCTION(bayes_trace)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
-	const Doc *trace = meta_field(model->meta, "trace", DOC_ARRAY, "model");
+	const Json *trace = meta_field(model->meta, "trace", JSON_ARRAY, "model");
 	Output output;
 
 	output_begin(&output, fcinfo);
@@ -115,7 +115,7 @@ SQL_FUNCTION(bayes_trace)
 	{
 		put_integer(&output, i);
 		put_number(&output,
-				   trace->items[i]->kind == DOC_NUMBER ? trace->items[i]->number : -INFINITY);
+				   trace->items[i]->kind == JSON_NUMBER ? trace->items[i]->number : -INFINITY);
 		end_row(&output);
 	}
 	return 0;
@@ -124,7 +124,7 @@ SQL_FUNCTION(bayes_trace)
 SQL_FUNCTION(bayes_drivers)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
-	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(target_option, driver_options));
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(target_option, driver_options));
 	int target = model_target(model, options, true);
 	const Driver *drivers;
 	Output output;

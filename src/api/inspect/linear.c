@@ -32,7 +32,7 @@ regression_argument(FunctionCallInfo fcinfo)
 
 /* Half the width of the interval, in standard deviations. */
 static double
-reach_of(const Doc *options)
+reach_of(const Json *options)
 {
 	return normal_quantile((1 + option_number(options, "level", DEFAULT_LEVEL)) / 2);
 }
@@ -53,7 +53,7 @@ end_with_normal(Output *output, Normal normal, double reach)
 static int
 reference_term(const Regression *regression, int index)
 {
-	Regressor term = regression->design->terms[index + 1];
+	Regressor term = regression->squares->terms[index + 1];
 	const Variable *var = regression->model->schema->vars[term.var];
 	int state = 0;
 
@@ -66,7 +66,7 @@ reference_term(const Regression *regression, int index)
 SQL_FUNCTION(bayes_coefficients)
 {
 	const Regression *regression = regression_argument(fcinfo);
-	const Regressor *terms = regression->design->terms + 1;
+	const Regressor *terms = regression->squares->terms + 1;
 	double reach = reach_of(options_argument(fcinfo, 1, OPTION_LISTS(level_option)));
 	double *x = new_array(double, regression->p);
 	Output output;
@@ -109,7 +109,7 @@ prepare_bounds(Scorer *scorer)
 
 	require_linear(scorer->model);
 	if (!bounds.with_noise)
-		scorer->reader->optional = scorer->regression->design->noise;
+		scorer->reader->optional = scorer->regression->squares->noise;
 	scorer->prepared = copy_array(Bounding, &bounds, 1);
 }
 
@@ -150,7 +150,7 @@ SQL_FUNCTION(bayes_subsets)
 {
 	const Regression *regression = regression_argument(fcinfo);
 	const Schema *schema = regression->model->schema;
-	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(subset_options, top_option));
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(subset_options, top_option));
 	Ranking *ranking = rank_subsets(regression, options);
 	int top = Min(option_int(options, "top", DEFAULT_TOP), ranking->n);
 	const int *places = candidate_places(ranking);
@@ -175,7 +175,7 @@ SQL_FUNCTION(bayes_subsets)
 		put_number(&output, subset->log_evidence);
 		put_number(&output, fmin(exp(subset->score - ranking->log_total), 1));
 		put_number(&output, regression->precision * (regression->variance / subset->variance));
-		put_number(&output, regression->design->noise >= 0 ? NAN : sqrt(subset->variance));
+		put_number(&output, regression->squares->noise >= 0 ? NAN : sqrt(subset->variance));
 		put_text(&output, method_of(ranking));
 		end_row(&output);
 		MemoryContextSwitchTo(caller);

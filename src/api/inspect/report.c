@@ -15,42 +15,42 @@
 #include "utils/tuplestore.h"
 
 /* Floats are not read as text, which would depend on extra_float_digits. */
-static const Doc *
-cell_doc(Datum datum, Oid type)
+static const Json *
+cell_json(Datum datum, Oid type)
 {
 	switch (type)
 	{
 		case BOOLOID:
-			return doc_bool(DatumGetBool(datum));
+			return json_bool(DatumGetBool(datum));
 		case INT4OID:
-			return doc_number(DatumGetInt32(datum));
+			return json_number(DatumGetInt32(datum));
 		case INT8OID:
-			return doc_number((double) DatumGetInt64(datum));
+			return json_number((double) DatumGetInt64(datum));
 		case FLOAT8OID:
-			return doc_number(DatumGetFloat8(datum));
+			return json_number(DatumGetFloat8(datum));
 		case JSONBOID:
-			return doc_string(DatumGetCString(DirectFunctionCall1(jsonb_out, datum)));
+			return json_string(DatumGetCString(DirectFunctionCall1(jsonb_out, datum)));
 		default:
 			Assert(type == TEXTOID);
-			return doc_string(TextDatumGetCString(datum));
+			return json_string(TextDatumGetCString(datum));
 	}
 }
 
-static const Doc *
-row_doc(TupleTableSlot *slot)
+static const Json *
+row_json(TupleTableSlot *slot)
 {
-	Doc *row = doc_object();
+	Json *row = json_new_object();
 
 	CHECK_FOR_INTERRUPTS();
 	slot_getallattrs(slot);
 	for (int i = 0; i < slot->tts_nvalid; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(slot->tts_tupleDescriptor, i);
-		const Doc *cell =
-			slot->tts_isnull[i] ? doc_null() : cell_doc(slot->tts_values[i], column->atttypid);
+		const Json *cell =
+			slot->tts_isnull[i] ? json_null() : cell_json(slot->tts_values[i], column->atttypid);
 
-		if (cell->kind != DOC_NULL)
-			doc_add(row, NameStr(column->attname), cell);
+		if (cell->kind != JSON_NULL)
+			json_add(row, NameStr(column->attname), cell);
 	}
 	return row;
 }
@@ -77,13 +77,13 @@ function_of_model(const char *name)
  * Asking the SQL functions themselves keeps the page in step with what a query shows. They are
  * called directly, since a query would need rights on them that the caller of the report may lack.
  */
-static const Doc *
+static const Json *
 rows_of(const Model *model, const char *name)
 {
 	LOCAL_FCINFO(call, 2);
 	ReturnSetInfo set = {T_ReturnSetInfo, CreateStandaloneExprContext(),
 						 .allowedModes = SFRM_Materialize};
-	Doc *rows = doc_array();
+	Json *rows = json_new_array();
 	TupleTableSlot *slot;
 	FmgrInfo function;
 	Datum result;
@@ -92,16 +92,16 @@ rows_of(const Model *model, const char *name)
 	get_func_result_type(function.fn_oid, NULL, &set.expectedDesc);
 	InitFunctionCallInfoData(*call, &function, function.fn_nargs, InvalidOid, NULL, (Node *) &set);
 	call->args[0] = (NullableDatum){model_to_datum(model)};
-	call->args[1] = (NullableDatum){doc_to_datum(doc_object())};
+	call->args[1] = (NullableDatum){json_to_datum(json_new_object())};
 	result = FunctionCallInvoke(call);
 	slot = MakeSingleTupleTableSlot(set.expectedDesc, &TTSOpsMinimalTuple);
 	if (!function.fn_retset)
 	{
 		ExecStoreHeapTupleDatum(result, slot);
-		doc_append(rows, row_doc(slot));
+		json_append(rows, row_json(slot));
 	}
 	while (function.fn_retset && tuplestore_gettupleslot(set.setResult, true, false, slot))
-		doc_append(rows, row_doc(slot));
+		json_append(rows, row_json(slot));
 	if (function.fn_retset)
 		tuplestore_end(set.setResult);
 	FreeExprContext(set.econtext, true);
@@ -111,7 +111,7 @@ rows_of(const Model *model, const char *name)
 SQL_FUNCTION(bayes_report)
 {
 	const Model *model = any_model_from_datum(PG_GETARG_DATUM(0));
-	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(report_options));
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(report_options));
 
 	return CStringGetTextDatum(model_to_report(model, options, rows_of));
 }

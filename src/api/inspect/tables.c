@@ -20,11 +20,11 @@ typedef struct Line
 	double base;
 } Line;
 
-static Doc *
+static Json *
 given_states(const Model *model, const ModelNode *node, int config)
 {
 	const Family *family = node->family;
-	Doc *given = doc_object();
+	Json *given = json_new_object();
 	int states[MAX_PARENTS];
 
 	family_states(family, config, states);
@@ -32,7 +32,7 @@ given_states(const Model *model, const ModelNode *node, int config)
 	{
 		const Variable *parent = model->schema->vars[i < 0 ? model->target : family->given[i]];
 
-		doc_add(given, parent->name, doc_string(parent->states[i < 0 ? node->when : states[i]]));
+		json_add(given, parent->name, json_string(parent->states[i < 0 ? node->when : states[i]]));
 	}
 	return given;
 }
@@ -83,24 +83,24 @@ put_density(Output *output, const Line *line)
 {
 	const Family *family = line->node->family;
 	const double *params = node_block(line->node, line->config);
-	Doc *slopes = family->n_inputs > 0 ? doc_object() : NULL;
+	Json *slopes = family->n_inputs > 0 ? json_new_object() : NULL;
 
 	for (int i = 0; i < family->n_inputs; i++)
-		doc_add(slopes, line->model->schema->vars[family->inputs[i]]->name,
-				doc_number(params[1 + i]));
+		json_add(slopes, line->model->schema->vars[family->inputs[i]]->name,
+				 json_number(params[1 + i]));
 	put_start(output, line, NULL, NAN, line->weight,
 			  mean_interval(line->model, line->node, line->config, line->level));
 	put_number(output,
 			   family->kind == VAR_BETA ? node_mean(line->node, line->config, NULL) : params[0]);
 	put_number(output, sqrt(node_variance(line->node, line->config)));
-	put_doc(output, slopes);
+	put_json(output, slopes);
 	end_row(output);
 }
 
 SQL_FUNCTION(bayes_tables)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
-	const Doc *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
 	double level = option_number(options, "level", DEFAULT_LEVEL);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller;
@@ -119,7 +119,7 @@ SQL_FUNCTION(bayes_tables)
 		for (int config = 0;
 			 config < family->n_configs && !variable_is_empty(node_variable(model, node)); config++)
 		{
-			Line line = {model, node, config, doc_to_datum(given_states(model, node, config)),
+			Line line = {model, node, config, json_to_datum(given_states(model, node, config)),
 						 level};
 
 			line.weight = family->counts != NULL ? family_weight(family, config) : NAN;

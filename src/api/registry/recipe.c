@@ -47,21 +47,21 @@ options_include(const OptionSpec *const *lists, const char *name)
 }
 
 void
-recipe_check_method(const Learner *learner, const Doc *options, const char *place)
+recipe_check_method(const Learner *learner, const Json *options, const char *place)
 {
 	if (learner->fit == NULL)
 		bad_argument(errmsg("bayes.%s does not give a model", learner->name),
 					 errhint("Use \"chow_liu\" or \"tan\"."));
-	if (learner->argument != NULL && doc_get(options, learner->argument) == NULL)
+	if (learner->argument != NULL && json_get(options, learner->argument) == NULL)
 		bad_argument(
 			errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
 			errhint("Give a target as the %s argument, and anything else in the options.", place));
 }
 
 static void
-check_recipe(const Learner *learner, const Doc *options)
+check_recipe(const Learner *learner, const Json *options)
 {
-	const Doc *gate = doc_get(options, "gate");
+	const Json *gate = json_get(options, "gate");
 
 	options_check(options, recipe_options(learner, registry_options));
 	recipe_check_method(learner, options, "fourth");
@@ -69,10 +69,10 @@ check_recipe(const Learner *learner, const Doc *options)
 		options_check(gate, OPTION_LISTS(gate_options));
 	options_exclusive(gate, "holdout", "share");
 	options_exclusive(gate, "holdout", "key");
-	if (doc_get(options, "window") != NULL && doc_get(options, "incremental") == NULL)
+	if (json_get(options, "window") != NULL && json_get(options, "incremental") == NULL)
 		bad_argument(errmsg("option \"window\" needs option \"incremental\""),
 					 errhint("Name the column whose values are the periods, such as a day."));
-	if (doc_get(options, "incremental") != NULL && !learner->mergeable &&
+	if (json_get(options, "incremental") != NULL && !learner->mergeable &&
 		learner->gather != GATHER_PAIRS)
 		bad_argument(
 			errmsg("method \"%s\" cannot fold in new rows", learner->name),
@@ -83,14 +83,14 @@ check_recipe(const Learner *learner, const Doc *options)
 /* Returns the learner's own options, its argument among them. */
 SQL_FUNCTION(bayes_learner_options)
 {
-	const Doc *options = doc_from_datum(PG_GETARG_DATUM(1));
-	Doc *own = doc_object();
+	const Json *options = json_from_datum(PG_GETARG_DATUM(1));
+	Json *own = json_new_object();
 
 	check_recipe(learner_named(string_argument(fcinfo, 0)), options);
 	for (int i = 0; i < options->n; i++)
 		if (!options_include(OPTION_LISTS(registry_options), options->keys[i]))
-			doc_add(own, options->keys[i], options->items[i]);
-	return doc_to_datum(own);
+			json_add(own, options->keys[i], options->items[i]);
+	return json_to_datum(own);
 }
 
 /* The option that a learner takes as its second argument, or NULL. */

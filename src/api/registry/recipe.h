@@ -12,6 +12,6 @@ extern const OptionSpec *const *recipe_options(const Learner *learner, const Opt
 extern bool options_include(const OptionSpec *const *lists, const char *name);
 
 /* "place" is that of the target among the caller's arguments, as a word. */
-extern void recipe_check_method(const Learner *learner, const Doc *options, const char *place);
+extern void recipe_check_method(const Learner *learner, const Json *options, const char *place);
 
 #endif

@@ -182,17 +182,17 @@ impute_object(Scorer *scorer, FunctionCallInfo fcinfo)
 {
 	const Schema *schema = scorer->model->schema;
 	Jsonb *jsonb = PG_GETARG_JSONB_P(1);
-	Doc *object = doc_from_jsonb(jsonb);
+	Json *object = json_from_jsonb(jsonb);
 	bool draws = ((Imputer *) scorer->prepared)->ancestry != NULL;
 	const Value *filled = values_for_gaps(scorer, scorer_object_question(scorer, jsonb),
-										  draws ? doc_fingerprint(object, 0) : 0);
+										  draws ? json_fingerprint(object, 0) : 0);
 
 	if (filled == NULL)
 		PG_RETURN_NULL();
 	for (int v = 0; v < schema->n; v++)
 		if (value_is_known(filled[v], schema->vars[v]->kind))
-			doc_set(object, schema->vars[v]->name, value_doc(schema->vars[v], filled[v]));
-	return doc_to_datum(object);
+			json_set(object, schema->vars[v]->name, value_json(schema->vars[v], filled[v]));
+	return json_to_datum(object);
 }
 
 SQL_FUNCTION(bayes_impute)

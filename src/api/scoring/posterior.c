@@ -20,8 +20,8 @@ typedef struct Asked
 	int *vars;
 	int *unknown; /* those of them that the present row does not know */
 	bool jointly;
-	Chain *chain;  /* NULL for exact inference */
-	Datum **texts; /* for each variable its name, then its states */
+	Sampler *sampler; /* NULL for exact inference */
+	Datum **texts;	  /* for each variable its name, then its states */
 } Asked;
 
 static void
@@ -47,7 +47,7 @@ static void
 prepare_asked(Scorer *scorer)
 {
 	const Schema *schema = scorer->model->schema;
-	const Doc *names = doc_get(scorer->options, "variables");
+	const Json *names = json_get(scorer->options, "variables");
 	Asked *asked = scorer->prepared = new_object(Asked);
 
 	asked->vars = new_array(int, schema->n);
@@ -68,7 +68,7 @@ prepare_asked(Scorer *scorer)
 				var);
 	}
 	if (strcmp(option_text(scorer->options, "method", "exact"), "exact") != 0)
-		asked->chain = chain_create(scorer->model);
+		asked->sampler = sampler_create(scorer->model);
 }
 
 static const Use asking = {
@@ -77,13 +77,13 @@ static const Use asking = {
 
 /* A number has a mean and a variance in place of a probability. */
 static void
-put_answer(Output *output, const Answers *answers, int64 cell, bool is_number, const Doc *states)
+put_answer(Output *output, const Answers *answers, int64 cell, bool is_number, const Json *states)
 {
 	put_number(output, is_number ? NAN : fmin(answers->cells[cell], 1));
 	put_number(output, answers->errors != NULL ? answers->errors[cell] : NAN);
 	put_number(output, is_number ? answers->cells[cell] : NAN);
 	put_number(output, is_number ? sqrt(answers->cells[cell + 1]) : NAN);
-	put_doc(output, states);
+	put_json(output, states);
 	end_row(output);
 }
 
@@ -114,7 +114,7 @@ put_marginals(Output *output, const Schema *schema, const Asked *asked, const Qu
 
 /* The items of an object, or its keys, as one label for a chart. */
 static const char *
-joined(const Doc *object, bool keys)
+joined(const Json *object, bool keys)
 {
 	StringInfoData label;
 
@@ -133,7 +133,7 @@ put_joint(Output *output, const Schema *schema, const Asked *asked, const Answer
 
 	for (int64 cell = 0; cell < answers->n; cell++)
 	{
-		Doc *states = doc_object();
+		Json *states = json_new_object();
 		int64 stride = answers->n;
 
 		for (int i = 0; i < asked->n; i++)
@@ -141,7 +141,7 @@ put_joint(Output *output, const Schema *schema, const Asked *asked, const Answer
 			const Variable *var = schema->vars[asked->vars[i]];
 
 			stride /= var->n_states;
-			doc_add(states, var->name, doc_string(var->states[cell / stride % var->n_states]));
+			json_add(states, var->name, json_string(var->states[cell / stride % var->n_states]));
 		}
 		put_text(output, joined(states, true));
 		put_text(output, joined(states, false));
@@ -167,8 +167,8 @@ SQL_FUNCTION(bayes_posterior)
 	question.wanted = asked->unknown;
 	question.jointly = asked->jointly;
 	question.remedy = SAMPLING_REMEDY;
-	answers = asked->chain != NULL
-				  ? sampled_answers(asked->chain, &question, scorer->options, scorer->notices)
+	answers = asked->sampler != NULL
+				  ? sampled_answers(asked->sampler, &question, scorer->options, scorer->notices)
 				  : exact_answers(scorer->inference, &question);
 
 	output_begin(&output, fcinfo);

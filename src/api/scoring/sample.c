@@ -28,7 +28,7 @@ require_room_for_bags(const Schema *schema, const Value *row)
 			 item++)
 		{
 			words += item->amount;
-			bytes += item->amount * (double) (sizeof(Doc *) + sizeof(JsonbValue) + sizeof(JEntry) +
+			bytes += item->amount * (double) (sizeof(Json *) + sizeof(JsonbValue) + sizeof(JEntry) +
 											  strlen(var->states[item->code]));
 		}
 		if (bytes > memory_limit())
@@ -42,15 +42,15 @@ require_room_for_bags(const Schema *schema, const Value *row)
 	}
 }
 
-static Doc *
-row_doc(const Schema *schema, const Value *row)
+static Json *
+row_json(const Schema *schema, const Value *row)
 {
-	Doc *object = doc_object();
+	Json *object = json_new_object();
 
 	require_room_for_bags(schema, row);
 	for (int v = 0; v < schema->n; v++)
 		if (value_is_known(row[v], schema->vars[v]->kind))
-			doc_add(object, schema->vars[v]->name, value_doc(schema->vars[v], row[v]));
+			json_add(object, schema->vars[v]->name, value_json(schema->vars[v], row[v]));
 	return object;
 }
 
@@ -63,7 +63,7 @@ SQL_FUNCTION(bayes_most_probable)
 
 	if (!infer_likeliest(scorer->inference, scorer_question(scorer, fcinfo, 1), row))
 		PG_RETURN_NULL();
-	return doc_to_datum(row_doc(scorer->model->schema, row));
+	return json_to_datum(row_json(scorer->model->schema, row));
 }
 
 static const OptionSpec sample_options[] = {
@@ -75,10 +75,10 @@ static const Use sampling = {
 	OPTION_LISTS(strict_option, do_option, sample_options, sampling_options), .takes_soft = true};
 
 /* NULL if the draws are to be exact, which the inference is then ready for. */
-static Chain *
+static Sampler *
 start_sampling(Scorer *scorer, const Question *question, Random *random)
 {
-	Chain *chain;
+	Sampler *sampler;
 
 	if (!option_is(scorer->options, "method", "gibbs"))
 	{
@@ -86,11 +86,11 @@ start_sampling(Scorer *scorer, const Question *question, Random *random)
 			impossible_evidence();
 		return NULL;
 	}
-	chain = chain_create(scorer->model);
-	chain_ask(chain, question);
-	chain_warn_of_zeros(chain, scorer->notices);
-	chain_start(chain, option_int(scorer->options, "burn_in", DEFAULT_BURN_IN), random);
-	return chain;
+	sampler = sampler_create(scorer->model);
+	sampler_ask(sampler, question);
+	sampler_warn_of_zeros(sampler, scorer->notices);
+	sampler_start(sampler, option_int(scorer->options, "burn_in", DEFAULT_BURN_IN), random);
+	return sampler;
 }
 
 /* Only the ancestors of the evidence need inference; the rest are drawn given them. */
@@ -98,35 +98,35 @@ SQL_FUNCTION(bayes_sample)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &sampling);
 	const Schema *schema = scorer->model->schema;
-	const Doc *evidence = doc_get(scorer->options, "evidence");
-	Question question =
-		scorer_object_question(scorer, doc_to_jsonb(evidence != NULL ? evidence : doc_object()));
+	const Json *evidence = json_get(scorer->options, "evidence");
+	Question question = scorer_object_question(
+		scorer, json_to_jsonb(evidence != NULL ? evidence : json_new_object()));
 	const Ancestry *ancestry = ancestry_create(scorer->model);
 	Random random = random_stream(option_seed(scorer->options), 0);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "bayes sample", ALLOCSET_DEFAULT_SIZES);
 	Value *row = unknown_row(schema);
 	MemoryContext caller;
-	Chain *chain;
+	Sampler *sampler;
 	Output output;
 
 	if (PG_GETARG_INT64(1) < 0)
 		bad_argument(errmsg("the number of rows to sample is negative"),
 					 errhint("Ask for 0 rows or more."));
 	question.remedy = "set option \"method\" to \"gibbs\"";
-	chain = start_sampling(scorer, &question, &random);
+	sampler = start_sampling(scorer, &question, &random);
 	output_begin(&output, fcinfo);
 	caller = MemoryContextSwitchTo(scratch);
 	for (int64 i = 0; i < PG_GETARG_INT64(1); i++)
 	{
-		for (int sweep = 0; chain != NULL && sweep < THINNING; sweep++)
-			chain_sweep(chain, &random);
-		if (chain != NULL)
-			memcpy(row, chain->row, schema->n * sizeof(Value));
+		for (int sweep = 0; sampler != NULL && sweep < THINNING; sweep++)
+			sampler_sweep(sampler, &random);
+		if (sampler != NULL)
+			memcpy(row, sampler->row, schema->n * sizeof(Value));
 		else
 			inferred_choice(scorer->inference, &random, row);
 		draw_forward(ancestry, NULL, &random, row);
-		put_doc(&output, row_doc(schema, row));
+		put_json(&output, row_json(schema, row));
 		end_row(&output);
 		MemoryContextReset(scratch);
 	}

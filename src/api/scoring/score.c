@@ -77,13 +77,13 @@ SQL_FUNCTION(bayes_predict_proba)
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &classifying);
 	const Variable *target = categorical_target(scorer);
 	const double *posterior = target_posterior(scorer, fcinfo);
-	Doc *answer = doc_object();
+	Json *answer = json_new_object();
 
 	if (posterior == NULL)
 		PG_RETURN_NULL();
 	for (int s = 0; s < target->n_states; s++)
-		doc_add(answer, target->states[s], doc_number(fmin(posterior[s], 1)));
-	return doc_to_datum(answer);
+		json_add(answer, target->states[s], json_number(fmin(posterior[s], 1)));
+	return json_to_datum(answer);
 }
 
 static void
@@ -96,7 +96,7 @@ prepare_values(Scorer *scorer)
 			 errmsg("\"%s\" holds items, which have no mean", target->name),
 			 errhint("Name a number or an ordered variable in option \"target\"."));
 	if (scorer->regression != NULL)
-		scorer->reader->optional = scorer->regression->design->noise;
+		scorer->reader->optional = scorer->regression->squares->noise;
 	scorer->prepared =
 		target->kind == VAR_CATEGORICAL ? state_values(target, scorer->options) : NULL;
 }

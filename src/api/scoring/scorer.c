@@ -44,12 +44,12 @@ model_is_unchanged(const CallSite *site, FunctionCallInfo fcinfo)
 }
 
 static void
-bind_interventions(Scorer *scorer, const Doc *interventions)
+bind_interventions(Scorer *scorer, const Json *interventions)
 {
 	Schema *schema = scorer->model->schema;
 	Batch *batch = batch_create(schema, 1);
 
-	read_object(reader_for_scoring(schema, true, NULL), doc_to_jsonb(interventions), batch);
+	read_object(reader_for_scoring(schema, true, NULL), json_to_jsonb(interventions), batch);
 	scorer->forced_row = batch->values;
 	scorer->forced = new_array(bool, schema->n);
 	for (int i = 0; i < interventions->n; i++)
@@ -76,7 +76,7 @@ function_name(FunctionCallInfo fcinfo)
 }
 
 static void
-bind_row(Scorer *scorer, const Doc *options, const Use *use)
+bind_row(Scorer *scorer, const Json *options, const Use *use)
 {
 	Model *model = scorer->model;
 
@@ -92,12 +92,12 @@ bind_row(Scorer *scorer, const Doc *options, const Use *use)
 							   ? new_array(double *, model->schema->n)
 							   : NULL;
 	scorer->forced = NULL;
-	if (doc_get(options, "do") != NULL)
-		bind_interventions(scorer, doc_get(options, "do"));
+	if (json_get(options, "do") != NULL)
+		bind_interventions(scorer, json_get(options, "do"));
 }
 
 static void
-bind_sequence(Scorer *scorer, const Doc *options, const Use *use)
+bind_sequence(Scorer *scorer, const Json *options, const Use *use)
 {
 	Schema *schema = sequence_row_schema(scorer->model);
 
@@ -111,7 +111,7 @@ static void
 bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, const Use *use)
 {
 	MemoryContext caller;
-	const Doc *options;
+	const Json *options;
 
 	if (model_form(scorer->model) != FORM_NETWORK)
 		require_form(scorer->model, use->takes, psprintf("bayes.%s", function_name(fcinfo)));
@@ -119,7 +119,7 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 	MemoryContextReset(scorer->binding);
 	caller = MemoryContextSwitchTo(scorer->binding);
 	options = options_argument(fcinfo, index, use->options);
-	if (doc_get(options, "do") != NULL)
+	if (json_get(options, "do") != NULL)
 		require_form(scorer->model, FORM_AVERAGE, "option \"do\"");
 	if (scorer->sequences != NULL)
 		bind_sequence(scorer, options, use);

@@ -48,7 +48,7 @@ struct Scorer
 	/* These follow from the options, and live in "binding". */
 	MemoryContext binding;
 	Span options_bytes;
-	const Doc *options;
+	const Json *options;
 	int target; /* or -1 */
 	Reader *reader;
 	Batch *batch;

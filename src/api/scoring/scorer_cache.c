@@ -7,7 +7,7 @@
  */
 #include "api/scoring/scorer_cache.h"
 
-#include "api/scoring/shelf.h"
+#include "api/scoring/model_cache.h"
 #include "common/hashfn.h"
 #include "lib/ilist.h"
 
@@ -24,7 +24,7 @@ typedef struct Entry
 	Scorer scorer;
 	ScorerCache *cache;
 	MemoryContext context;
-	const Loan *loan;
+	const CachedModel *cached;
 	Span key; /* the argument as passed */
 	uint32 hash;
 	struct Entry *next; /* in its bucket */
@@ -118,9 +118,9 @@ turn_to(Entry *entry)
 	if (entry != NULL)
 	{
 		dlist_move_head(&recent, &entry->in_recent);
-		allowed += entry->bytes + entry->loan->bytes;
+		allowed += entry->bytes + entry->cached->bytes;
 	}
-	while (entry_bytes + shelf_bytes() > allowed && !dlist_is_empty(&recent))
+	while (entry_bytes + model_cache_bytes() > allowed && !dlist_is_empty(&recent))
 	{
 		Entry *oldest = dlist_tail_element(Entry, in_recent, &recent);
 
@@ -148,10 +148,10 @@ compile(ScorerCache *cache, Datum datum, Span key, uint32 hash)
 
 	entry->cache = cache;
 	entry->context = context;
-	entry->loan = shelf_borrow(datum, before_decoding);
-	entry->key = spans_equal(key, entry->loan->stored) ? entry->loan->stored : span_copy(key);
+	entry->cached = model_cache_borrow(datum, before_decoding);
+	entry->key = spans_equal(key, entry->cached->stored) ? entry->cached->stored : span_copy(key);
 	entry->hash = hash;
-	scorer->model = entry->loan->model;
+	scorer->model = entry->cached->model;
 	if (model_has_steps(scorer->model))
 		scorer->sequences = sequence_engine_create(scorer->model);
 	else if (model_form(scorer->model) == FORM_LINEAR)

@@ -62,10 +62,10 @@ read_json_steps(Scorer *scorer, Jsonb *json)
 {
 	if (JB_ROOT_IS_ARRAY(json) && !JB_ROOT_IS_SCALAR(json))
 	{
-		Doc *object = doc_object();
+		Json *object = json_new_object();
 
-		doc_add(object, scorer->reader->schema->vars[0]->name, doc_from_jsonb(json));
-		json = doc_to_jsonb(object);
+		json_add(object, scorer->reader->schema->vars[0]->name, json_from_jsonb(json));
+		json = json_to_jsonb(object);
 	}
 	read_object(scorer->reader, json, scorer->batch);
 }

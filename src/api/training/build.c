@@ -10,27 +10,27 @@
 #define TYPED_SUM_TOLERANCE 0.0021
 
 /* The options given now replace those that the counts were made with. */
-static Doc *
-with_options(const Doc *stored, Doc *given)
+static Json *
+with_options(const Json *stored, Json *given)
 {
-	bool has_prior = doc_get(given, "alpha") != NULL || doc_get(given, "ess") != NULL;
+	bool has_prior = json_get(given, "alpha") != NULL || json_get(given, "ess") != NULL;
 
 	for (int i = 0; i < stored->n; i++)
 	{
 		bool is_prior =
 			strcmp(stored->keys[i], "alpha") == 0 || strcmp(stored->keys[i], "ess") == 0;
 
-		if (doc_get(given, stored->keys[i]) == NULL && !(is_prior && has_prior))
-			doc_add(given, stored->keys[i], stored->items[i]);
+		if (json_get(given, stored->keys[i]) == NULL && !(is_prior && has_prior))
+			json_add(given, stored->keys[i], stored->items[i]);
 	}
 	return given;
 }
 
 SQL_FUNCTION(bayes_fit)
 {
-	Doc *given =
+	Json *given =
 		options_argument(fcinfo, 1, OPTION_LISTS(prior_options, root_option, per_class_option));
-	Doc *stored;
+	Json *stored;
 	const Counts *counts = counts_from_datum(PG_GETARG_DATUM(0), &stored);
 
 	return model_to_datum(fit_tree(counts, with_options(stored, given), NULL));
@@ -38,8 +38,8 @@ SQL_FUNCTION(bayes_fit)
 
 SQL_FUNCTION(bayes_chow_liu_edges)
 {
-	Doc *given = options_argument(fcinfo, 1, OPTION_LISTS(root_option));
-	Doc *stored;
+	Json *given = options_argument(fcinfo, 1, OPTION_LISTS(root_option));
+	Json *stored;
 	const Counts *counts = counts_from_datum(PG_GETARG_DATUM(0), &stored);
 	int n;
 	const Edge *edges = tree_edges(counts, with_options(stored, given), -1, &n);
@@ -50,7 +50,7 @@ SQL_FUNCTION(bayes_chow_liu_edges)
 SQL_FUNCTION(bayes_cpt)
 {
 	StoredNode node = {.kind = kind_names[VAR_CATEGORICAL]};
-	Doc *meta = doc_object();
+	Json *meta = json_new_object();
 
 	for (int i = 0; i < PG_NARGS(); i++)
 		if (PG_ARGISNULL(i) && i != 2)
@@ -87,7 +87,7 @@ SQL_FUNCTION(bayes_cpt)
 		if (fabs(sum - 1) > 1e-14)
 			normalize_sum(row, node.states.n);
 	}
-	doc_add(meta, "order", doc_string(order_names[ORDER_DECLARED]));
+	json_add(meta, "order", json_string(order_names[ORDER_DECLARED]));
 	node.meta = meta;
 	return node_to_datum(&node);
 }

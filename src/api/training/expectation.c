@@ -20,7 +20,7 @@ typedef struct Expecting
 	/* Only where rows are read. */
 	Datum model;
 	Span arguments[2]; /* the model and the options, as first passed */
-	const Doc *options;
+	const Json *options;
 	bool rows_are_json;
 	Reader *reader;
 	Batch *batch;
@@ -43,7 +43,7 @@ Expectation *
 expectation_from_datum(Datum datum)
 {
 	HeapTupleHeader tuple = DatumGetHeapTupleHeader(datum);
-	const Doc *meta = doc_from_datum(required_field(tuple, "meta"));
+	const Json *meta = json_from_datum(required_field(tuple, "meta"));
 	Expectation result = {model_from_datum(required_field(tuple, "model")),
 						  DatumGetFloat8(required_field(tuple, "log_likelihood")),
 						  meta_number(meta, "entropy", -1e100, 1e100, 0, "expectation"),
@@ -60,16 +60,16 @@ static Datum
 expectation_to_datum(const Expectation *expectation)
 {
 	TupleDesc descriptor = lookup_rowtype_tupdesc_copy(type_named("expectation"), -1);
-	Doc *meta = doc_object();
+	Json *meta = json_new_object();
 
 	if (descriptor->natts != 3)
 		bad_value("its type has been altered");
-	doc_add(meta, "entropy", doc_number(expectation->entropy));
-	doc_add(meta, "open_rows", doc_number(expectation->open_rows));
+	json_add(meta, "entropy", json_number(expectation->entropy));
+	json_add(meta, "open_rows", json_number(expectation->open_rows));
 	return HeapTupleGetDatum(
 		heap_form_tuple(descriptor,
 						(Datum[]){model_to_datum(expectation->model),
-								  Float8GetDatum(expectation->log_likelihood), doc_to_datum(meta)},
+								  Float8GetDatum(expectation->log_likelihood), json_to_datum(meta)},
 						(bool[3]){0}));
 }
 

@@ -7,7 +7,7 @@
 #include "model/kinds/regression.h"
 
 static Datum
-merge_part(FunctionCallInfo fcinfo, const Learner *learner, Doc *options, const Counts *counts)
+merge_part(FunctionCallInfo fcinfo, const Learner *learner, Json *options, const Counts *counts)
 {
 	static const char *const weight_names[N_WEIGHTINGS] = {NULL, "weight", "sampling_weight"};
 	const char *weight = weight_names[counts->totals.weighting];
@@ -18,9 +18,9 @@ merge_part(FunctionCallInfo fcinfo, const Learner *learner, Doc *options, const 
 								counts->schema->vars[v]->name),
 						 errhint("Learn the parts without option \"max_words\"."));
 	if (counts->target >= 0)
-		doc_set(options, "target", doc_string(counts->schema->vars[counts->target]->name));
+		json_set(options, "target", json_string(counts->schema->vars[counts->target]->name));
 	if (weight != NULL)
-		doc_set(options, weight, doc_string(""));
+		json_set(options, weight, json_string(""));
 	PG_RETURN_POINTER(training_absorb(PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0),
 									  learner, options, counts, aggregate_context(fcinfo)));
 }
@@ -28,11 +28,11 @@ merge_part(FunctionCallInfo fcinfo, const Learner *learner, Doc *options, const 
 static Datum
 merge_regression(FunctionCallInfo fcinfo, const Model *model)
 {
-	Doc *options = regression_given(model);
-	CountPlan plan = count_plan(GATHER_DESIGN, options);
+	Json *options = regression_given(model);
+	CountPlan plan = count_plan(GATHER_LEAST_SQUARES, options);
 	Counts *counts = counts_of_model(model);
 
-	design_load(counts, model->meta, &plan);
+	least_squares_load(counts, model->meta, &plan);
 	return merge_part(fcinfo, &linear_learner, options, counts);
 }
 
@@ -40,14 +40,14 @@ SQL_FUNCTION(bayes_merge_model_step)
 {
 	const Model *model;
 	const Learner *learner;
-	Doc *options;
+	Json *options;
 
 	if (PG_ARGISNULL(1))
 		return state_unchanged(fcinfo);
 	model = model_from_datum(PG_GETARG_DATUM(1));
 	learner = learner_of(model);
 	if (learner == NULL || !learner->mergeable || model->totals.rows == 0 ||
-		doc_get(model->meta, "iterations") != NULL)
+		json_get(model->meta, "iterations") != NULL)
 		bad_argument(errmsg("cannot merge exactly: a model of kind \"%s\"%s does not hold all the "
 							"counts of its rows",
 							model->kind, model->totals.rows == 0 ? " built from tables" : ""),
@@ -57,7 +57,7 @@ SQL_FUNCTION(bayes_merge_model_step)
 		return merge_regression(fcinfo, model);
 	options = options_for_fit(model->meta);
 	if (learner == &network_learner)
-		doc_set(options, "structure", model_structure(model));
+		json_set(options, "structure", model_structure(model));
 	else if (model->target < 0 || model->schema->vars[model->target]->kind != VAR_CATEGORICAL)
 		bad_value("it has no categorical target");
 	return merge_part(fcinfo, learner, options, counts_of_model(model));
@@ -65,7 +65,7 @@ SQL_FUNCTION(bayes_merge_model_step)
 
 SQL_FUNCTION(bayes_merge_counts_step)
 {
-	Doc *options;
+	Json *options;
 	const Counts *counts;
 
 	if (PG_ARGISNULL(1))

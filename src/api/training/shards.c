@@ -17,7 +17,7 @@ typedef struct QueriedShards
 {
 	Shards shards;
 	const char *query; /* runs the aggregate call in $1 on each shard */
-	const Doc *options;
+	const Json *options;
 } QueriedShards;
 
 SQL_FUNCTION(bayes_part_final)
@@ -26,7 +26,8 @@ SQL_FUNCTION(bayes_part_final)
 	Counts *counts = counter_partial(training->counter);
 
 	counts->rows = NULL;
-	PG_RETURN_BYTEA_P(parcel_write(&(Parcel){training->learner, training->options, counts}));
+	PG_RETURN_BYTEA_P(
+		partial_state_write(&(PartialState){training->learner, training->options, counts}));
 }
 
 /* The text of each shard's result. A shard without rows gives NULL, or on Citus an empty text. */
@@ -57,14 +58,14 @@ run_on_shards(const char *query, const char *call)
 }
 
 static char *
-literal_of(const Doc *doc)
+literal_of(const Json *json)
 {
 	return quote_literal_cstr(
-		doc->text != NULL ? doc->text : OidOutputFunctionCall(F_JSONB_OUT, doc_to_datum(doc)));
+		json->text != NULL ? json->text : OidOutputFunctionCall(F_JSONB_OUT, json_to_datum(json)));
 }
 
 static Expectation *
-expect_by_query(const Shards *shards, const Model *model, Doc *options)
+expect_by_query(const Shards *shards, const Model *model, Json *options)
 {
 	const QueriedShards *queried = (const QueriedShards *) shards;
 	char *sent = quote_literal_cstr(OidOutputFunctionCall(F_RECORD_OUT, model_to_datum(model)));
@@ -73,8 +74,8 @@ expect_by_query(const Shards *shards, const Model *model, Doc *options)
 	ListCell *cell;
 
 	for (const OptionSpec *spec = weight_options; spec->name != NULL; spec++)
-		if (doc_get(queried->options, spec->name) != NULL)
-			doc_add(options, spec->name, doc_get(queried->options, spec->name));
+		if (json_get(queried->options, spec->name) != NULL)
+			json_add(options, spec->name, json_get(queried->options, spec->name));
 	results = run_on_shards(queried->query, psprintf("bayes.expected_counts(%s, source.*, %s)",
 													 sent, literal_of(options)));
 	foreach(cell, results)
@@ -91,7 +92,7 @@ expect_by_query(const Shards *shards, const Model *model, Doc *options)
 }
 
 static void
-require_shardable(const Learner *learner, const Doc *options)
+require_shardable(const Learner *learner, const Json *options)
 {
 	if (learner->fit == NULL || !(learner->mergeable || learner->gather == GATHER_PAIRS ||
 								  learner == &em_learner || learner == &latent_class_learner))
@@ -99,7 +100,7 @@ require_shardable(const Learner *learner, const Doc *options)
 					errdetail("Those that can are naive_bayes, network, tan, chow_liu, linear, em "
 							  "and latent_class."),
 					errhint(ONE_NODE_HINT));
-	if (learner->argument != NULL && doc_get(options, learner->argument) == NULL)
+	if (learner->argument != NULL && json_get(options, learner->argument) == NULL)
 		bad_argument(errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
 					 errhint("Give it in the options."));
 	if (count_plan(learner->gather, options).binning)
@@ -108,22 +109,22 @@ require_shardable(const Learner *learner, const Doc *options)
 }
 
 static char *
-part_call(const Learner *learner, const Doc *options)
+part_call(const Learner *learner, const Json *options)
 {
-	Doc *others = doc_object();
+	Json *others = json_new_object();
 
 	if (learner->argument == NULL)
 		return psprintf("bayes.%s_part(source.*, %s)", learner->name, literal_of(options));
 	for (int i = 0; i < options->n; i++)
 		if (strcmp(options->keys[i], learner->argument) != 0)
-			doc_add(others, options->keys[i], options->items[i]);
+			json_add(others, options->keys[i], options->items[i]);
 	return psprintf("bayes.%s_part(source.*, %s, %s)", learner->name,
-					literal_of(doc_get(options, learner->argument)), literal_of(others));
+					literal_of(json_get(options, learner->argument)), literal_of(others));
 }
 
 /* The options gain those that they imply, as they do on each shard. */
 static Counts *
-merged_counts(const char *query, const Learner *learner, Doc *options)
+merged_counts(const char *query, const Learner *learner, Json *options)
 {
 	List *results = run_on_shards(query, part_call(learner, options));
 	Training *training;
@@ -134,10 +135,10 @@ merged_counts(const char *query, const Learner *learner, Doc *options)
 	training = training_create(learner, options);
 	foreach(cell, results)
 	{
-		const Parcel *parcel = parcel_read(
+		const PartialState *partial = partial_state_read(
 			DatumGetByteaPP(DirectFunctionCall1(byteain, CStringGetDatum(lfirst(cell)))));
 
-		training_absorb(training, parcel->learner, parcel->options, parcel->counts,
+		training_absorb(training, partial->learner, partial->options, partial->counts,
 						CurrentMemoryContext);
 	}
 	return results != NIL ? counter_finish(training->counter) : NULL;
@@ -145,11 +146,11 @@ merged_counts(const char *query, const Learner *learner, Doc *options)
 
 /* The row reader makes sure of this on a shard, but the query could give anything. */
 static void
-require_target(const Counts *counts, const Learner *learner, const Doc *options)
+require_target(const Counts *counts, const Learner *learner, const Json *options)
 {
 	bool is_class = learner == &naive_bayes_learner && counts->rows == NULL;
 
-	if (counts->schema->n == 0 || (doc_get(options, "target") != NULL && counts->target < 0) ||
+	if (counts->schema->n == 0 || (json_get(options, "target") != NULL && counts->target < 0) ||
 		(is_class && counts->schema->vars[counts->target]->kind != VAR_CATEGORICAL))
 		bad_value("the shards' counts lack their variables or their target");
 }
@@ -157,7 +158,7 @@ require_target(const Counts *counts, const Learner *learner, const Doc *options)
 SQL_FUNCTION(bayes_learn_shards)
 {
 	const Learner *learner = learner_named(string_argument(fcinfo, 1));
-	Doc *options = options_argument(fcinfo, 2, learner->options);
+	Json *options = options_argument(fcinfo, 2, learner->options);
 	QueriedShards queried = {{expect_by_query}, string_argument(fcinfo, 0), options};
 	Notices *notices = notices_create(CurrentMemoryContext);
 	Counts *counts;
@@ -165,7 +166,7 @@ SQL_FUNCTION(bayes_learn_shards)
 	require_shardable(learner, options);
 	counts = merged_counts(queried.query, learner, options);
 	if (counts != NULL)
-		notice_mistakes(counts, doc_get(options, "columns"), notices);
+		notice_mistakes(counts, json_get(options, "columns"), notices);
 	if (counts == NULL || counts->totals.rows == 0)
 		PG_RETURN_NULL();
 	require_target(counts, learner, options);

@@ -28,7 +28,7 @@ state_unchanged(FunctionCallInfo fcinfo)
 }
 
 Training *
-training_create(const Learner *learner, const Doc *options)
+training_create(const Learner *learner, const Json *options)
 {
 	Training *training = new_object(Training);
 
@@ -67,7 +67,7 @@ learner_called(FunctionCallInfo fcinfo)
 	return fcinfo->flinfo->fn_extra;
 }
 
-static const Doc *
+static const Json *
 own_argument(FunctionCallInfo fcinfo, const Learner *learner)
 {
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 2);
@@ -77,22 +77,22 @@ own_argument(FunctionCallInfo fcinfo, const Learner *learner)
 			 errmsg("the %s of bayes.%s must not be NULL", learner->argument, learner->name),
 			 errhint("Check the expression that gives the second argument."));
 	if (type == INT4OID)
-		return doc_number(PG_GETARG_INT32(2));
-	return type == TEXTOID ? doc_string(string_argument(fcinfo, 2))
-						   : doc_from_datum(PG_GETARG_DATUM(2));
+		return json_number(PG_GETARG_INT32(2));
+	return type == TEXTOID ? json_string(string_argument(fcinfo, 2))
+						   : json_from_datum(PG_GETARG_DATUM(2));
 }
 
-static Doc *
+static Json *
 learner_options(FunctionCallInfo fcinfo, const Learner *learner)
 {
-	Doc *options = options_argument(fcinfo, learner->argument != NULL ? 3 : 2, learner->options);
+	Json *options = options_argument(fcinfo, learner->argument != NULL ? 3 : 2, learner->options);
 
 	if (learner->argument == NULL)
 		return options;
-	if (doc_get(options, learner->argument) != NULL)
+	if (json_get(options, learner->argument) != NULL)
 		bad_argument(errmsg("option \"%s\" repeats the second argument", learner->argument),
 					 errhint("Remove the option."));
-	doc_add(options, learner->argument, own_argument(fcinfo, learner));
+	json_add(options, learner->argument, own_argument(fcinfo, learner));
 	options_check(options, learner->options);
 	return options;
 }
@@ -129,7 +129,7 @@ start_training(FunctionCallInfo fcinfo)
 	const Learner *learner = learner_called(fcinfo);
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
 	MemoryContext caller = MemoryContextSwitchTo(aggregate_context(fcinfo));
-	Doc *options = learner_options(fcinfo, learner);
+	Json *options = learner_options(fcinfo, learner);
 	Training *training;
 
 	prior_of(options, LAPLACE_PRIOR);
@@ -138,7 +138,7 @@ start_training(FunctionCallInfo fcinfo)
 	training = training_create(learner, options);
 	training->reader = reader_for_training(training->counter->schema, options,
 										   training->counter->plan.gather != GATHER_ROWS &&
-											   learner->gather != GATHER_DESIGN);
+											   learner->gather != GATHER_LEAST_SQUARES);
 	if (training->reader->selection->steps != NULL && is_bare_sequence(type))
 		training->array_type = type;
 	else
@@ -150,16 +150,16 @@ start_training(FunctionCallInfo fcinfo)
 }
 
 static bool
-same_options(const Doc *a, const Doc *b)
+same_options(const Json *a, const Json *b)
 {
-	return compareJsonbContainers(&doc_to_jsonb(a)->root, &doc_to_jsonb(b)->root) == 0;
+	return compareJsonbContainers(&json_to_jsonb(a)->root, &json_to_jsonb(b)->root) == 0;
 }
 
 /* Equal values can be passed as different bytes, when one is compressed or toasted. */
 static void
 require_same_arguments(FunctionCallInfo fcinfo, const Training *training)
 {
-	Doc *options = learner_options(fcinfo, training->learner);
+	Json *options = learner_options(fcinfo, training->learner);
 
 	if (training->learner->prepare != NULL)
 		training->learner->prepare(options);
@@ -191,15 +191,15 @@ SQL_FUNCTION(bayes_learn_step)
 }
 
 Training *
-training_absorb(Training *training, const Learner *learner, const Doc *options,
+training_absorb(Training *training, const Learner *learner, const Json *options,
 				const Counts *counts, MemoryContext context)
 {
 	if (training == NULL)
 	{
-		Jsonb *jsonb = doc_to_jsonb(options);
+		Jsonb *jsonb = json_to_jsonb(options);
 		MemoryContext caller = MemoryContextSwitchTo(context);
 
-		training = training_create(learner, doc_from_jsonb(jsonb));
+		training = training_create(learner, json_from_jsonb(jsonb));
 		MemoryContextSwitchTo(caller);
 	}
 	else if (learner != training->learner || !same_options(options, training->options))
@@ -214,11 +214,11 @@ training_absorb(Training *training, const Learner *learner, const Doc *options,
 SQL_FUNCTION(bayes_learn_combine)
 {
 	Training *training = PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0);
-	const Parcel *parcel = PG_ARGISNULL(1) ? NULL : (Parcel *) PG_GETARG_POINTER(1);
+	const PartialState *partial = PG_ARGISNULL(1) ? NULL : (PartialState *) PG_GETARG_POINTER(1);
 
-	if (parcel == NULL)
+	if (partial == NULL)
 		return state_unchanged(fcinfo);
-	PG_RETURN_POINTER(training_absorb(training, parcel->learner, parcel->options, parcel->counts,
+	PG_RETURN_POINTER(training_absorb(training, partial->learner, partial->options, partial->counts,
 									  aggregate_context(fcinfo)));
 }
 
@@ -246,14 +246,14 @@ SQL_FUNCTION(bayes_learn_serialize)
 	if (is_last_use(fcinfo))
 		counter_release(training->counter);
 	MemoryContextSwitchTo(caller);
-	bytes = parcel_write(&(Parcel){training->learner, training->options, counts});
+	bytes = partial_state_write(&(PartialState){training->learner, training->options, counts});
 	MemoryContextDelete(scratch);
 	PG_RETURN_BYTEA_P(bytes);
 }
 
 SQL_FUNCTION(bayes_learn_deserialize)
 {
-	PG_RETURN_POINTER(parcel_read(PG_GETARG_BYTEA_PP(0)));
+	PG_RETURN_POINTER(partial_state_read(PG_GETARG_BYTEA_PP(0)));
 }
 
 /* The value is made in "context"; 0 if there were no rows. */
@@ -265,7 +265,7 @@ learnt_value(const Training *training, bool last_use, Notices *notices, MemoryCo
 
 	if (last_use)
 		counter_release(training->counter);
-	notice_mistakes(counts, doc_get(training->options, "columns"), notices);
+	notice_mistakes(counts, json_get(training->options, "columns"), notices);
 	if (counts->totals.rows == 0)
 		return 0;
 	if (counts->schema->n == 0)

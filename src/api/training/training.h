@@ -11,7 +11,7 @@
 typedef struct Training
 {
 	const Learner *learner;
-	const Doc *options; /* checked, and with the learner's own argument among them */
+	const Json *options; /* checked, and with the learner's own argument among them */
 	Counter *counter;
 
 	/* Only where rows are read. */
@@ -23,25 +23,25 @@ typedef struct Training
 
 extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 extern Datum state_unchanged(FunctionCallInfo fcinfo);
-extern Training *training_create(const Learner *learner, const Doc *options);
+extern Training *training_create(const Learner *learner, const Json *options);
 
 /* Creates the state if it is NULL. The options are those of the part, and must not change. */
-extern Training *training_absorb(Training *training, const Learner *learner, const Doc *options,
+extern Training *training_absorb(Training *training, const Learner *learner, const Json *options,
 								 const Counts *counts, MemoryContext context);
 
 /* Whether an argument holds rows or jsonb objects; anything else is an error. */
 extern bool row_type_is_json(Oid type);
 
 /* For a parallel worker: counts, with the learner and its options. */
-typedef struct Parcel
+typedef struct PartialState
 {
 	const Learner *learner;
-	const Doc *options;
+	const Json *options;
 	const Counts *counts;
-} Parcel;
+} PartialState;
 
-extern bytea *parcel_write(const Parcel *parcel);
-extern Parcel *parcel_read(const bytea *bytes);
+extern bytea *partial_state_write(const PartialState *partial);
+extern PartialState *partial_state_read(const bytea *bytes);
 
 /* A model that is not an average, in the same way. */
 extern void send_model(StringInfo bytes, const Model *model);

@@ -76,7 +76,7 @@ SQL_FUNCTION(bayes_drift_final)
 {
 	const Watch *watch = (Watch *) PG_GETARG_POINTER(0);
 	const Schema *schema = watch->model->schema;
-	Doc *rows = doc_array();
+	Json *rows = json_new_array();
 
 	if (!watch->has_rows)
 		PG_RETURN_NULL();
@@ -84,8 +84,8 @@ SQL_FUNCTION(bayes_drift_final)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!schema->vars[v]->hidden)
-			doc_append(rows, drift_describe(&watch->drifts[v], watch->model,
-											has_column(watch->reader, v)));
+			json_append(rows, drift_describe(&watch->drifts[v], watch->model,
+											 has_column(watch->reader, v)));
 	}
-	return doc_to_datum(rows);
+	return json_to_datum(rows);
 }

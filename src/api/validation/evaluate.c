@@ -173,20 +173,20 @@ SQL_FUNCTION(bayes_merge_evaluation_step)
 
 SQL_FUNCTION(bayes_evaluate_final)
 {
-	return doc_to_datum(evaluation_metrics((Evaluation *) PG_GETARG_POINTER(0)));
+	return json_to_datum(evaluation_metrics((Evaluation *) PG_GETARG_POINTER(0)));
 }
 
 SQL_FUNCTION(bayes_curves_final)
 {
-	return doc_to_datum(evaluation_curves((Evaluation *) PG_GETARG_POINTER(0)));
+	return json_to_datum(evaluation_curves((Evaluation *) PG_GETARG_POINTER(0)));
 }
 
 /* Serves roc, lift and calibration: each reads the points stored under its own name. */
 SQL_FUNCTION(bayes_chart)
 {
 	const char *name = get_func_name(fcinfo->flinfo->fn_oid);
-	const Doc *points = doc_get(doc_from_datum(PG_GETARG_DATUM(0)), name);
-	bool valid = points != NULL && points->kind == DOC_ARRAY;
+	const Json *points = json_get(json_from_datum(PG_GETARG_DATUM(0)), name);
+	bool valid = points != NULL && points->kind == JSON_ARRAY;
 	Output output;
 
 	output_begin(&output, fcinfo);
@@ -198,12 +198,12 @@ SQL_FUNCTION(bayes_chart)
 			errhint("For example: bayes.%s((SELECT bayes.curves(model, t) FROM t)).", name));
 	for (int i = 0; i < points->n; i++)
 	{
-		const Doc *const *columns = points->items[i]->items;
+		const Json *const *columns = points->items[i]->items;
 
 		put_text(&output, columns[0]->text);
 		for (int c = 1; c < output.descriptor->natts; c++)
 		{
-			double number = columns[c]->kind == DOC_NUMBER ? columns[c]->number : NAN;
+			double number = columns[c]->kind == JSON_NUMBER ? columns[c]->number : NAN;
 
 			if (TupleDescAttr(output.descriptor, c)->atttypid == INT4OID)
 				put_integer(&output, fabs(number) <= INT_MAX ? number : NAN);

@@ -19,7 +19,7 @@ static const OptionSpec fold_options[] = {
 typedef struct Validation
 {
 	const Learner *learner;
-	Doc *options;		/* the learner's own */
+	Json *options;		/* the learner's own */
 	const char *target; /* NULL if there is none, or it is hidden */
 	int n_folds;
 	uint64 seed;
@@ -46,23 +46,23 @@ validation_arguments(FunctionCallInfo fcinfo, int first)
 	const char *target = PG_ARGISNULL(first + 1) ? NULL : string_argument(fcinfo, first + 1);
 	const Learner *learner =
 		learner_named(PG_ARGISNULL(first) ? "" : string_argument(fcinfo, first));
-	Doc *own = doc_object();
-	const Doc *given;
+	Json *own = json_new_object();
+	const Json *given;
 
 	given = options_argument(fcinfo, first + 2, recipe_options(learner, fold_options));
-	if (doc_get(given, "target") != NULL)
+	if (json_get(given, "target") != NULL)
 		bad_argument(errmsg("option \"target\" repeats the third argument"),
 					 errhint("Give the target only there."));
 	for (int i = 0; i < given->n; i++)
 		if (options_include(learner->options, given->keys[i]))
-			doc_add(own, given->keys[i], given->items[i]);
+			json_add(own, given->keys[i], given->items[i]);
 	if (target != NULL && options_include(learner->options, "target"))
-		doc_add(own, "target", doc_string(target));
+		json_add(own, "target", json_string(target));
 	recipe_check_method(learner, own, "third");
 	prior_of(own, LAPLACE_PRIOR);
 	if (learner->prepare != NULL)
 		learner->prepare(own);
-	if (target != NULL && doc_get(doc_get(own, "hidden"), target) != NULL)
+	if (target != NULL && json_get(json_get(own, "hidden"), target) != NULL)
 		target = NULL;
 	return (Validation){learner, own, target, option_int(given, "folds", DEFAULT_FOLDS),
 						option_seed(given)};
@@ -74,7 +74,7 @@ validation_reader(const Validation *validation, Schema *schema)
 	Gathering gather = count_plan(validation->learner->gather, validation->options).gather;
 
 	return reader_for_training(schema, validation->options,
-							   gather != GATHER_ROWS && gather != GATHER_DESIGN);
+							   gather != GATHER_ROWS && gather != GATHER_LEAST_SQUARES);
 }
 
 static HeapTupleHeader
@@ -266,7 +266,7 @@ model_without(const Validation *validation, Counts *const *parts, int held_out, 
 	}
 	counts = counter_finish(training->counter);
 	counter_release(training->counter);
-	notice_mistakes(counts, doc_get(validation->options, "columns"), notices);
+	notice_mistakes(counts, json_get(validation->options, "columns"), notices);
 	if (counts->totals.rows == 0)
 		bad_data(errmsg("no row outside fold %d can be learnt from", held_out + 1),
 				 errhint("Leave out the columns that are mostly unknown."));

@@ -39,29 +39,29 @@ totals_effective_size(const Totals *totals)
 }
 
 Weighting
-weighting_of(const Doc *options)
+weighting_of(const Json *options)
 {
-	if (doc_get(options, "sampling_weight") != NULL)
+	if (json_get(options, "sampling_weight") != NULL)
 		return WEIGHTING_SAMPLING;
-	return doc_get(options, "weight") != NULL ? WEIGHTING_FREQUENCY : WEIGHTING_NONE;
+	return json_get(options, "weight") != NULL ? WEIGHTING_FREQUENCY : WEIGHTING_NONE;
 }
 
 CountPlan
-count_plan(Gathering gather, const Doc *options)
+count_plan(Gathering gather, const Json *options)
 {
-	const Doc *bins = doc_get(options, "bins");
+	const Json *bins = json_get(options, "bins");
 	CountPlan plan = {.gather =
 						  option_bool(options, "semi_supervised", false) ? GATHER_ROWS : gather,
 					  .weighting = weighting_of(options),
 					  .target = option_text(options, "target", NULL),
-					  .structure = doc_get(options, "structure"),
+					  .structure = json_get(options, "structure"),
 					  .noise = option_text(options, "noise_sd", NULL),
 					  .max_words = option_int(options, "max_words", INT_MAX)};
 
 	if (plan.structure != NULL)
 		structure_check(plan.structure);
 	for (int i = 0; bins != NULL && i < bins->n; i++)
-		plan.binning |= bins->items[i]->kind == DOC_NUMBER;
+		plan.binning |= bins->items[i]->kind == JSON_NUMBER;
 	return plan;
 }
 
@@ -77,8 +77,8 @@ counter_create(CountPlan plan)
 	counter->batch = batch_create(counter->schema, MIN_BATCH_ROWS);
 	if (plan_gathers(&counter->plan) == GATHER_ROWS)
 		counter->rows = row_store_create(counter->schema);
-	if (plan_gathers(&counter->plan) == GATHER_DESIGN)
-		counter->design = design_create();
+	if (plan_gathers(&counter->plan) == GATHER_LEAST_SQUARES)
+		counter->squares = least_squares_create();
 	dictionary_init(&counter->gaps.columns, counter->context);
 	return counter;
 }
@@ -88,7 +88,7 @@ add_family(Counter *counter, int var, int target)
 {
 	const Schema *schema = counter->schema;
 	int n_parents =
-		counter->rows == NULL && counter->design == NULL && target >= 0 && var != target;
+		counter->rows == NULL && counter->squares == NULL && target >= 0 && var != target;
 	const int *parents = &target;
 
 	if (counter->rows == NULL && counter->plan.structure != NULL)
@@ -135,7 +135,7 @@ leave_out_counted(Counter *counter)
 	if (counter->rows != NULL)
 		counter->rows = row_store_create(counter->schema);
 	else
-		counter->design = design_create();
+		counter->squares = least_squares_create();
 }
 
 /* Makes room for the variables and states that the schema has gained. */
@@ -150,7 +150,7 @@ grow(Counter *counter)
 				  schema->n);
 	reserve_array(counter->context, Family *, counter->margins, counter->margin_capacity,
 				  schema->n);
-	if (counter->plan.gather == GATHER_DESIGN && counter->n_vars < schema->n &&
+	if (counter->plan.gather == GATHER_LEAST_SQUARES && counter->n_vars < schema->n &&
 		counter->totals.rows + counter->gaps.rows > 0)
 		leave_out_counted(counter);
 	for (; counter->n_vars < schema->n; counter->n_vars++)
@@ -173,8 +173,9 @@ grow(Counter *counter)
 	}
 	if (counter->pairs != NULL)
 		pair_tally_grow(counter->pairs);
-	if (counter->design != NULL)
-		design_grow(counter->design, schema, target, schema_find(schema, counter->plan.noise));
+	if (counter->squares != NULL)
+		least_squares_grow(counter->squares, schema, target,
+						   schema_find(schema, counter->plan.noise));
 }
 
 /*
@@ -205,13 +206,13 @@ counter_flush(Counter *counter)
 	if (batch->n_rows == 0)
 		return;
 	grow(counter);
-	if (counter->plan.gather == GATHER_DESIGN)
+	if (counter->plan.gather == GATHER_LEAST_SQUARES)
 		gaps_remove(&counter->gaps, counter->schema, batch);
-	if (counter->design != NULL)
-		design_count(counter->design, counter->schema, batch);
+	if (counter->squares != NULL)
+		least_squares_count(counter->squares, counter->schema, batch);
 	for (int v = 0; v < counter->n_vars; v++)
 	{
-		if (counter->design != NULL)
+		if (counter->squares != NULL)
 			family_count_complete(counter->families[v], batch);
 		else
 			family_count(counter->families[v], batch);
@@ -281,10 +282,10 @@ counter_absorb(Counter *counter, const Counts *counts)
 	recoding = recoding_into(counts->schema, counter->schema);
 	batch_resize(counter->batch, counter->schema, counter->batch->capacity);
 	grow(counter);
-	if (counter->plan.gather == GATHER_DESIGN && !absorb_gaps(counter, counts))
+	if (counter->plan.gather == GATHER_LEAST_SQUARES && !absorb_gaps(counter, counts))
 		return;
-	if (counter->design != NULL)
-		design_absorb(counter->design, counts->design, recoding, scale);
+	if (counter->squares != NULL)
+		least_squares_absorb(counter->squares, counts->squares, recoding, scale);
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		Family *family = counter->families[recoding->vars[v]];
@@ -353,8 +354,8 @@ snapshot(Counter *counter, int max_words)
 		counts->pairs = pair_tally_finish(counter->pairs, recoding, scale);
 	if (counter->rows != NULL)
 		counts->rows = copy_array(Rows, (&(Rows){counter->rows, recoding, scale}), 1);
-	if (counter->design != NULL)
-		counts->design = design_finish(counter->design, counts->target, recoding, scale);
+	if (counter->squares != NULL)
+		counts->squares = least_squares_finish(counter->squares, counts->target, recoding, scale);
 	counts->gaps = counter->gaps;
 	return counts;
 }

@@ -5,8 +5,8 @@
 #ifndef BAYES_COUNTER_H
 #define BAYES_COUNTER_H
 
-#include "base/doc.h"
-#include "data/count/design.h"
+#include "base/json.h"
+#include "data/count/least_squares.h"
 #include "data/pairs/pair_tally.h"
 #include "data/rows/rows.h"
 
@@ -30,19 +30,19 @@ typedef struct Totals
 /* What a learner needs from its rows. */
 typedef enum Gathering
 {
-	GATHER_TABLES, /* a family for each variable: by the structure, or given the target */
-	GATHER_PAIRS,  /* those given the target, and all pairs */
-	GATHER_ROWS,   /* the margins, and the rows themselves */
-	GATHER_DESIGN  /* the margins and the factor of a regression, over the complete rows */
+	GATHER_TABLES,		 /* a family for each variable: by the structure, or given the target */
+	GATHER_PAIRS,		 /* those given the target, and all pairs */
+	GATHER_ROWS,		 /* the margins, and the rows themselves */
+	GATHER_LEAST_SQUARES /* the margins and the factor of a regression, over the complete rows */
 } Gathering;
 
 typedef struct CountPlan
 {
 	Gathering gather;
 	Weighting weighting;
-	const char *target;	  /* or NULL; unless rows are gathered, every row knows it */
-	const Doc *structure; /* or NULL */
-	const char *noise;	  /* the column of a regression's noise, or NULL */
+	const char *target;	   /* or NULL; unless rows are gathered, every row knows it */
+	const Json *structure; /* or NULL */
+	const char *noise;	   /* the column of a regression's noise, or NULL */
 	int max_words;
 	bool binning; /* quantile bins are still to be cut, so rows are gathered for now */
 } CountPlan;
@@ -53,10 +53,10 @@ typedef struct Counts
 	Schema *schema;
 	int target; /* or -1 */
 	Totals totals;
-	Family **families; /* one for each variable */
-	Pairs *pairs;	   /* or NULL */
-	Rows *rows;		   /* or NULL; valid while the counter is unchanged */
-	Design *design;	   /* or NULL */
+	Family **families;	   /* one for each variable */
+	Pairs *pairs;		   /* or NULL */
+	Rows *rows;			   /* or NULL; valid while the counter is unchanged */
+	LeastSquares *squares; /* or NULL */
 	Gaps gaps;
 	const struct Shards *shards; /* if not NULL, they hold the rows; see learn/em/expectation.h */
 } Counts;
@@ -75,7 +75,7 @@ typedef struct Counter
 	Family **margins; /* NULL where the family's own rows give the margin */
 	PairTally *pairs;
 	RowStore *rows;
-	Design *design;
+	LeastSquares *squares;
 	Gaps gaps;
 } Counter;
 
@@ -91,8 +91,8 @@ extern double totals_scale(const Totals *totals);
 extern double totals_size(const Totals *totals);
 extern double totals_effective_size(const Totals *totals);
 
-extern Weighting weighting_of(const Doc *options);
-extern CountPlan count_plan(Gathering gather, const Doc *options);
+extern Weighting weighting_of(const Json *options);
+extern CountPlan count_plan(Gathering gather, const Json *options);
 extern Counter *counter_create(CountPlan plan);
 extern void counter_flush(Counter *counter);
 extern void counter_absorb(Counter *counter, const Counts *counts);
@@ -114,6 +114,6 @@ counter_batch(Counter *counter)
 }
 
 extern Counter *counter_with_quantiles(const Counts *counts, CountPlan plan);
-extern void notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices);
+extern void notice_mistakes(const Counts *counts, const Json *columns, Notices *notices);
 
 #endif

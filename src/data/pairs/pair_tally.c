@@ -6,7 +6,7 @@
  */
 #include "data/pairs/pair_tally.h"
 
-#include "data/pairs/pair_backlog.h"
+#include "data/pairs/sparse_grid.h"
 #include "math/moments.h"
 
 struct PairTally
@@ -15,7 +15,7 @@ struct PairTally
 	const Schema *schema;
 	int target;
 	PairGrid grid;
-	PairBacklog *backlog;
+	SparseGrid *sparse;
 
 	int64 n_families;
 	int64 family_capacity;
@@ -43,7 +43,7 @@ pair_tally_create(const Schema *schema, int target, bool weighted)
 	tally->schema = schema;
 	tally->target = target;
 	tally->grid = (PairGrid){.context = tally->context, .layers = weighted ? 2 : 1, .parts = 1};
-	tally->backlog = pair_backlog_create(&tally->grid);
+	tally->sparse = sparse_grid_create(&tally->grid);
 	return tally;
 }
 
@@ -136,8 +136,7 @@ pair_tally_count(PairTally *tally, const Batch *batch)
 		family_count(tally->families[i], batch);
 
 	group_rows(tally, batch, &groups);
-	if (!pair_backlog_count(tally->backlog, &groups,
-							memory_limit() - pair_tally_bytes_needed(tally)))
+	if (!sparse_grid_count(tally->sparse, &groups, memory_limit() - pair_tally_bytes_needed(tally)))
 		for (int layer = 0; layer < grid->layers; layer++)
 			pair_grid_count(grid, &groups, layer, layer == 0 ? batch->weights : batch->repeats,
 							pair_grid_columns(grid));
@@ -237,7 +236,7 @@ pair_tally_finish(PairTally *tally, const Recoding *recoding, double scale)
 	Slots *slots = new_array(Slots, tally->grid.n_vars);
 	int *classes = new_array(int, pairs->n_classes);
 
-	pair_backlog_settle(tally->backlog);
+	sparse_grid_settle(tally->sparse);
 	pairs->counts = new_array(double, pairs->n_cells);
 	pairs->base = tally->grid.layers > 1 ? new_array(double, pairs->n_cells) : NULL;
 	for (int64 i = 0; i < tally->n_families; i++)

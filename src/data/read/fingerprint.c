@@ -19,18 +19,19 @@ text_fingerprint(Span text, uint64 seed)
 
 /* An object's keys can come in any order: jsonb sorts them by their length in bytes. */
 uint64
-doc_fingerprint(const Doc *doc, uint64 seed)
+json_fingerprint(const Json *json, uint64 seed)
 {
-	uint64 hash = text_fingerprint(span_of(doc->text != NULL ? doc->text : ""), seed + doc->kind);
+	uint64 hash =
+		text_fingerprint(span_of(json->text != NULL ? json->text : ""), seed + json->kind);
 	uint64 sum = hash;
 
 	check_stack_depth();
-	for (int i = 0; i < doc->n; i++)
+	for (int i = 0; i < json->n; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		sum += doc_fingerprint(doc->items[i], doc->kind == DOC_OBJECT
-												  ? text_fingerprint(span_of(doc->keys[i]), hash)
-												  : hash_combine64(hash, i));
+		sum += json_fingerprint(json->items[i], json->kind == JSON_OBJECT
+													? text_fingerprint(span_of(json->keys[i]), hash)
+													: hash_combine64(hash, i));
 	}
 	return sum;
 }
@@ -44,7 +45,7 @@ scalar_fingerprint(const CellType *type, Datum datum, bool by_value, int length)
 		return text_fingerprint(span_of(DatumGetCString(DirectFunctionCall1(tsvectorout, datum))),
 								0);
 	if (type->base == JSONBOID)
-		return doc_fingerprint(doc_from_jsonb(DatumGetJsonbP(datum)), 0);
+		return json_fingerprint(json_from_jsonb(DatumGetJsonbP(datum)), 0);
 	return datum_image_hash(datum, by_value, length);
 }
 

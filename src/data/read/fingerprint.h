@@ -4,11 +4,11 @@
 #ifndef BAYES_FINGERPRINT_H
 #define BAYES_FINGERPRINT_H
 
-#include "base/doc.h"
+#include "base/json.h"
 #include "data/read/cell.h"
 
 extern uint64 text_fingerprint(Span text, uint64 seed);
-extern uint64 doc_fingerprint(const Doc *doc, uint64 seed);
+extern uint64 json_fingerprint(const Json *json, uint64 seed);
 
 /* "by_value" and "length" describe the column. A composite or range is hashed as stored. */
 extern uint64 cell_fingerprint(const CellType *type, Datum datum, bool by_value, int length);

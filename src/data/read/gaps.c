@@ -1,7 +1,7 @@
 /*
  * Leaving out incomplete rows, for a learner that has no model of its inputs.
  */
-#include "data/count/design.h"
+#include "data/count/least_squares.h"
 
 #include "lib/stringinfo.h"
 
@@ -72,21 +72,21 @@ gaps_remove(Gaps *gaps, const Schema *schema, Batch *batch)
 }
 
 /* In the order of the schema, whatever that of the rows. */
-Doc *
+Json *
 gaps_columns(const Gaps *gaps, const Schema *schema)
 {
-	Doc *names = doc_array();
+	Json *names = json_new_array();
 
 	for (int v = 0; v < schema->n; v++)
 		if (dictionary_find(&gaps->columns, span_of(schema->vars[v]->name)) >= 0)
-			doc_append(names, doc_string(schema->vars[v]->name));
+			json_append(names, json_string(schema->vars[v]->name));
 	return names;
 }
 
 void
 gaps_report(const Gaps *gaps, const Schema *schema, double used, Notices *notices)
 {
-	const Doc *columns;
+	const Json *columns;
 	StringInfoData names;
 
 	if (gaps->rows == 0 || !notice_is_new(notices, "gaps", ""))

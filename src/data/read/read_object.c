@@ -137,27 +137,27 @@ static double *
 soft_evidence(Coder *coder, const JsonbValue *value)
 {
 	const Variable *var = coder->var;
-	const Doc *given = doc_from_jsonb(JsonbValueToJsonb(unconstify(JsonbValue *, value)));
+	const Json *given = json_from_jsonb(JsonbValueToJsonb(unconstify(JsonbValue *, value)));
 	double *likelihoods = new_array(double, var->n_states);
 
 	for (int i = 0; i < given->n; i++)
 	{
-		const Doc *item = given->items[i];
-		const char *label = given->kind == DOC_ARRAY ? item->text : given->keys[i];
+		const Json *item = given->items[i];
+		const char *label = given->kind == JSON_ARRAY ? item->text : given->keys[i];
 		int state;
 
 		if (label == NULL ||
-			(given->kind == DOC_OBJECT &&
-			 (item->kind != DOC_NUMBER || !(item->number >= 0 && item->number <= MAX_VALUE))))
+			(given->kind == JSON_OBJECT &&
+			 (item->kind != JSON_NUMBER || !(item->number >= 0 && item->number <= MAX_VALUE))))
 			bad_argument(
 				errmsg("the evidence for \"%s\" is neither a state nor soft evidence", var->name),
 				errhint(
 					"List the possible states in an array, or map states to likelihoods of 0 or more."));
-		state =
-			code_label(coder, span_of(label), given->kind == DOC_ARRAY && item->kind == DOC_NUMBER)
-				.code;
+		state = code_label(coder, span_of(label),
+						   given->kind == JSON_ARRAY && item->kind == JSON_NUMBER)
+					.code;
 		if (state >= 0)
-			likelihoods[state] = given->kind == DOC_ARRAY ? 1 : item->number;
+			likelihoods[state] = given->kind == JSON_ARRAY ? 1 : item->number;
 	}
 	return likelihoods;
 }
@@ -175,7 +175,7 @@ add_variable(Reader *reader, const char *name, bool holds_arrays)
 static void
 start_training(Reader *reader)
 {
-	const Doc *mentions = reader->selection->mentions;
+	const Json *mentions = reader->selection->mentions;
 
 	reader->schema->from_json = true;
 	for (int i = 0; i < mentions->n; i++)

@@ -22,14 +22,14 @@ reader_create(Schema *schema)
 }
 
 void
-reader_use_weights(Reader *reader, const Doc *options)
+reader_use_weights(Reader *reader, const Json *options)
 {
 	reader->weight = weight_column(options);
-	reader->weight_option = doc_get(options, "weight") != NULL ? "weight" : "sampling_weight";
+	reader->weight_option = json_get(options, "weight") != NULL ? "weight" : "sampling_weight";
 }
 
 Reader *
-reader_for_training(Schema *schema, const Doc *options, bool needs_target)
+reader_for_training(Schema *schema, const Json *options, bool needs_target)
 {
 	Reader *reader = reader_create(schema);
 
@@ -156,7 +156,7 @@ choose_variables(Reader *reader, const Dictionary *names)
 
 		if (TupleDescAttr(reader->descriptor, i)->attisdropped ||
 			!selection_wants(selection, name) || schema_find(reader->schema, name) >= 0 ||
-			(key != NULL && strcmp(key, name) == 0 && doc_get(selection->mentions, name) == NULL))
+			(key != NULL && strcmp(key, name) == 0 && json_get(selection->mentions, name) == NULL))
 			continue;
 		selection_add(selection, reader->schema, name, &reader->columns[i].type)->seen = true;
 	}

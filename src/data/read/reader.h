@@ -83,9 +83,9 @@ typedef struct Reader
 } Reader;
 
 /* Fills the schema as it meets columns and states. */
-extern Reader *reader_for_training(Schema *schema, const Doc *options, bool needs_target);
+extern Reader *reader_for_training(Schema *schema, const Json *options, bool needs_target);
 extern Reader *reader_for_scoring(Schema *schema, bool strict, Notices *notices);
-extern void reader_use_weights(Reader *reader, const Doc *options);
+extern void reader_use_weights(Reader *reader, const Json *options);
 
 /* Each appends a row to the batch, which must have room, or skips it and returns false. */
 extern bool read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch);

@@ -79,7 +79,7 @@ notice_kind(const Variable *var, const Counts *counts, Notices *notices)
 }
 
 void
-notice_mistakes(const Counts *counts, const Doc *columns, Notices *notices)
+notice_mistakes(const Counts *counts, const Json *columns, Notices *notices)
 {
 	gaps_report(&counts->gaps, counts->schema, counts->totals.rows, notices);
 	/* Only jsonb rows get this far without a column that was asked for. */

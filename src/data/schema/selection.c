@@ -41,25 +41,25 @@ static const struct
 				 {"bins", VAR_GAUSSIAN}};
 
 const char *
-weight_column(const Doc *options)
+weight_column(const Json *options)
 {
 	options_exclusive(options, "weight", "sampling_weight");
 	return option_text(options, "weight", option_text(options, "sampling_weight", NULL));
 }
 
 static bool
-option_names(const Doc *options, const char *option, const char *name)
+option_names(const Json *options, const char *option, const char *name)
 {
-	const Doc *value = doc_get(options, option);
+	const Json *value = json_get(options, option);
 
-	return doc_lists(value, name) || doc_get(value, name) != NULL;
+	return json_lists(value, name) || json_get(value, name) != NULL;
 }
 
 static void
 mention(Selection *selection, const char *name, const char *option)
 {
 	if (name != NULL && !option_names(selection->options, "hidden", name))
-		doc_add(selection->mentions, name, doc_string(option));
+		json_add(selection->mentions, name, json_string(option));
 }
 
 static void
@@ -68,7 +68,7 @@ collect_mentions(Selection *selection, const char *structure_option)
 	static const char *const lists[] = {
 		"columns", "exclude", "categorical", "continuous", "proportions",	  "words",
 		"sets",	   "bins",	  "states",		 "missing",	   "missing_as_state"};
-	const Doc *options = selection->options;
+	const Json *options = selection->options;
 
 	mention(selection, selection->target, "target");
 	mention(selection, selection->steps, "steps");
@@ -78,9 +78,9 @@ collect_mentions(Selection *selection, const char *structure_option)
 		mention(selection, selection->chosen.words[i], structure_option);
 	for (size_t i = 0; i < lengthof(lists); i++)
 	{
-		const Doc *list = doc_get(options, lists[i]);
+		const Json *list = json_get(options, lists[i]);
 
-		if (list == NULL || (list->kind == DOC_ARRAY && strcmp(lists[i], "missing") == 0))
+		if (list == NULL || (list->kind == JSON_ARRAY && strcmp(lists[i], "missing") == 0))
 			continue;
 		for (int j = 0; j < list->n; j++)
 			mention(selection, list->keys != NULL ? list->keys[j] : list->items[j]->text, lists[i]);
@@ -104,8 +104,8 @@ static void
 check_structure(const Selection *selection)
 {
 	const Dictionary *names = &selection->chosen;
-	const Doc *hidden = doc_get(selection->options, "hidden");
-	const Doc *columns = doc_get(selection->options, "columns");
+	const Json *hidden = json_get(selection->options, "hidden");
+	const Json *columns = json_get(selection->options, "columns");
 
 	for (int i = -1; i < (hidden != NULL ? hidden->n : 0); i++)
 	{
@@ -121,7 +121,7 @@ check_structure(const Selection *selection)
 		const char *name = names->words[i];
 
 		check_needed(selection, name, "in the structure");
-		if (columns != NULL && !doc_lists(columns, name) && doc_get(hidden, name) == NULL &&
+		if (columns != NULL && !json_lists(columns, name) && json_get(hidden, name) == NULL &&
 			!option_is(selection->options, "target", name))
 			bad_argument(
 				errmsg("\"%s\" is in the structure but not in option \"columns\"", clipped(name)),
@@ -130,12 +130,12 @@ check_structure(const Selection *selection)
 }
 
 Selection *
-selection_create(const Doc *options)
+selection_create(const Json *options)
 {
 	Selection *selection = new_object(Selection);
-	const char *structure_option = doc_get(options, "cliques") != NULL ? "cliques" : "structure";
-	const Doc *structure = doc_get(options, structure_option);
-	const Doc *columns = doc_get(options, "columns");
+	const char *structure_option = json_get(options, "cliques") != NULL ? "cliques" : "structure";
+	const Json *structure = json_get(options, structure_option);
+	const Json *columns = json_get(options, "columns");
 
 	selection->options = options;
 	selection->target = option_text(options, "target", NULL);
@@ -143,7 +143,7 @@ selection_create(const Doc *options)
 	selection->max_states = option_int(options, "max_states", DEFAULT_MAX_STATES);
 	selection->steps = option_text(options, "steps", NULL);
 	selection->listed = structure != NULL || columns != NULL || selection->steps != NULL;
-	selection->mentions = doc_object();
+	selection->mentions = json_new_object();
 	dictionary_init(&selection->chosen, CurrentMemoryContext);
 	if (selection->target != NULL)
 		check_needed(selection, selection->target, "the target");
@@ -178,7 +178,7 @@ selection_wants(const Selection *selection, const char *name)
 
 /* The option that sets this column's kind, or NULL. */
 static const char *
-find_override(const Doc *options, const char *name, VarKind *kind)
+find_override(const Json *options, const char *name, VarKind *kind)
 {
 	const char *found = NULL;
 
@@ -196,10 +196,10 @@ find_override(const Doc *options, const char *name, VarKind *kind)
 	return found;
 }
 
-static const Doc *
-checked_labels(const Doc *list, const char *option, const char *name, int limit)
+static const Json *
+checked_labels(const Json *list, const char *option, const char *name, int limit)
 {
-	bool valid = list->kind == DOC_ARRAY && list->n <= limit;
+	bool valid = list->kind == JSON_ARRAY && list->n <= limit;
 
 	for (int i = 0; valid && i < list->n; i++)
 		valid = list->items[i]->text != NULL;
@@ -211,10 +211,10 @@ checked_labels(const Doc *list, const char *option, const char *name, int limit)
 }
 
 static void
-set_missing(Variable *var, const Doc *missing)
+set_missing(Variable *var, const Json *missing)
 {
-	if (missing != NULL && missing->kind == DOC_OBJECT)
-		missing = doc_get(missing, var->name);
+	if (missing != NULL && missing->kind == JSON_OBJECT)
+		missing = json_get(missing, var->name);
 	if (missing == NULL)
 		return;
 	checked_labels(missing, "missing", var->name, MAX_MISSING_CODES);
@@ -223,12 +223,12 @@ set_missing(Variable *var, const Doc *missing)
 }
 
 static void
-set_bins(Variable *var, const Doc *bins, int max_states)
+set_bins(Variable *var, const Json *bins, int max_states)
 {
 	double *cuts = new_array(double, bins->n);
-	bool valid = bins->kind == DOC_ARRAY && bins->n > 0 && bins->n < max_states;
+	bool valid = bins->kind == JSON_ARRAY && bins->n > 0 && bins->n < max_states;
 
-	if (bins->kind == DOC_NUMBER && bins->number >= 2 && bins->number <= max_states &&
+	if (bins->kind == JSON_NUMBER && bins->number >= 2 && bins->number <= max_states &&
 		bins->number == rint(bins->number))
 	{
 		var->quantiles = (int) bins->number;
@@ -237,7 +237,7 @@ set_bins(Variable *var, const Doc *bins, int max_states)
 	for (int i = 0; valid && i < bins->n; i++)
 	{
 		cuts[i] = bins->items[i]->number;
-		valid = bins->items[i]->kind == DOC_NUMBER && fabs(cuts[i]) <= MAX_VALUE &&
+		valid = bins->items[i]->kind == JSON_NUMBER && fabs(cuts[i]) <= MAX_VALUE &&
 				(i == 0 || cuts[i] > cuts[i - 1]);
 	}
 	if (!valid)
@@ -259,14 +259,14 @@ declare_state(Variable *var, const char *label)
 }
 
 static const char *
-label_of(const Doc *scalar)
+label_of(const Json *scalar)
 {
-	return scalar->kind == DOC_NUMBER ? span_string(label_without_zeros(span_of(scalar->text)))
-									  : scalar->text;
+	return scalar->kind == JSON_NUMBER ? span_string(label_without_zeros(span_of(scalar->text)))
+									   : scalar->text;
 }
 
 static void
-declare_states(Variable *var, const Doc *states)
+declare_states(Variable *var, const Json *states)
 {
 	if (kind_is_number(var->kind) || var->cuts != NULL)
 		bad_argument(
@@ -315,9 +315,9 @@ check_type(const Variable *var, const CellType *type, const char *override)
 static Variable *
 add_column(const Selection *selection, Schema *schema, const char *name, const CellType *type)
 {
-	const Doc *options = selection->options;
-	const Doc *bins = doc_get(doc_get(options, "bins"), name);
-	const Doc *states = doc_get(doc_get(options, "states"), name);
+	const Json *options = selection->options;
+	const Json *bins = json_get(json_get(options, "bins"), name);
+	const Json *states = json_get(json_get(options, "states"), name);
 	VarKind kind = VAR_CATEGORICAL;
 	const char *override = find_override(options, name, &kind);
 	Variable *var;
@@ -333,7 +333,7 @@ add_column(const Selection *selection, Schema *schema, const char *name, const C
 	var->order = kind_is_number(kind) ? ORDER_TEXT : order_of(type->form);
 	var->normalize = option_bool(options, "normalize", false);
 	var->missing_as_state = option_names(options, "missing_as_state", name);
-	set_missing(var, doc_get(options, "missing"));
+	set_missing(var, json_get(options, "missing"));
 	if (bins != NULL)
 		set_bins(var, bins, selection->max_states);
 	if (states != NULL)
@@ -397,7 +397,7 @@ compare_keys(const void *a, const void *b)
 void
 selection_add_hidden(const Selection *selection, Schema *schema)
 {
-	const Doc *hidden = doc_get(selection->options, "hidden");
+	const Json *hidden = json_get(selection->options, "hidden");
 	const char **names;
 
 	if (hidden == NULL || hidden->n == 0)
@@ -406,17 +406,17 @@ selection_add_hidden(const Selection *selection, Schema *schema)
 	qsort(names, hidden->n, sizeof(const char *), compare_keys);
 	for (int i = 0; i < hidden->n; i++)
 	{
-		const Doc *size = doc_get(hidden, names[i]);
-		const Doc *states = doc_get(doc_get(selection->options, "states"), names[i]);
+		const Json *size = json_get(hidden, names[i]);
+		const Json *states = json_get(json_get(selection->options, "states"), names[i]);
 		Variable *var = schema_add(schema, names[i], VAR_CATEGORICAL);
 
 		var->hidden = var->seen = true;
-		if (size->kind == DOC_ARRAY || states != NULL)
-			declare_states(var, size->kind == DOC_ARRAY ? size : states);
-		else if (size->kind == DOC_NUMBER && size->number >= 1 &&
+		if (size->kind == JSON_ARRAY || states != NULL)
+			declare_states(var, size->kind == JSON_ARRAY ? size : states);
+		else if (size->kind == JSON_NUMBER && size->number >= 1 &&
 				 size->number <= selection->max_states)
 			variable_number_states(var, (int) size->number);
-		if (var->n_states == 0 || (size->kind != DOC_ARRAY && var->n_states != size->number))
+		if (var->n_states == 0 || (size->kind != JSON_ARRAY && var->n_states != size->number))
 			bad_argument(
 				errmsg("option \"hidden\" must give \"%s\" a number of states from 1 to %d, "
 					   "or their names",

@@ -15,18 +15,18 @@ extern const OptionSpec weight_options[];
 
 typedef struct Selection
 {
-	const Doc *options;
+	const Json *options;
 	const char *target; /* or NULL */
 	const char *weight; /* or NULL */
 	const char *steps;	/* the one column of a sequence learner, or NULL */
 	int max_states;
 	bool listed;	   /* only the names in "chosen" are used */
 	Dictionary chosen; /* by the structure or by "columns" */
-	Doc *mentions;	   /* from each column that an option names, to that option */
+	Json *mentions;	   /* from each column that an option names, to that option */
 } Selection;
 
-extern Selection *selection_create(const Doc *options);
-extern const char *weight_column(const Doc *options);
+extern Selection *selection_create(const Json *options);
+extern const char *weight_column(const Json *options);
 extern bool selection_wants(const Selection *selection, const char *name);
 extern Variable *selection_add(const Selection *selection, Schema *schema, const char *name,
 							   const CellType *type);

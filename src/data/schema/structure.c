@@ -18,28 +18,28 @@ name_index(Dictionary *names, const char *name)
 
 /* Adds every key and every string in the arrays below it. */
 void
-structure_names(const Doc *structure, Dictionary *names)
+structure_names(const Json *structure, Dictionary *names)
 {
 	for (int i = 0; i < structure->n; i++)
 	{
-		const Doc *list = structure->items[i];
+		const Json *list = structure->items[i];
 
-		if (structure->kind == DOC_OBJECT)
+		if (structure->kind == JSON_OBJECT)
 			name_index(names, structure->keys[i]);
 		for (int j = 0; j < list->n; j++)
-			if (list->items[j]->kind == DOC_STRING)
+			if (list->items[j]->kind == JSON_STRING)
 				name_index(names, list->items[j]->text);
 	}
 }
 
 static Parents
-checked_parents(const char *child, const Doc *list, Dictionary *names)
+checked_parents(const char *child, const Json *list, Dictionary *names)
 {
 	int *parents = new_array(int, list->n);
-	bool valid = list->kind == DOC_ARRAY;
+	bool valid = list->kind == JSON_ARRAY;
 
 	for (int j = 0; j < list->n; j++)
-		valid &= list->items[j]->kind == DOC_STRING;
+		valid &= list->items[j]->kind == JSON_STRING;
 	if (!valid)
 		bad_argument(errmsg("the parents of \"%s\" must be an array of names", clipped(child)),
 					 errhint(STRUCTURE_HINT));
@@ -59,12 +59,12 @@ checked_parents(const char *child, const Doc *list, Dictionary *names)
 }
 
 void
-structure_check(const Doc *structure)
+structure_check(const Json *structure)
 {
 	Dictionary names;
 	Parents *parents;
 
-	if (structure->kind != DOC_OBJECT || structure->n == 0)
+	if (structure->kind != JSON_OBJECT || structure->n == 0)
 		bad_argument(errmsg("the structure must be a JSON object that names a variable"),
 					 errhint(STRUCTURE_HINT));
 	dictionary_init(&names, CurrentMemoryContext);
@@ -78,9 +78,9 @@ structure_check(const Doc *structure)
 
 /* The structure must have been checked. */
 int *
-structure_parents(const Doc *structure, const Schema *schema, int var, int *n)
+structure_parents(const Json *structure, const Schema *schema, int var, int *n)
 {
-	const Doc *list = doc_get(structure, schema->vars[var]->name);
+	const Json *list = json_get(structure, schema->vars[var]->name);
 	int *parents;
 
 	*n = list != NULL ? list->n : 0;

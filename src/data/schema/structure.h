@@ -4,11 +4,11 @@
 #ifndef BAYES_STRUCTURE_H
 #define BAYES_STRUCTURE_H
 
-#include "base/doc.h"
+#include "base/json.h"
 #include "data/schema/variable.h"
 
-extern void structure_check(const Doc *structure);
-extern void structure_names(const Doc *structure, Dictionary *names);
-extern int *structure_parents(const Doc *structure, const Schema *schema, int var, int *n);
+extern void structure_check(const Json *structure);
+extern void structure_names(const Json *structure, Dictionary *names);
+extern int *structure_parents(const Json *structure, const Schema *schema, int var, int *n);
 
 #endif

@@ -173,21 +173,21 @@ value_label(const Variable *var, Value value)
 }
 
 /* Of a known value: a label, a number, or an array that repeats each item as often as it occurs. */
-Doc *
-value_doc(const Variable *var, Value value)
+Json *
+value_json(const Variable *var, Value value)
 {
-	Doc *items;
+	Json *items;
 
 	if (!kind_is_bag(var->kind))
-		return var->kind == VAR_CATEGORICAL ? doc_string(var->states[value.code])
-											: doc_number(value.number);
-	items = doc_array();
+		return var->kind == VAR_CATEGORICAL ? json_string(var->states[value.code])
+											: json_number(value.number);
+	items = json_new_array();
 	for (const BagItem *item = value.bag->items; item < value.bag->items + value.bag->n; item++)
 	{
-		const Doc *word = doc_string(var->states[item->code]);
+		const Json *word = json_string(var->states[item->code]);
 
 		for (int i = 0; i < (int) item->amount; i++)
-			doc_append(items, word);
+			json_append(items, word);
 	}
 	return items;
 }

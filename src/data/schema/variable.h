@@ -4,7 +4,7 @@
 #ifndef BAYES_VARIABLE_H
 #define BAYES_VARIABLE_H
 
-#include "base/doc.h"
+#include "base/json.h"
 #include "data/schema/label.h"
 
 #define UNKNOWN (-1)
@@ -159,7 +159,7 @@ extern void variable_set_cuts(Variable *var, const double *cuts, int n);
 extern int variable_bin(const Variable *var, double x);
 extern bool variable_is_empty(const Variable *var);
 extern const char *value_label(const Variable *var, Value value);
-extern Doc *value_doc(const Variable *var, Value value);
+extern Json *value_json(const Variable *var, Value value);
 
 extern Schema *schema_create(void);
 extern Variable *schema_add(Schema *schema, const char *name, VarKind kind);

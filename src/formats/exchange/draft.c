@@ -180,7 +180,7 @@ draft_fill(DraftNode *node, int config, const double *row, int stride, int line)
 }
 
 static StoredNode
-finish_node(const DraftNode *node, const Doc *meta)
+finish_node(const DraftNode *node, const Json *meta)
 {
 	Strings parents = {node->n_parents, new_array(const char *, node->n_parents)};
 
@@ -206,14 +206,14 @@ Stored *
 draft_finish(const Draft *draft)
 {
 	Stored *stored = new_object(Stored);
-	Doc *meta = doc_object();
+	Json *meta = json_new_object();
 
 	if (draft->names.n == 0)
 		bad_file(1, "Pass the whole content of the file.", "the file declares no variable");
-	doc_add(meta, "order", doc_string(order_names[ORDER_DECLARED]));
+	json_add(meta, "order", json_string(order_names[ORDER_DECLARED]));
 	stored->format = STORED_FORMAT;
 	stored->kind = "network";
-	stored->meta = doc_object();
+	stored->meta = json_new_object();
 	stored->n_nodes = draft->names.n;
 	stored->nodes = new_array(StoredNode, stored->n_nodes);
 	for (int v = 0; v < stored->n_nodes; v++)

@@ -143,9 +143,9 @@ html_bar_cell(StringInfo out, double share)
 }
 
 static bool
-is_point(const Doc *value)
+is_point(const Json *value)
 {
-	return value->kind == DOC_NUMBER && isfinite(value->number);
+	return value->kind == JSON_NUMBER && isfinite(value->number);
 }
 
 static void
@@ -172,7 +172,7 @@ put_axes(StringInfo out, double low, double high, int last, const char *x_text)
 }
 
 bool
-html_line_chart(StringInfo out, const Doc *values, const char *x_text)
+html_line_chart(StringInfo out, const Json *values, const char *x_text)
 {
 	int stride = 1 + values->n / MOST_POINTS;
 	int last = values->n - 1;

@@ -5,7 +5,7 @@
 #ifndef BAYES_HTML_H
 #define BAYES_HTML_H
 
-#include "base/doc.h"
+#include "base/json.h"
 
 #include "lib/stringinfo.h"
 
@@ -33,6 +33,6 @@ extern void html_number_cell(StringInfo out, double x);
 extern void html_bar_cell(StringInfo out, double share);
 
 /* The finite numbers of an array against their positions. False if there are none. */
-extern bool html_line_chart(StringInfo out, const Doc *values, const char *x_text);
+extern bool html_line_chart(StringInfo out, const Json *values, const char *x_text);
 
 #endif

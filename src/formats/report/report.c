@@ -77,17 +77,17 @@ kind_title(const Model *model)
 }
 
 static const char *
-scalar_markup(const Doc *value)
+scalar_markup(const Json *value)
 {
-	if (value->kind == DOC_BOOL)
+	if (value->kind == JSON_BOOL)
 		return value->number != 0 ? "yes" : "no";
-	return value->kind == DOC_NUMBER ? html_number(value->number) : html_text(value->text);
+	return value->kind == JSON_NUMBER ? html_number(value->number) : html_text(value->text);
 }
 
 static void
 put_summary(const Report *report, const Model *model)
 {
-	const Doc *summary = report->rows_of(model, "summary")->items[0];
+	const Json *summary = report->rows_of(model, "summary")->items[0];
 	double rows = option_number(summary, "rows", 0);
 
 	html_heading(report->out, report->level, "Summary");
@@ -96,7 +96,7 @@ put_summary(const Report *report, const Model *model)
 	for (int i = 0; i < (int) lengthof(summary_labels); i++)
 	{
 		const char *key = summary_labels[i][0];
-		const Doc *value = doc_get(summary, key);
+		const Json *value = json_get(summary, key);
 		bool is_size = strcmp(key, "weight") == 0 || strcmp(key, "effective_size") == 0;
 
 		if (value != NULL && !(is_size && fabs(value->number - rows) < 1e-9 * rows))
@@ -116,8 +116,8 @@ static void
 put_coefficients(const Report *report, const Model *model)
 {
 	static const char *const figures[] = {"mean", "sd", "lower", "upper"};
-	const Doc *rows = report->rows_of(model, "coefficients");
-	const Doc *noise = doc_get(model->meta, "noise_sd");
+	const Json *rows = report->rows_of(model, "coefficients");
+	const Json *noise = json_get(model->meta, "noise_sd");
 	int shown = Min(rows->n, report->most_rows);
 	StringInfo out = report->out;
 
@@ -136,16 +136,16 @@ put_coefficients(const Report *report, const Model *model)
 	}
 	html_table_end(out);
 	html_left_out(out, shown, rows->n, "coefficients", "bayes.coefficients");
-	if (noise != NULL && (noise->kind == DOC_NUMBER || noise->kind == DOC_STRING))
+	if (noise != NULL && (noise->kind == JSON_NUMBER || noise->kind == JSON_STRING))
 		html_note(out,
 				  psprintf("The standard deviation of the noise is %s%s.",
-						   noise->kind == DOC_NUMBER ? "" : "in column ", scalar_markup(noise)));
+						   noise->kind == JSON_NUMBER ? "" : "in column ", scalar_markup(noise)));
 }
 
 static void
 put_trace(const Report *report, const Model *model)
 {
-	const Doc *trace = meta_field(model->meta, "trace", DOC_ARRAY, "model");
+	const Json *trace = meta_field(model->meta, "trace", JSON_ARRAY, "model");
 
 	if (trace == NULL || trace->n == 0)
 		return;
@@ -213,7 +213,7 @@ put_members(const Report *report, const Model *average)
 }
 
 char *
-model_to_report(const Model *model, const Doc *options, ModelRows rows_of)
+model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 {
 	Report report = {makeStringInfo(), rows_of, option_int(options, "max_rows", 40),
 					 option_int(options, "max_tables", 50), 2};

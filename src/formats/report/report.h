@@ -11,7 +11,7 @@
 #define REPORT_BYTES 1000000
 
 /* The rows that the SQL function of this name gives for a model: objects that leave out NULLs. */
-typedef const Doc *(*ModelRows)(const Model *model, const char *function);
+typedef const Json *(*ModelRows)(const Model *model, const char *function);
 
 typedef struct Report
 {
@@ -25,7 +25,7 @@ typedef struct Report
 extern const OptionSpec report_options[];
 
 /* report.c. Spoils a Markov network for any other use. */
-extern char *model_to_report(const Model *model, const Doc *options, ModelRows rows_of);
+extern char *model_to_report(const Model *model, const Json *options, ModelRows rows_of);
 extern int *largest_first(const double *values, int n);
 
 /* report_graph.c */

@@ -174,13 +174,13 @@ drivers_are_exact(const Schema *schema)
 static void
 put_information(const Report *report, const Model *model, int samples)
 {
-	Doc *options = doc_object();
+	Json *options = json_new_object();
 	const char **names = new_array(const char *, model->schema->n);
 	double *values = new_array(double, model->schema->n);
 	const Driver *drivers;
 	int n;
 
-	doc_add(options, "samples", doc_number(samples));
+	json_add(options, "samples", json_number(samples));
 	drivers = model_drivers(model, model->target, options, &n);
 	for (int i = 0; i < n; i++)
 	{

@@ -11,7 +11,7 @@
 const OptionSpec k_option[] = {{"k", OPTION_INTEGER, "3", 1, MAX_CLASSES}, {NULL}};
 
 int
-class_count(const Counts *counts, const Doc *options)
+class_count(const Counts *counts, const Json *options)
 {
 	int k = option_int(options, "k", 0);
 
@@ -139,6 +139,6 @@ record_entropy(Model *model, double entropy)
 	int k = model->schema->vars[model->target]->n_states;
 
 	if (k > 1)
-		doc_set(model->meta, "entropy",
-				doc_number(fmax(1 - entropy / (totals_size(&model->totals) * log(k)), 0)));
+		json_set(model->meta, "entropy",
+				 json_number(fmax(1 - entropy / (totals_size(&model->totals) * log(k)), 0)));
 }

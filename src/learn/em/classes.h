@@ -14,7 +14,7 @@
 extern const OptionSpec k_option[];
 
 /* Option "k", checked against the number of rows. */
-extern int class_count(const Counts *counts, const Doc *options);
+extern int class_count(const Counts *counts, const Json *options);
 
 /* After em_run: largest first, or as in option "init". */
 extern void number_classes(EmTask *task);

@@ -12,7 +12,7 @@
 typedef struct Climb
 {
 	EmTask *task;
-	const Doc *options;
+	const Json *options;
 	const Coordinates *coordinates;
 	Random random;
 	int64 size; /* of the parameters */

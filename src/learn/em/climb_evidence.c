@@ -10,11 +10,11 @@ static Climb
 climb_on(const Climb *best, const char *method)
 {
 	Model *model = best->task->model;
-	Doc *options = doc_copy(best->options);
+	Json *options = json_copy(best->options);
 	Climb climb = *best;
 
-	doc_set(options, "method", doc_string(method));
-	doc_set(options, "progress", doc_bool(false));
+	json_set(options, "method", json_string(method));
+	json_set(options, "progress", json_bool(false));
 	climb.options = options;
 	climb.objectives = new_array(double, climb.max_iterations + 1);
 	use_full_prior(model, method);
@@ -63,7 +63,7 @@ climb_evidence(Climb *best, Notices *notices)
 		model->nodes[i]->alpha = alphas[i];
 
 	if (isfinite(figure))
-		record_evidence(model, (Evidence){figure, method});
+		record_evidence(model, (LogEvidence){figure, method});
 	else if (notice_is_new(notices, "singular", ""))
 		ereport(
 			WARNING, errcode(ERRCODE_WARNING),

@@ -266,7 +266,7 @@ start(EmTask *task, int index, Random *random)
 }
 
 NetworkEm *
-network_em_create(Model *model, const Counts *counts, const Doc *options)
+network_em_create(Model *model, const Counts *counts, const Json *options)
 {
 	NetworkEm *em = new_object(NetworkEm);
 	const Schema *schema = model->schema;
@@ -304,15 +304,15 @@ network_em_create(Model *model, const Counts *counts, const Doc *options)
 }
 
 void
-network_em_run(NetworkEm *em, const Doc *options, Notices *notices)
+network_em_run(NetworkEm *em, const Json *options, Notices *notices)
 {
 	em_run(&em->task, options, notices);
 	/* With nothing to fill in, the counts are observed ones. */
-	if (em->n_open == 0 && doc_get(options, "evidence") == NULL &&
+	if (em->n_open == 0 && json_get(options, "evidence") == NULL &&
 		isfinite(conjugate_evidence(em->task.model).log))
 		record_evidence(em->task.model, conjugate_evidence(em->task.model));
 	if (em->mean_field)
-		doc_set(em->task.model->meta, "e_step", doc_string("mean_field"));
+		json_set(em->task.model->meta, "e_step", json_string("mean_field"));
 	if (em->counts->shards != NULL)
 		shards_finish(em);
 	else if (em->counts->totals.weighting != WEIGHTING_NONE)
@@ -321,9 +321,9 @@ network_em_run(NetworkEm *em, const Doc *options, Notices *notices)
 
 /* Without a structure, the target is the parent of all. */
 static Model *
-fit_structure(const char *kind, const Counts *counts, const Doc *options, Notices *notices)
+fit_structure(const char *kind, const Counts *counts, const Json *options, Notices *notices)
 {
-	const Doc *structure = doc_get(options, "structure");
+	const Json *structure = json_get(options, "structure");
 	Model *model = model_create(kind, counts->schema, counts->target, counts->totals);
 
 	for (int v = 0; v < counts->schema->n; v++)
@@ -341,13 +341,13 @@ fit_structure(const char *kind, const Counts *counts, const Doc *options, Notice
 }
 
 static Model *
-fit_em(const Counts *counts, const Doc *options, Notices *notices)
+fit_em(const Counts *counts, const Json *options, Notices *notices)
 {
 	return fit_structure("em", counts, options, notices);
 }
 
 Model *
-fit_semi_supervised(const Counts *counts, const Doc *options, Notices *notices)
+fit_semi_supervised(const Counts *counts, const Json *options, Notices *notices)
 {
 	if (counts->schema->vars[counts->target]->kind != VAR_CATEGORICAL)
 		fail(ERRCODE_DATATYPE_MISMATCH,

@@ -28,8 +28,8 @@ typedef struct NetworkEm
 
 /* The model has its nodes and prior. Its variables are those of the counts, then any hidden ones.
  */
-extern NetworkEm *network_em_create(Model *model, const Counts *counts, const Doc *options);
-extern void network_em_run(NetworkEm *em, const Doc *options, Notices *notices);
+extern NetworkEm *network_em_create(Model *model, const Counts *counts, const Json *options);
+extern void network_em_run(NetworkEm *em, const Json *options, Notices *notices);
 
 /* These run over the rows under the present parameters. The second needs a target without parents.
  */
@@ -37,6 +37,6 @@ extern void network_em_count_bases(NetworkEm *em);
 extern double network_em_entropy(NetworkEm *em);
 
 /* Naive Bayes, with the rows that lack a label. */
-extern Model *fit_semi_supervised(const Counts *counts, const Doc *options, Notices *notices);
+extern Model *fit_semi_supervised(const Counts *counts, const Json *options, Notices *notices);
 
 #endif

@@ -127,7 +127,7 @@ thaw(Model *model, double share, Random *random)
 }
 
 static double
-antifreeze(const Doc *options)
+antifreeze(const Json *options)
 {
 	return option_number(options, "antifreeze",
 						 option_bool(options, "antifreeze", false) ? 0.1 : 0);
@@ -148,10 +148,10 @@ run_starts(Contest *contest)
 {
 	Climb *climb = &contest->climb;
 	EmTask *task = climb->task;
-	const Doc *options = climb->options;
+	const Json *options = climb->options;
 	int starts =
 		Max(option_int(options, "restarts", task->given.has_init ? 1 : task->default_starts), 1);
-	bool open_ended = doc_get(options, "restarts") == NULL && !task->given.has_init &&
+	bool open_ended = json_get(options, "restarts") == NULL && !task->given.has_init &&
 					  climb->tolerance > 0 && !option_is(options, "method", "stochastic") &&
 					  !option_is(options, "method", "hard");
 
@@ -165,7 +165,7 @@ run_starts(Contest *contest)
 		given_apply(&task->given, task->model, climb->start == 0);
 		thaw(task->model, antifreeze(options), &climb->random);
 		if (climb->start == 0 && option_bool(options, "check_gradient", false))
-			doc_set(task->model->meta, "gradient_error", doc_number(gradient_error(climb)));
+			json_set(task->model->meta, "gradient_error", json_number(gradient_error(climb)));
 		enter(contest);
 		reserve_array(CurrentMemoryContext, double, contest->heights, contest->capacity,
 					  contest->n_starts + 1);
@@ -216,7 +216,7 @@ use_full_prior(Model *model, const char *method)
 }
 
 static void
-set_prior(EmTask *task, Prior prior, const Doc *options)
+set_prior(EmTask *task, Prior prior, const Json *options)
 {
 	model_set_prior(task->model, prior);
 	if (option_is(options, "method", "variational"))
@@ -270,22 +270,22 @@ static void
 record(const Contest *contest, int agreeing)
 {
 	const Climb *best = &contest->best;
-	Doc *meta = best->task->model->meta;
+	Json *meta = best->task->model->meta;
 	double log_likelihood = best->task->expect(best->task, FILL_EXPECTED, NULL);
 
 	if (!isfinite(log_likelihood))
 		bad_data(
 			errmsg("some rows are impossible under the tables in option \"fixed\" or \"init\""),
 			errhint("Check those tables. Option \"antifreeze\" frees the zeros in \"init\"."));
-	doc_set(meta, "log_likelihood", doc_number(log_likelihood));
-	doc_set(meta, "iterations", doc_number(best->n - 1));
+	json_set(meta, "log_likelihood", json_number(log_likelihood));
+	json_set(meta, "iterations", json_number(best->n - 1));
 	if (!option_is(best->options, "method", "stochastic"))
-		doc_set(meta, "converged", doc_bool(best->converged));
-	doc_set(meta, "trace", doc_numbers(best->objectives, best->n));
-	doc_set(meta, "starts", doc_number(contest->n_starts));
-	doc_set(meta, "starts_at_best", doc_number(agreeing));
-	if (doc_get(best->options, "method") != NULL && !option_is(best->options, "method", "em"))
-		doc_set(meta, "method", doc_get(best->options, "method"));
+		json_set(meta, "converged", json_bool(best->converged));
+	json_set(meta, "trace", json_numbers(best->objectives, best->n));
+	json_set(meta, "starts", json_number(contest->n_starts));
+	json_set(meta, "starts_at_best", json_number(agreeing));
+	if (json_get(best->options, "method") != NULL && !option_is(best->options, "method", "em"))
+		json_set(meta, "method", json_get(best->options, "method"));
 }
 
 static void
@@ -304,7 +304,7 @@ em_allocate(Model *model)
 }
 
 void
-em_run(EmTask *task, const Doc *options, Notices *notices)
+em_run(EmTask *task, const Json *options, Notices *notices)
 {
 	Model *model = task->model;
 	Prior prior = prior_of(model->meta, (Prior){0});

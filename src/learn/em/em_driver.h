@@ -58,7 +58,7 @@ struct EmTask
 };
 
 /* Leaves the best start's parameters and counts in the model, and its history in the meta. */
-extern void em_run(EmTask *task, const Doc *options, Notices *notices);
+extern void em_run(EmTask *task, const Json *options, Notices *notices);
 extern void em_allocate(Model *model);
 
 /* Adds noise to a node's parameters; "spread" runs from 0 for none to 1 for a wild guess. */

@@ -8,7 +8,7 @@
 
 /* Variational tables sum to less than one, and a stored table cannot; the offset makes up for it.
  */
-static Doc *
+static Json *
 normalize_into_offsets(ModelNode *node)
 {
 	const Family *family = node->family;
@@ -20,12 +20,12 @@ normalize_into_offsets(ModelNode *node)
 			offsets[config] = log(sum_of(node_block(node, config), node_width(node)));
 			normalize_sum(node_block(node, config), node_width(node));
 		}
-	return doc_numbers(offsets, family->n_configs);
+	return json_numbers(offsets, family->n_configs);
 }
 
 /* A copy without counts. A model that has not started yet gets parameters that will not be used. */
 static Model *
-model_to_send(const Model *model, Doc *offsets)
+model_to_send(const Model *model, Json *offsets)
 {
 	Model *copy = model_create(model->kind, model->schema, model->target, model->totals);
 
@@ -40,7 +40,7 @@ model_to_send(const Model *model, Doc *offsets)
 		else
 			node->params = copy_array(double, node->params, node_cells(node));
 		if (node->offsets != NULL)
-			doc_add(offsets, model->schema->vars[v]->name, normalize_into_offsets(node));
+			json_add(offsets, model->schema->vars[v]->name, normalize_into_offsets(node));
 		node->family->counts = node->family->base = NULL;
 	}
 	return copy;
@@ -50,18 +50,18 @@ static Expectation *
 ask_shards(const NetworkEm *em, const char *pass, Filling filling)
 {
 	const Shards *shards = em->counts->shards;
-	Doc *options = doc_object();
-	Doc *offsets = doc_object();
+	Json *options = json_new_object();
+	Json *offsets = json_new_object();
 	const Model *model = model_to_send(em->task.model, offsets);
 	Expectation *result;
 
 	if (filling == FILL_DRAWN)
 		unsupported(errmsg("method \"stochastic\" cannot run on shards"),
 					errhint("Its draws follow the order of all the rows. Use another \"method\"."));
-	doc_add(options, "pass", doc_string(pass));
-	doc_add(options, "method", doc_string(filling == FILL_LIKELIEST ? "hard" : "em"));
-	doc_add(options, "e_step", doc_string(em->mean_field ? "mean_field" : "exact"));
-	doc_add(options, "offsets", offsets);
+	json_add(options, "pass", json_string(pass));
+	json_add(options, "method", json_string(filling == FILL_LIKELIEST ? "hard" : "em"));
+	json_add(options, "e_step", json_string(em->mean_field ? "mean_field" : "exact"));
+	json_add(options, "offsets", offsets);
 	result = shards->expect(shards, model, options);
 	if (result == NULL || result->model->totals.rows != model->totals.rows)
 		fail(

@@ -31,7 +31,7 @@ require_e_step(const Model *model)
 
 /* Variational Bayes multiplies each configuration's density by a factor of at most one. */
 static void
-apply_offsets(ModelNode *node, const char *name, const Doc *offsets)
+apply_offsets(ModelNode *node, const char *name, const Json *offsets)
 {
 	const Family *family = node->family;
 	bool is_table = family->kind == VAR_CATEGORICAL || family->kind == VAR_WORDS;
@@ -69,7 +69,7 @@ counts_of_store(Model *model, RowStore *store)
 }
 
 static void
-run_pass(Expectation *result, NetworkEm *em, const Doc *options)
+run_pass(Expectation *result, NetworkEm *em, const Json *options)
 {
 	const Model *model = result->model;
 
@@ -98,21 +98,21 @@ run_pass(Expectation *result, NetworkEm *em, const Doc *options)
 }
 
 /* Of what the model recorded, only the prior and the number of steps hold for other counts. */
-static Doc *
-lasting_meta(const Doc *meta)
+static Json *
+lasting_meta(const Json *meta)
 {
 	static const char *const keys[] = {"alpha", "ess", "chosen"};
-	Doc *kept = doc_object();
+	Json *kept = json_new_object();
 
 	for (size_t i = 0; i < lengthof(keys); i++)
-		if (doc_get(meta, keys[i]) != NULL)
-			doc_add(kept, keys[i], doc_get(meta, keys[i]));
-	doc_add(kept, "iterations", doc_number(meta_number(meta, "iterations", 0, 1e15, 0, "model")));
+		if (json_get(meta, keys[i]) != NULL)
+			json_add(kept, keys[i], json_get(meta, keys[i]));
+	json_add(kept, "iterations", json_number(meta_number(meta, "iterations", 0, 1e15, 0, "model")));
 	return kept;
 }
 
 Expectation *
-expectation_of(Model *model, RowStore *store, Totals totals, const Doc *options)
+expectation_of(Model *model, RowStore *store, Totals totals, const Json *options)
 {
 	Expectation *result = new_object(Expectation);
 	double **params = new_array(double *, model->n_nodes);
@@ -126,10 +126,10 @@ expectation_of(Model *model, RowStore *store, Totals totals, const Doc *options)
 		ModelNode *node = model->nodes[v];
 
 		params[v] = node->params;
-		node->meta = doc_object();
+		node->meta = json_new_object();
 		node->family->base = NULL;
 		family_allocate(node->family, model->schema, false);
-		apply_offsets(node, model->schema->vars[v]->name, doc_get(options, "offsets"));
+		apply_offsets(node, model->schema->vars[v]->name, json_get(options, "offsets"));
 	}
 	counts = counts_of_store(model, store);
 	run_pass(result, network_em_create(model, counts, options), options);
@@ -231,7 +231,8 @@ expectation_maximize(Expectation *expectation)
 		bad_data(errmsg("some rows are impossible under the model"),
 				 errhint("EM cannot leave a zero. Start from smoothed tables."));
 	model->meta = lasting_meta(model->meta);
-	doc_set(model->meta, "iterations", doc_number(option_number(model->meta, "iterations", 0) + 1));
+	json_set(model->meta, "iterations",
+			 json_number(option_number(model->meta, "iterations", 0) + 1));
 	if (!model_is(model, "latent_class"))
 		model->kind = "em";
 	model_update(model, node_estimate);

@@ -22,7 +22,7 @@ typedef struct Expectation
 typedef struct Shards
 {
 	/* The options are those of bayes.expected_counts, without the weight. */
-	Expectation *(*expect)(const struct Shards *shards, const Model *model, Doc *options);
+	Expectation *(*expect)(const struct Shards *shards, const Model *model, Json *options);
 } Shards;
 
 /* expectation.c */
@@ -30,7 +30,7 @@ extern void require_e_step(const Model *model);
 
 /* The model is taken over. The store is in its schema, and the totals count at least one row. */
 extern Expectation *expectation_of(Model *model, RowStore *store, Totals totals,
-								   const Doc *options);
+								   const Json *options);
 extern void expectation_require_model(const Expectation *expectation, const Model *model);
 extern void expectation_add(Expectation *sum, const Expectation *part);
 extern Model *expectation_maximize(Expectation *expectation);

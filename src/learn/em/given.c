@@ -24,24 +24,24 @@ typedef struct Source
 } Source;
 
 static Source
-read_source(const Doc *options, const char *option)
+read_source(const Json *options, const char *option)
 {
-	const Doc *given = doc_get(options, option);
+	const Json *given = json_get(options, option);
 	Source source = {option};
 
-	if (doc_get(given, "format") != NULL && doc_get(given, "nodes") != NULL)
-		given = doc_get(given, "nodes");
+	if (json_get(given, "format") != NULL && json_get(given, "nodes") != NULL)
+		given = json_get(given, "nodes");
 	source.nodes = new_array(StoredNode, given != NULL ? given->n : 0);
 	for (int i = 0; given != NULL && i < given->n; i++)
 	{
-		const Doc *item = given->items[i];
+		const Json *item = given->items[i];
 		StoredNode *node = &source.nodes[source.n++];
 
-		if (given->kind == DOC_ARRAY && item->kind == DOC_STRING)
+		if (given->kind == JSON_ARRAY && item->kind == JSON_STRING)
 			node->name = item->text;
-		else if (item->kind == DOC_OBJECT)
-			*node = node_from_doc(item);
-		else if (given->kind == DOC_OBJECT && item->kind == DOC_ARRAY)
+		else if (item->kind == JSON_OBJECT)
+			*node = node_from_json(item);
+		else if (given->kind == JSON_OBJECT && item->kind == JSON_ARRAY)
 			*node =
 				(StoredNode){given->keys[i],
 							 .params = {item->n, meta_numbers(given, given->keys[i], -1, option)}};
@@ -225,15 +225,15 @@ tie_pair(Model *model, int leader, int follower)
 }
 
 static void
-tie_nodes(Model *model, const Doc *groups)
+tie_nodes(Model *model, const Json *groups)
 {
 	for (int g = 0; groups != NULL && g < groups->n; g++)
 	{
-		const Doc *names = groups->items[g];
-		bool valid = names->kind == DOC_ARRAY;
+		const Json *names = groups->items[g];
+		bool valid = names->kind == JSON_ARRAY;
 
 		for (int i = 0; i < names->n; i++)
-			valid &= names->items[i]->kind == DOC_STRING;
+			valid &= names->items[i]->kind == JSON_STRING;
 		if (!valid)
 			bad_argument(errmsg("option \"tied\" must be an array of arrays of names"),
 						 errhint("For example: {\"tied\": [[\"rater1\", \"rater2\"]]}."));
@@ -244,9 +244,9 @@ tie_nodes(Model *model, const Doc *groups)
 }
 
 Given
-given_tables(Model *model, const Doc *options)
+given_tables(Model *model, const Json *options)
 {
-	Given given = {doc_get(options, "init") != NULL, doc_get(options, "fixed") != NULL,
+	Given given = {json_get(options, "init") != NULL, json_get(options, "fixed") != NULL,
 				   new_array(double *, model->n_nodes)};
 	Source init = read_source(options, "init");
 	Source fixed = read_source(options, "fixed");
@@ -261,7 +261,7 @@ given_tables(Model *model, const Doc *options)
 			bad_argument(errmsg("the fixed table of \"%s\" lacks a state that the rows have",
 								node_variable(model, model->nodes[i])->name),
 						 errhint("Add the state to the table, or list it in option \"missing\"."));
-	tie_nodes(model, doc_get(options, "tied"));
+	tie_nodes(model, json_get(options, "tied"));
 	return given;
 }
 

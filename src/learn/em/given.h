@@ -17,7 +17,7 @@ typedef struct Given
 } Given;
 
 /* Also marks the model's nodes as fixed or tied. */
-extern Given given_tables(Model *model, const Doc *options);
+extern Given given_tables(Model *model, const Json *options);
 
 /* Overwrites a start: the fixed nodes, and with "init" the others too. */
 extern void given_apply(const Given *given, Model *model, bool init);

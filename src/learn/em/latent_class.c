@@ -96,7 +96,7 @@ spread_means(NetworkEm *em, int index, Random *random)
 }
 
 static Model *
-mixture_model(const Counts *counts, const Doc *options)
+mixture_model(const Counts *counts, const Json *options)
 {
 	Schema *schema = schema_copy(counts->schema);
 	Model *model = model_create("latent_class", schema, counts->schema->n, counts->totals);
@@ -149,7 +149,7 @@ warn_if_unidentified(const Model *model, Notices *notices)
 }
 
 static Model *
-fit_latent_class(const Counts *counts, const Doc *options, Notices *notices)
+fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 {
 	Model *model = mixture_model(counts, options);
 	NetworkEm *em = network_em_create(model, counts, options);
@@ -170,7 +170,7 @@ fit_latent_class(const Counts *counts, const Doc *options, Notices *notices)
 }
 
 static void
-check_mixture_options(Doc *options)
+check_mixture_options(Json *options)
 {
 	if (strcmp(option_text(options, "covariance", "diagonal"), "diagonal") != 0)
 		options_exclusive(options, "covariance", "variance");

@@ -190,7 +190,7 @@ log_likelihood(const Regression *regression)
 			residual -= row[j] * regression->coefficients[j];
 		squares += residual * residual;
 	}
-	return -regression->design->log_noise -
+	return -regression->squares->log_noise -
 		   (totals_size(&regression->model->totals) * (LOG_TWO_PI + log(regression->variance)) +
 			squares / regression->variance) /
 			   2;
@@ -209,29 +209,29 @@ log_evidence(const Regression *regression)
 }
 
 static void
-record(Doc *meta, const Regression *regression, const Doc *options)
+record(Json *meta, const Regression *regression, const Json *options)
 {
-	Doc *learnt = doc_array();
+	Json *learnt = json_new_array();
 
-	doc_set(meta, "prior_precision", doc_number(regression->precision));
-	doc_set(meta, "noise_sd", doc_number(sqrt(regression->variance)));
+	json_set(meta, "prior_precision", json_number(regression->precision));
+	json_set(meta, "noise_sd", json_number(sqrt(regression->variance)));
 	for (const OptionSpec *spec = regression_options; spec->name != NULL; spec++)
-		if (doc_get(options, spec->name) != NULL)
-			doc_set(meta, spec->name, doc_get(options, spec->name));
+		if (json_get(options, spec->name) != NULL)
+			json_set(meta, spec->name, json_get(options, spec->name));
 		else
-			doc_append(learnt, doc_string(spec->name));
-	doc_set(meta, "learnt", learnt);
-	doc_set(meta, "parameters", doc_number(identified(regression) + regression->learns_noise));
-	doc_set(meta, "log_likelihood", doc_number(log_likelihood(regression)));
-	doc_set(meta, "log_evidence", doc_number(log_evidence(regression)));
-	doc_set(meta, "evidence_method", doc_string(learnt->n > 0 ? "ml-ii" : "exact"));
+			json_append(learnt, json_string(spec->name));
+	json_set(meta, "learnt", learnt);
+	json_set(meta, "parameters", json_number(identified(regression) + regression->learns_noise));
+	json_set(meta, "log_likelihood", json_number(log_likelihood(regression)));
+	json_set(meta, "log_evidence", json_number(log_evidence(regression)));
+	json_set(meta, "evidence_method", json_string(learnt->n > 0 ? "ml-ii" : "exact"));
 }
 
 static Model *
-fit_linear(const Counts *counts, const Doc *options, Notices *notices)
+fit_linear(const Counts *counts, const Json *options, Notices *notices)
 {
 	Model *model = model_of_counts("linear", counts);
-	Regression *regression = regression_create(model, counts->design, options);
+	Regression *regression = regression_create(model, counts->squares, options);
 	Trial trial = {option_number(options, "prior_precision", 1),
 				   pow(option_number(options, "noise_sd", 1), 2)};
 
@@ -247,39 +247,39 @@ fit_linear(const Counts *counts, const Doc *options, Notices *notices)
 	for (int v = 0; v < model->n_nodes; v++)
 		node_estimate(model->nodes[v], model->schema);
 	record(model->meta, regression, options);
-	design_store(model->meta, counts);
+	least_squares_store(model->meta, counts);
 	return model;
 }
 
 /* The target and the noise are numbers, even in a column of integers. */
 static void
-prepare_linear(Doc *options)
+prepare_linear(Json *options)
 {
 	const char *numbers[] = {option_text(options, "target", NULL),
 							 option_text(options, "noise_sd", NULL)};
-	const Doc *listed = doc_get(options, "continuous");
-	Doc *continuous = doc_array();
+	const Json *listed = json_get(options, "continuous");
+	Json *continuous = json_new_array();
 	bool intercept = option_bool(options, "intercept", true);
 
 	if (numbers[1] != NULL && strcmp(numbers[0], numbers[1]) == 0)
 		bad_argument(errmsg("\"%s\" is both the target and the noise", clipped(numbers[0])),
 					 errhint("Give \"noise_sd\" another column, or a number."));
 	for (int i = 0; listed != NULL && i < listed->n; i++)
-		doc_append(continuous, listed->items[i]);
+		json_append(continuous, listed->items[i]);
 	for (size_t i = 0; i < lengthof(numbers); i++)
 		if (numbers[i] != NULL)
-			doc_append(continuous, doc_string(numbers[i]));
-	doc_set(options, "continuous", continuous);
-	doc_set(options, "intercept", doc_bool(intercept));
-	if (doc_get(options, "standardize") == NULL)
-		doc_set(options, "standardize",
-				doc_bool(intercept && doc_get(options, "prior_precision") == NULL));
+			json_append(continuous, json_string(numbers[i]));
+	json_set(options, "continuous", continuous);
+	json_set(options, "intercept", json_bool(intercept));
+	if (json_get(options, "standardize") == NULL)
+		json_set(options, "standardize",
+				 json_bool(intercept && json_get(options, "prior_precision") == NULL));
 }
 
 const Learner linear_learner = {
 	.name = "linear",
 	.argument = "target",
-	.gather = GATHER_DESIGN,
+	.gather = GATHER_LEAST_SQUARES,
 	.mergeable = true,
 	.options = OPTION_LISTS(column_options, weight_options, target_option, regression_options),
 	.prepare = prepare_linear,

@@ -255,7 +255,7 @@ search(Workspace *space, int sweeps, Random random)
 }
 
 Ranking *
-rank_subsets(const Regression *regression, const Doc *options)
+rank_subsets(const Regression *regression, const Json *options)
 {
 	Ranking *ranking = new_object(Ranking);
 	double prior = option_number(options, "prior_inclusion", 0.5);
@@ -268,7 +268,7 @@ rank_subsets(const Regression *regression, const Doc *options)
 	ranking->candidates = new_array(Candidate, n);
 	for (int j = 0; j < regression->p; j++)
 	{
-		Regressor term = regression->design->terms[j + 1];
+		Regressor term = regression->squares->terms[j + 1];
 
 		if (term.state <= 0)
 			ranking->candidates[ranking->n_candidates++] = (Candidate){term.var, j};

@@ -39,7 +39,7 @@ typedef struct Ranking
 
 extern const OptionSpec subset_options[];
 
-extern Ranking *rank_subsets(const Regression *regression, const Doc *options);
+extern Ranking *rank_subsets(const Regression *regression, const Json *options);
 extern void ranking_sort(Ranking *ranking);
 extern bool subset_has(const Ranking *ranking, const Subset *subset, int candidate);
 

@@ -16,35 +16,35 @@
 
 typedef struct Search
 {
-	const Doc *options;
+	const Json *options;
 	const Constraints *constraints;
 	bool has_gaps;
 	size_t n_pairs;
 	Random random;
 } Search;
 
-static Doc *
+static Json *
 structure_of(const Schema *schema, const bool *graph)
 {
-	Doc *structure = doc_object();
+	Json *structure = json_new_object();
 
 	for (int child = 0; child < schema->n; child++)
 	{
-		Doc *parents = doc_array();
+		Json *parents = json_new_array();
 
 		for (int parent = 0; parent < schema->n; parent++)
 			if (graph[EDGE(schema->n, parent, child)])
-				doc_append(parents, doc_string(schema->vars[parent]->name));
-		doc_add(structure, schema->vars[child]->name, parents);
+				json_append(parents, json_string(schema->vars[parent]->name));
+		json_add(structure, schema->vars[child]->name, parents);
 	}
 	return structure;
 }
 
 static void
-pass_option(Doc *to, const Doc *from, const char *name)
+pass_option(Json *to, const Json *from, const char *name)
 {
-	if (doc_get(from, name) != NULL)
-		doc_set(to, name, doc_get(from, name));
+	if (json_get(from, name) != NULL)
+		json_set(to, name, json_get(from, name));
 }
 
 /* With no notices, it is a rough fit whose warnings would only mislead. */
@@ -52,14 +52,14 @@ static Model *
 fit_by_em(const Search *search, const Counts *counts, const bool *graph, Notices *notices)
 {
 	static const char *const shared[] = {"alpha", "ess", "seed", "target"};
-	Doc *options = doc_object();
+	Json *options = json_new_object();
 
-	doc_set(options, "structure", structure_of(counts->schema, graph));
+	json_set(options, "structure", structure_of(counts->schema, graph));
 	for (size_t i = 0; i < lengthof(shared); i++)
 		pass_option(options, search->options, shared[i]);
 	if (notices == NULL)
 	{
-		doc_set(options, "tolerance", doc_number(ROUND_TOLERANCE));
+		json_set(options, "tolerance", json_number(ROUND_TOLERANCE));
 		return em_learner.fit(counts, options, NULL);
 	}
 	pass_option(options, search->options, "max_iterations");
@@ -192,13 +192,13 @@ bootstrap(Search *search, const Counts *counts, Dataset *rows, Model *model, int
 			strengths[p] = (double) (found[EDGE(n, family->parents[p], v)] +
 									 found[EDGE(n, v, family->parents[p])]) /
 						   replicates;
-		doc_set(model->nodes[v]->meta, "strengths", doc_numbers(strengths, family->n_parents));
+		json_set(model->nodes[v]->meta, "strengths", json_numbers(strengths, family->n_parents));
 	}
-	doc_set(model->meta, "bootstrap", doc_number(replicates));
+	json_set(model->meta, "bootstrap", json_number(replicates));
 }
 
 static Model *
-fit_network(const Counts *counts, const Doc *options, Notices *notices)
+fit_network(const Counts *counts, const Json *options, Notices *notices)
 {
 	const Constraints *constraints = constraints_create(counts, options);
 	Dataset *rows = search_dataset(counts->rows);
@@ -216,14 +216,14 @@ fit_network(const Counts *counts, const Doc *options, Notices *notices)
 	model = search.has_gaps ? fit_by_em(&search, counts, graph, notices)
 							: fit_by_counting(&search, counts, rows, graph, scores);
 	model->kind = "learn_network";
-	doc_set(model->meta, "score", doc_string(option_text(options, "score", "bic")));
+	json_set(model->meta, "score", json_string(option_text(options, "score", "bic")));
 	if (replicates > 0)
 		bootstrap(&search, counts, rows, model, replicates);
 	return model;
 }
 
 static void
-check_options(Doc *options)
+check_options(Json *options)
 {
 	constraints_check(options);
 	if (option_is(options, "score", "bdeu") && option_number(options, "ess", 1) < 1e-100)

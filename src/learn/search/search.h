@@ -4,7 +4,7 @@
 #ifndef BAYES_SEARCH_H
 #define BAYES_SEARCH_H
 
-#include "data/rows/sample.h"
+#include "data/rows/row_index.h"
 #include "math/random.h"
 #include "model/model.h"
 
@@ -22,13 +22,13 @@ typedef struct Constraints
 typedef struct Scores Scores;
 
 /* search_constraints.c */
-extern void constraints_check(const Doc *options);
-extern Constraints *constraints_create(const Counts *counts, const Doc *options);
+extern void constraints_check(const Json *options);
+extern Constraints *constraints_create(const Counts *counts, const Json *options);
 extern int graph_parents(const bool *graph, int n, int child, int *parents);
 
 /* search_scores.c; "may_pool" lets a Gaussian share its variance between configurations. */
 extern Scores *scores_create(const Counts *counts, Dataset *rows, const Constraints *constraints,
-							 const Doc *options, bool may_pool);
+							 const Json *options, bool may_pool);
 extern int scores_pooled(const Scores *scores, Family *family);
 
 /* Of a child's parents in the graph, with one added or removed unless it is -1; -inf if unfit. */
@@ -36,7 +36,7 @@ extern double family_score(Scores *scores, const bool *graph, int child, int tog
 
 /* search_climb.c: replaces the graph with the best that is found from it. */
 extern void search_graph(bool *graph, Scores *scores, const Constraints *constraints,
-						 const Doc *options, Random *random);
+						 const Json *options, Random *random);
 
 /* search_rows.c */
 extern Dataset *search_dataset(const Rows *rows);

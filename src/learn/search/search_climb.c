@@ -314,7 +314,7 @@ climber_create(Scores *scores, const Constraints *constraints, int tabu)
 }
 
 void
-search_graph(bool *graph, Scores *scores, const Constraints *constraints, const Doc *options,
+search_graph(bool *graph, Scores *scores, const Constraints *constraints, const Json *options,
 			 Random *random)
 {
 	Climber *climber =

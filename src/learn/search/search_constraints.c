@@ -9,17 +9,17 @@
 #define BYTES_FOR_A_PAIR 20
 
 static void
-check_lists(const Doc *options, const char *name, bool pairs)
+check_lists(const Json *options, const char *name, bool pairs)
 {
-	const Doc *lists = doc_get(options, name);
+	const Json *lists = json_get(options, name);
 
 	for (int i = 0; lists != NULL && i < lists->n; i++)
 	{
-		const Doc *list = lists->items[i];
-		bool valid = list->kind == DOC_ARRAY && (!pairs || list->n == 2);
+		const Json *list = lists->items[i];
+		bool valid = list->kind == JSON_ARRAY && (!pairs || list->n == 2);
 
 		for (int j = 0; valid && j < list->n; j++)
-			valid = list->items[j]->kind == DOC_STRING;
+			valid = list->items[j]->kind == JSON_STRING;
 		if (!valid)
 			bad_argument(errmsg("each item of option \"%s\" must be %s", name,
 								pairs ? "a parent and a child" : "an array of names"),
@@ -28,7 +28,7 @@ check_lists(const Doc *options, const char *name, bool pairs)
 }
 
 void
-constraints_check(const Doc *options)
+constraints_check(const Json *options)
 {
 	check_lists(options, "require", true);
 	check_lists(options, "forbid", true);
@@ -49,7 +49,7 @@ graph_parents(const bool *graph, int n, int child, int *parents)
 
 /* Numbered from 1; 0 for a variable in no tier. */
 static int *
-read_tiers(const Schema *schema, const Doc *lists)
+read_tiers(const Schema *schema, const Json *lists)
 {
 	int *tiers = new_array(int, schema->n);
 
@@ -68,9 +68,9 @@ read_tiers(const Schema *schema, const Doc *lists)
 }
 
 static void
-set_edges(bool *graph, const Schema *schema, const Doc *options, const char *name, bool value)
+set_edges(bool *graph, const Schema *schema, const Json *options, const char *name, bool value)
 {
-	const Doc *pairs = doc_get(options, name);
+	const Json *pairs = json_get(options, name);
 	const char *where = psprintf("option \"%s\"", name);
 
 	for (int i = 0; pairs != NULL && i < pairs->n; i++)
@@ -123,11 +123,11 @@ may_be_parent(VarKind parent, VarKind child)
 }
 
 Constraints *
-constraints_create(const Counts *counts, const Doc *options)
+constraints_create(const Counts *counts, const Json *options)
 {
 	const Schema *schema = counts->schema;
 	int n = schema->n;
-	const int *tiers = read_tiers(schema, doc_get(options, "tiers"));
+	const int *tiers = read_tiers(schema, json_get(options, "tiers"));
 	Constraints *constraints = new_object(Constraints);
 	bool *unobserved = new_array(bool, n);
 

@@ -21,7 +21,7 @@ struct Scores
 {
 	const Counts *counts;
 	const Constraints *constraints;
-	Sample *sample;
+	RowIndex *index;
 	double size;
 	double penalty; /* for each parameter */
 	bool dirichlet;
@@ -36,14 +36,14 @@ struct Scores
 
 Scores *
 scores_create(const Counts *counts, Dataset *rows, const Constraints *constraints,
-			  const Doc *options, bool may_pool)
+			  const Json *options, bool may_pool)
 {
 	Scores *scores = new_object(Scores);
 	bool bdeu = option_is(options, "score", "bdeu");
 
 	scores->counts = counts;
 	scores->constraints = constraints;
-	scores->sample = sample_create(rows);
+	scores->index = row_index_create(rows);
 	scores->size = totals_size(&counts->totals);
 	scores->penalty = option_is(options, "score", "aic") ? 1 : fmax(log(scores->size), 0) / 2;
 	scores->dirichlet = bdeu || option_is(options, "score", "k2");
@@ -170,7 +170,7 @@ fresh_score(Scores *scores, int child, int *parents, int n, int toggled)
 	if (!forced && !is_worth_counting(scores, child, parents, n))
 		return -INFINITY;
 	caller = MemoryContextSwitchTo(scores->scratch);
-	score = score_of(scores, sample_family(scores->sample, child, parents, n), forced);
+	score = score_of(scores, row_index_family(scores->index, child, parents, n), forced);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(scores->scratch);
 	return isnan(score) ? -INFINITY : score;

@@ -232,7 +232,7 @@ number_states(const SequenceEm *em, Notices *notices)
 }
 
 static Model *
-fit_hmm(const Counts *counts, const Doc *options, Notices *notices)
+fit_hmm(const Counts *counts, const Json *options, Notices *notices)
 {
 	HiddenEm hidden = {*sequence_em_create(counts)};
 	SequenceEm *em = &hidden.em;
@@ -254,7 +254,7 @@ fit_hmm(const Counts *counts, const Doc *options, Notices *notices)
 
 	/* Only now, since the table of a target is not smoothed. */
 	model->target = em->engine->nodes.emission->family->var;
-	doc_set(model->meta, "observations", doc_number(em->known));
+	json_set(model->meta, "observations", json_number(em->known));
 	return model;
 }
 

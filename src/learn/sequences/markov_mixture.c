@@ -109,7 +109,7 @@ class_entropy(const SequenceEm *em)
 }
 
 static Model *
-fit_markov_mixture(const Counts *counts, const Doc *options, Notices *notices)
+fit_markov_mixture(const Counts *counts, const Json *options, Notices *notices)
 {
 	const Variable *steps = counts->schema->vars[0];
 	SequenceEm *em;

@@ -29,22 +29,22 @@ const OptionSpec step_options[] = {
 
 /* There is only one column, so an option may leave out its name. */
 static void
-name_column(Doc *options, const char *option)
+name_column(Json *options, const char *option)
 {
-	const Doc *list = doc_get(options, option);
-	Doc *by_column = doc_object();
+	const Json *list = json_get(options, option);
+	Json *by_column = json_new_object();
 
-	if (list == NULL || list->kind != DOC_ARRAY)
+	if (list == NULL || list->kind != JSON_ARRAY)
 		return;
-	doc_add(by_column, option_text(options, "steps", NULL), list);
-	doc_set(options, option, by_column);
+	json_add(by_column, option_text(options, "steps", NULL), list);
+	json_set(options, option, by_column);
 }
 
 void
-prepare_step_options(Doc *options)
+prepare_step_options(Json *options)
 {
-	if (doc_get(options, "steps") == NULL)
-		doc_set(options, "steps", doc_string(DEFAULT_STEPS_COLUMN));
+	if (json_get(options, "steps") == NULL)
+		json_set(options, "steps", json_string(DEFAULT_STEPS_COLUMN));
 	name_column(options, "states");
 	name_column(options, "bins");
 }
@@ -139,12 +139,12 @@ expect_sequences(EmTask *task, Filling filling, Random *random)
 }
 
 void
-sequence_em_run(SequenceEm *em, const Doc *options, Notices *notices)
+sequence_em_run(SequenceEm *em, const Json *options, Notices *notices)
 {
 	Model *model = em->task.model;
 	int k = option_int(options, "k", 1);
 	double work = em->length * k;
-	Doc *per_row = doc_copy(options);
+	Json *per_row = json_copy(options);
 
 	for (int i = 0; i < model->n_nodes; i++)
 		start_from_margin(em, model->nodes[i]);
@@ -157,8 +157,8 @@ sequence_em_run(SequenceEm *em, const Doc *options, Notices *notices)
 		em->task.default_starts = em->task.most_starts = 1;
 
 	/* The driver's tolerance is for each row, but one row can hold a million steps. */
-	doc_set(per_row, "tolerance",
-			doc_number(option_number(options, "tolerance", STEP_TOLERANCE) * em->known /
-					   totals_size(&model->totals)));
+	json_set(per_row, "tolerance",
+			 json_number(option_number(options, "tolerance", STEP_TOLERANCE) * em->known /
+						 totals_size(&model->totals)));
 	em_run(&em->task, per_row, notices);
 }

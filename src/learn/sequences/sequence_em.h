@@ -32,11 +32,11 @@ typedef struct SequenceEm
 					Random *random);
 } SequenceEm;
 
-extern void prepare_step_options(Doc *options);
+extern void prepare_step_options(Json *options);
 
 /* Reads the rows. The caller then sets the task's model and start, and "count". */
 extern SequenceEm *sequence_em_create(const Counts *counts);
-extern void sequence_em_run(SequenceEm *em, const Doc *options, Notices *notices);
+extern void sequence_em_run(SequenceEm *em, const Json *options, Notices *notices);
 
 /* Gives every configuration of a node the distribution of all the steps, or else an even one. */
 extern void start_from_margin(const SequenceEm *em, ModelNode *node);

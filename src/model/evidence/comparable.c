@@ -146,7 +146,7 @@ require_comparable(Model *const *models, const char *const *names, int n)
 }
 
 double *
-comparable_evidence(Model *const *models, const char *const *names, int n, const Doc *options)
+comparable_evidence(Model *const *models, const char *const *names, int n, const Json *options)
 {
 	double *logs = new_array(double, n);
 	const char *first = NULL;
@@ -155,7 +155,7 @@ comparable_evidence(Model *const *models, const char *const *names, int n, const
 	require_comparable(models, names, n);
 	for (int i = 0; i < n; i++)
 	{
-		Evidence evidence = model_evidence(models[i], options);
+		LogEvidence evidence = model_evidence(models[i], options);
 
 		if (isnan(evidence.log))
 			bad_argument(errmsg("model \"%s\" has no evidence", clipped(names[i])),

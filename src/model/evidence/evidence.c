@@ -25,11 +25,11 @@ model_observations(const Model *model)
  * Where gaps in its parents kept rows out of a table, its evidence is scaled up to all the rows
  * that know the variable. Otherwise a model would gain by every value that it fails to explain.
  */
-Evidence
+LogEvidence
 conjugate_evidence(const Model *model)
 {
 	Prior prior = prior_of(model->meta, (Prior){0});
-	bool exact = doc_get(model->meta, "iterations") != NULL || model_counts_every_row(model);
+	bool exact = json_get(model->meta, "iterations") != NULL || model_counts_every_row(model);
 	double *sums = new_array(double, model->schema->n);
 	double *counted = new_array(double, model->schema->n);
 	double total = 0;
@@ -40,7 +40,7 @@ conjugate_evidence(const Model *model)
 		ModelNode view;
 
 		if (node->family->counts == NULL)
-			return (Evidence){NAN};
+			return (LogEvidence){NAN};
 		counted[node->family->var] += family_total(node->family);
 		if (node->fixed)
 			sums[node->family->var] += node_log_likelihood(node);
@@ -57,39 +57,39 @@ conjugate_evidence(const Model *model)
 
 		total += known > 0 ? sums[v] * (known / counted[v]) : sums[v];
 	}
-	return (Evidence){total, !exact ? "available cases" : (prior.automatic ? "ml-ii" : "exact")};
+	return (LogEvidence){total, !exact ? "available cases" : (prior.automatic ? "ml-ii" : "exact")};
 }
 
-static Evidence
+static LogEvidence
 bic_evidence(const Model *model)
 {
 	double figure = option_number(model->meta, "log_likelihood", NAN) -
 					model_parameters(model) / 2 * log(model_observations(model));
 
-	if (doc_get(model->meta, "iterations") == NULL &&
-		doc_get(model->meta, "log_evidence") == NULL && !model_counts_every_row(model))
-		return (Evidence){figure, "bic of available cases"};
-	return (Evidence){figure, "bic"};
+	if (json_get(model->meta, "iterations") == NULL &&
+		json_get(model->meta, "log_evidence") == NULL && !model_counts_every_row(model))
+		return (LogEvidence){figure, "bic of available cases"};
+	return (LogEvidence){figure, "bic"};
 }
 
 void
-record_evidence(Model *model, Evidence evidence)
+record_evidence(Model *model, LogEvidence evidence)
 {
-	doc_set(model->meta, "log_evidence", doc_number(evidence.log));
-	doc_set(model->meta, "evidence_method", doc_string(evidence.method));
+	json_set(model->meta, "log_evidence", json_number(evidence.log));
+	json_set(model->meta, "evidence_method", json_string(evidence.method));
 }
 
 /* Only a learner can apply the methods that need the rows, so it records their result. */
-Evidence
-model_evidence(const Model *model, const Doc *options)
+LogEvidence
+model_evidence(const Model *model, const Json *options)
 {
 	const char *wanted = option_text(options, "evidence", NULL);
-	Evidence evidence = {option_number(model->meta, "log_evidence", NAN),
-						 option_text(model->meta, "evidence_method", "")};
+	LogEvidence evidence = {option_number(model->meta, "log_evidence", NAN),
+							option_text(model->meta, "evidence_method", "")};
 
 	if (model->totals.rows == 0)
-		return (Evidence){NAN};
-	if (isnan(evidence.log) && doc_get(model->meta, "iterations") == NULL)
+		return (LogEvidence){NAN};
+	if (isnan(evidence.log) && json_get(model->meta, "iterations") == NULL)
 		evidence = conjugate_evidence(model);
 	if (option_is(options, "evidence", "bic") || (wanted == NULL && !isfinite(evidence.log)))
 		evidence = bic_evidence(model);
@@ -100,7 +100,7 @@ model_evidence(const Model *model, const Doc *options)
 			errhint(
 				"Exact evidence needs \"alpha\" above 0, and no gaps or hidden variables among "
 				"parents. Ask an iterative learner itself for \"laplace\" or \"variational\"."));
-	return isfinite(evidence.log) ? evidence : (Evidence){NAN};
+	return isfinite(evidence.log) ? evidence : (LogEvidence){NAN};
 }
 
 double *

@@ -9,23 +9,23 @@
 /* Option "evidence" asks for one of these; by default the best that is at hand. */
 extern const OptionSpec evidence_option[];
 
-typedef struct Evidence
+typedef struct LogEvidence
 {
 	double log; /* NaN for a model that was not learnt from rows */
 	const char *method;
-} Evidence;
+} LogEvidence;
 
 extern double model_observations(const Model *model); /* the N of BIC */
-extern Evidence conjugate_evidence(const Model *model);
-extern Evidence model_evidence(const Model *model, const Doc *options);
-extern void record_evidence(Model *model, Evidence evidence);
+extern LogEvidence conjugate_evidence(const Model *model);
+extern LogEvidence model_evidence(const Model *model, const Json *options);
+extern void record_evidence(Model *model, LogEvidence evidence);
 
 /* The models must be of the same variables and rows; the names are for the message. */
 extern void require_comparable(Model *const *models, const char *const *names, int n);
 
 /* Checks them as above, and warns if their figures come from different approximations. */
 extern double *comparable_evidence(Model *const *models, const char *const *names, int n,
-								   const Doc *options);
+								   const Json *options);
 
 /* "prior" may be NULL for equal ones, and need not sum to one. */
 extern double *posterior_probabilities(const double *log_evidence, const double *prior, int n);

@@ -75,27 +75,27 @@ Stored *
 average_store(const Model *average)
 {
 	Stored *stored = new_object(Stored);
-	Doc *meta = doc_copy(average->meta);
-	Doc *members = doc_array();
+	Json *meta = json_copy(average->meta);
+	Json *members = json_new_array();
 	int64 capacity = 0;
 
 	for (int i = 0; i < average->n_members; i++)
 	{
 		const Stored *own = model_store(average->members[i]);
-		Doc *member = doc_object();
+		Json *member = json_new_object();
 
 		reserve_array(CurrentMemoryContext, StoredNode, stored->nodes, capacity,
 					  stored->n_nodes + own->n_nodes);
 		for (int n = 0; n < own->n_nodes; n++)
 			stored->nodes[stored->n_nodes++] = own->nodes[n];
-		doc_add(member, "kind", doc_string(own->kind));
-		doc_add(member, "target", own->target != NULL ? doc_string(own->target) : doc_null());
-		doc_add(member, "nodes", doc_number(own->n_nodes));
-		doc_add(member, "weight", doc_number(average->member_weights[i]));
-		doc_add(member, "meta", own->meta);
-		doc_append(members, member);
+		json_add(member, "kind", json_string(own->kind));
+		json_add(member, "target", own->target != NULL ? json_string(own->target) : json_null());
+		json_add(member, "nodes", json_number(own->n_nodes));
+		json_add(member, "weight", json_number(average->member_weights[i]));
+		json_add(member, "meta", own->meta);
+		json_append(members, member);
 	}
-	doc_set(meta, "members", members);
+	json_set(meta, "members", members);
 	stored->format = STORED_FORMAT;
 	stored->kind = average->kind;
 	stored->target = average->target >= 0 ? average->schema->vars[average->target]->name : NULL;
@@ -106,7 +106,7 @@ average_store(const Model *average)
 Model *
 average_load(const Stored *stored)
 {
-	const Doc *list = meta_field(stored->meta, "members", DOC_ARRAY, "average");
+	const Json *list = meta_field(stored->meta, "members", JSON_ARRAY, "average");
 	int n = list != NULL ? list->n : 0;
 	Model **members = new_array(Model *, n);
 	double *weights = new_array(double, n);
@@ -115,14 +115,14 @@ average_load(const Stored *stored)
 
 	for (int i = 0; i < n; i++)
 	{
-		const Doc *member = list->items[i];
+		const Json *member = list->items[i];
 		Stored own = {.format = stored->format,
 					  .kind = option_text(member, "kind", ""),
 					  .target = option_text(member, "target", NULL),
 					  .n_nodes = (int) meta_number(member, "nodes", 0, stored->n_nodes - first, 0,
 												   "a member"),
 					  .nodes = stored->nodes + first,
-					  .meta = doc_get(member, "meta")};
+					  .meta = json_get(member, "meta")};
 
 		if (strcmp(own.kind, "average") == 0)
 			bad_value("an average holds another");
@@ -133,7 +133,7 @@ average_load(const Stored *stored)
 	if (first != stored->n_nodes || !(fabs(sum_of(weights, n) - 1) < 1e-6))
 		bad_value("the members of the average do not account for its nodes and weight");
 	average = average_create(members, weights, n);
-	average->meta = doc_copy(stored->meta);
+	average->meta = json_copy(stored->meta);
 	average->target =
 		stored->target != NULL ? schema_require(average->schema, stored->target, "its target") : -1;
 	model_require_states(average);

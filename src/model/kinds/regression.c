@@ -25,17 +25,17 @@ variance_or_one(const Variable *var)
 }
 
 static double *
-data_factor(const Design *design, bool intercept)
+data_factor(const LeastSquares *squares, bool intercept)
 {
-	int n = design->n - 1;
+	int n = squares->n - 1;
 	double *data = new_array(double, (int64) n *n);
 	double *means = new_array(double, n);
 
 	for (int i = 0; i < n; i++)
 	{
-		memcpy(data + (size_t) i * n, design->factor + (size_t) (i + 1) * design->n + 1,
+		memcpy(data + (size_t) i * n, squares->factor + (size_t) (i + 1) * squares->n + 1,
 			   n * sizeof(double));
-		means[i] = design->factor[i + 1] + design->factor[0] * design->shifts[i + 1];
+		means[i] = squares->factor[i + 1] + squares->factor[0] * squares->shifts[i + 1];
 	}
 	if (!intercept)
 	{
@@ -46,26 +46,26 @@ data_factor(const Design *design, bool intercept)
 }
 
 Regression *
-regression_create(const Model *model, const Design *design, const Doc *options)
+regression_create(const Model *model, const LeastSquares *squares, const Json *options)
 {
 	Regression *regression = new_object(Regression);
 	Variable *const *vars = model->schema->vars;
-	int p = design->n - 2;
+	int p = squares->n - 2;
 	double residual;
 
-	memory_require(4.0 * sizeof(double) * design->n * design->n, "the regression",
+	memory_require(4.0 * sizeof(double) * squares->n * squares->n, "the regression",
 				   "use fewer columns or states");
 	regression->model = model;
-	regression->design = design;
+	regression->squares = squares;
 	regression->p = p;
 	regression->intercept = option_bool(options, "intercept", true);
-	regression->learns_precision = doc_get(options, "prior_precision") == NULL;
-	regression->learns_noise = doc_get(options, "noise_sd") == NULL;
-	regression->data = data_factor(design, regression->intercept);
+	regression->learns_precision = json_get(options, "prior_precision") == NULL;
+	regression->learns_noise = json_get(options, "noise_sd") == NULL;
+	regression->data = data_factor(squares, regression->intercept);
 	regression->scales = new_array(double, p);
 	for (int j = 0; j < p; j++)
 	{
-		Regressor term = design->terms[j + 1];
+		Regressor term = squares->terms[j + 1];
 
 		regression->scales[j] = term.state < 0 && option_bool(options, "standardize", false)
 									? sqrt(variance_or_one(vars[term.var]))
@@ -73,14 +73,14 @@ regression_create(const Model *model, const Design *design, const Doc *options)
 	}
 
 	regression->spread = variance_or_one(vars[model->target]);
-	residual = triangle_column_length(regression->data, p + 1, p) / design->factor[0];
+	residual = triangle_column_length(regression->data, p + 1, p) / squares->factor[0];
 	regression->least_variance = NOISE_FLOOR * fmax(regression->spread, residual * residual);
 	regression->freedom = totals_size(&model->totals) - regression->intercept;
-	regression->log_constant = -design->log_noise;
+	regression->log_constant = -squares->log_noise;
 	/* The intercept's flat prior is as high as the peak of a normal with the target's variance. */
 	if (regression->intercept)
 		regression->log_constant -=
-			log(design->factor[0]) + (LOG_TWO_PI + log(regression->spread)) / 2;
+			log(squares->factor[0]) + (LOG_TWO_PI + log(regression->spread)) / 2;
 	return regression;
 }
 
@@ -169,9 +169,9 @@ regression_contrast(const Regression *regression, double *x)
 Normal
 regression_line(const Regression *regression, double *x)
 {
-	const double *shifts = regression->design->shifts + 1;
-	const double *remainders = regression->design->factor + 1;
-	double root_weight = regression->design->factor[0];
+	const double *shifts = regression->squares->shifts + 1;
+	const double *remainders = regression->squares->factor + 1;
+	double root_weight = regression->squares->factor[0];
 	int p = regression->p;
 	Normal line;
 

@@ -10,7 +10,7 @@
 typedef struct Regression
 {
 	const Model *model;
-	const Design *design;
+	const LeastSquares *squares;
 	bool intercept;
 	bool learns_precision;
 	bool learns_noise;
@@ -40,7 +40,8 @@ typedef struct Normal
 extern const OptionSpec regression_options[];
 
 /* regression.c */
-extern Regression *regression_create(const Model *model, const Design *design, const Doc *options);
+extern Regression *regression_create(const Model *model, const LeastSquares *squares,
+									 const Json *options);
 extern void regression_solve(Regression *regression, double precision, double variance);
 extern double regression_log_gain(const Regression *regression, int term, double pivot);
 extern double regression_evidence(const Regression *regression, double variance, double squares,
@@ -52,9 +53,9 @@ extern Normal regression_contrast(const Regression *regression, double *x);
 extern Normal regression_line(const Regression *regression, double *x);
 
 /* regression_stored.c */
-extern void design_store(Doc *meta, const Counts *counts);
-extern void design_load(Counts *counts, const Doc *meta, const CountPlan *plan);
-extern Doc *regression_given(const Model *model);
+extern void least_squares_store(Json *meta, const Counts *counts);
+extern void least_squares_load(Counts *counts, const Json *meta, const CountPlan *plan);
+extern Json *regression_given(const Model *model);
 extern void check_regression(const Model *model);
 extern Regression *regression_of(const Model *model);
 

@@ -6,41 +6,41 @@
 #include "model/stored/stored.h"
 
 void
-design_store(Doc *meta, const Counts *counts)
+least_squares_store(Json *meta, const Counts *counts)
 {
-	const Design *design = counts->design;
-	Doc *factor = doc_array();
+	const LeastSquares *squares = counts->squares;
+	Json *factor = json_new_array();
 
 	if (counts->gaps.rows > 0)
 	{
-		doc_set(meta, "rows_left_out", doc_number(counts->gaps.rows));
-		doc_set(meta, "gaps_in", gaps_columns(&counts->gaps, counts->schema));
+		json_set(meta, "rows_left_out", json_number(counts->gaps.rows));
+		json_set(meta, "gaps_in", gaps_columns(&counts->gaps, counts->schema));
 	}
-	if (design == NULL)
+	if (squares == NULL)
 		return;
-	for (int i = 0; i < design->n; i++)
-		for (int j = i; j < design->n; j++)
-			doc_append(factor, doc_number(design->factor[(size_t) i * design->n + j]));
-	doc_set(meta, "factor", factor);
-	doc_set(meta, "shifts", doc_numbers(design->shifts + 1, design->n - 1));
-	if (design->noise >= 0)
-		doc_set(meta, "log_noise", doc_number(design->log_noise));
+	for (int i = 0; i < squares->n; i++)
+		for (int j = i; j < squares->n; j++)
+			json_append(factor, json_number(squares->factor[(size_t) i * squares->n + j]));
+	json_set(meta, "factor", factor);
+	json_set(meta, "shifts", json_numbers(squares->shifts + 1, squares->n - 1));
+	if (squares->noise >= 0)
+		json_set(meta, "log_noise", json_number(squares->log_noise));
 }
 
 static void
-load_gaps(Gaps *gaps, const Doc *meta)
+load_gaps(Gaps *gaps, const Json *meta)
 {
-	const Doc *columns = meta_field(meta, "gaps_in", DOC_ARRAY, "model");
+	const Json *columns = meta_field(meta, "gaps_in", JSON_ARRAY, "model");
 
 	gaps->rows = meta_number(meta, "rows_left_out", 0, 1e18, 0, "model");
 	dictionary_init(&gaps->columns, CurrentMemoryContext);
 	for (int i = 0; columns != NULL && i < columns->n; i++)
-		if (columns->items[i]->kind == DOC_STRING)
+		if (columns->items[i]->kind == JSON_STRING)
 			gaps_note(gaps, columns->items[i]->text);
 }
 
 static const double *
-bounded_numbers(const Doc *meta, const char *key, int64 n, double bound)
+bounded_numbers(const Json *meta, const char *key, int64 n, double bound)
 {
 	const double *numbers = meta_numbers(meta, key, n, "model");
 
@@ -54,60 +54,60 @@ bounded_numbers(const Doc *meta, const char *key, int64 n, double bound)
 
 /* Completes counts that were gathered under the plan. */
 void
-design_load(Counts *counts, const Doc *meta, const CountPlan *plan)
+least_squares_load(Counts *counts, const Json *meta, const CountPlan *plan)
 {
 	int noise = schema_find(counts->schema, plan->noise);
 	const double *packed;
-	Design *design;
+	LeastSquares *squares;
 	int n;
 
 	load_gaps(&counts->gaps, meta);
-	if (plan_gathers(plan) != GATHER_DESIGN)
+	if (plan_gathers(plan) != GATHER_LEAST_SQUARES)
 		return;
 	if (counts->totals.rows > 0 &&
 		(counts->target < 0 || noise == counts->target || (plan->noise != NULL && noise < 0)))
 		bad_value("it lacks its target or its noise column");
-	design = counts->design = design_shape(counts->schema, counts->target, noise);
-	n = design->n;
-	memcpy(design->shifts + 1, bounded_numbers(meta, "shifts", n - 1, 2 * MAX_VALUE),
+	squares = counts->squares = least_squares_shape(counts->schema, counts->target, noise);
+	n = squares->n;
+	memcpy(squares->shifts + 1, bounded_numbers(meta, "shifts", n - 1, 2 * MAX_VALUE),
 		   (n - 1) * sizeof(double));
 	packed = bounded_numbers(meta, "factor", (int64) n * (n + 1) / 2, 2 * MAX_FACTOR);
 	for (int i = 0; i < n; packed += n - i, i++)
 	{
 		if (packed[0] < 0 || (i == 0 && (packed[0] > 0) != (counts->totals.rows > 0)))
 			bad_value("\"factor\" in its meta is not the factor of any rows");
-		memcpy(design->factor + (size_t) i * n + i, packed, (n - i) * sizeof(double));
+		memcpy(squares->factor + (size_t) i * n + i, packed, (n - i) * sizeof(double));
 	}
-	design->log_noise = meta_number(meta, "log_noise", -1e100, 1e100, 0, "model");
+	squares->log_noise = meta_number(meta, "log_noise", -1e100, 1e100, 0, "model");
 }
 
 /* The options that it was learnt with. */
-Doc *
+Json *
 regression_given(const Model *model)
 {
-	Doc *options = doc_object();
+	Json *options = json_new_object();
 
 	for (const OptionSpec *spec = regression_options; spec->name != NULL; spec++)
 	{
-		if (doc_get(model->meta, spec->name) == NULL)
+		if (json_get(model->meta, spec->name) == NULL)
 			bad_value("its meta has no \"%s\"", spec->name);
-		if (!doc_lists(doc_get(model->meta, "learnt"), spec->name))
-			doc_add(options, spec->name, doc_get(model->meta, spec->name));
+		if (!json_lists(json_get(model->meta, "learnt"), spec->name))
+			json_add(options, spec->name, json_get(model->meta, spec->name));
 	}
 	options_check(options, OPTION_LISTS(regression_options));
 	return options;
 }
 
-static const Design *
+static const LeastSquares *
 stored_design(const Model *model)
 {
-	CountPlan plan = count_plan(GATHER_DESIGN, regression_given(model));
+	CountPlan plan = count_plan(GATHER_LEAST_SQUARES, regression_given(model));
 	Counts *counts = counts_of_model(model);
 
 	if (model->totals.rows == 0)
 		bad_value("it has no rows");
-	design_load(counts, model->meta, &plan);
-	return counts->design;
+	least_squares_load(counts, model->meta, &plan);
+	return counts->squares;
 }
 
 void
@@ -121,9 +121,9 @@ check_regression(const Model *model)
 Regression *
 regression_of(const Model *model)
 {
-	const Design *design = stored_design(model);
-	Regression *regression = regression_create(model, design, regression_given(model));
-	double sd = design->noise >= 0 ? 1 : option_number(model->meta, "noise_sd", 1);
+	const LeastSquares *squares = stored_design(model);
+	Regression *regression = regression_create(model, squares, regression_given(model));
+	double sd = squares->noise >= 0 ? 1 : option_number(model->meta, "noise_sd", 1);
 
 	regression_solve(regression, option_number(model->meta, "prior_precision", 1), sd * sd);
 	return regression;

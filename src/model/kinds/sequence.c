@@ -35,7 +35,7 @@ build(const char *kind, const Table *tables, int n_hidden, const Variable *steps
 			schema_add_as(schema, steps, tables[v].name, step_kind(steps->kind));
 		model_add(model, family_create(schema, v, (int[]){0, 1}, tables[v].n_parents, false));
 	}
-	doc_set(model->meta, "steps", doc_string(steps->name));
+	json_set(model->meta, "steps", json_string(steps->name));
 	return model;
 }
 
@@ -93,7 +93,7 @@ sequence_row_schema(const Model *model)
 
 /* In either kind of model, "step" and "next_step" both ask for the step after the evidence. */
 int
-sequence_target(const Model *model, const Doc *options)
+sequence_target(const Model *model, const Json *options)
 {
 	const char *name = option_text(options, "target", NULL);
 
@@ -155,6 +155,6 @@ check_sequence_shape(const Model *model)
 	check_same_states(node_variable(model, nodes.first), node_variable(model, nodes.moves));
 	if (step_variable(model)->hidden)
 		bad_value("\"step\" cannot be hidden");
-	meta_field(model->meta, "steps", DOC_STRING, "model");
+	meta_field(model->meta, "steps", JSON_STRING, "model");
 	meta_number(model->meta, "observations", 0, 1e100, 0, "model");
 }

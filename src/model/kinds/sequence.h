@@ -33,7 +33,7 @@ extern Model *markov_mixture_model(const Variable *steps, int k, Totals totals);
 extern SequenceNodes sequence_nodes(const Model *model);
 extern Variable *step_variable(const Model *model);
 extern Schema *sequence_row_schema(const Model *model); /* the one variable of its evidence */
-extern int sequence_target(const Model *model, const Doc *options);
+extern int sequence_target(const Model *model, const Json *options);
 
 /* For a loaded model of any kind. */
 extern void check_sequence_shape(const Model *model);

@@ -58,9 +58,9 @@ check_potential(const Model *model, ModelNode *node)
 }
 
 void
-refuse_potential(const Doc *meta, const char *name)
+refuse_potential(const Json *meta, const char *name)
 {
-	if (doc_get(meta, "potential") != NULL)
+	if (json_get(meta, "potential") != NULL)
 		unsupported(errmsg("the node \"%s\" is a potential of a Markov network, not a table", name),
 					errhint("Keep it in a model of kind \"markov_network\"."));
 }
@@ -136,28 +136,28 @@ undirected_parameters(const Model *model)
 }
 
 /* As the learner takes them. A variable in no clique is a clique of its own. */
-Doc *
+Json *
 undirected_cliques(const Model *model)
 {
 	const char *const *names = model->schema->names.words;
 	bool *listed = new_array(bool, model->schema->n);
-	Doc *cliques = doc_array();
+	Json *cliques = json_new_array();
 
 	for (int i = model->schema->n; i < model->n_nodes; i++)
 	{
 		const Family *family = model->nodes[i]->family;
-		Doc *clique = doc_array();
+		Json *clique = json_new_array();
 
 		for (int m = 0; m <= family->n_parents; m++)
 		{
-			doc_append(clique, doc_string(names[clique_member(family, m)]));
+			json_append(clique, json_string(names[clique_member(family, m)]));
 			listed[clique_member(family, m)] = true;
 		}
-		doc_append(cliques, clique);
+		json_append(cliques, clique);
 	}
 	for (int v = 0; v < model->schema->n; v++)
 		if (!listed[v])
-			doc_append(cliques, doc_strings(&names[v], 1));
+			json_append(cliques, json_strings(&names[v], 1));
 	return cliques;
 }
 

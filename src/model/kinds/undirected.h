@@ -25,10 +25,10 @@ clique_member(const Family *family, int index)
 extern void check_potential(const Model *model, ModelNode *node);
 
 /* For a node that is to be read as a table. */
-extern void refuse_potential(const Doc *meta, const char *name);
+extern void refuse_potential(const Json *meta, const char *name);
 
 extern double undirected_parameters(const Model *model);
-extern Doc *undirected_cliques(const Model *model);
+extern Json *undirected_cliques(const Model *model);
 extern Edge *undirected_edges(const Model *model, int *n);
 extern bool *undirected_connected(const Model *model, const bool *sources, const bool *given);
 

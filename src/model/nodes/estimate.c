@@ -18,12 +18,12 @@ const OptionSpec prior_options[] = {
 
 /* Reads options, or a model's meta, which also records what "auto" chose. */
 Prior
-prior_of(const Doc *options, Prior otherwise)
+prior_of(const Json *options, Prior otherwise)
 {
-	const char *key = doc_get(options, "ess") != NULL ? "ess" : "alpha";
+	const char *key = json_get(options, "ess") != NULL ? "ess" : "alpha";
 
 	options_exclusive(options, "alpha", "ess");
-	if (doc_get(options, key) == NULL)
+	if (json_get(options, key) == NULL)
 		return otherwise;
 	return (Prior){key[0] == 'e', option_number(options, key, option_number(options, "chosen", 1)),
 				   option_is(options, key, "auto")};
@@ -49,10 +49,10 @@ prior_alpha(const Model *model, Prior prior, const ModelNode *node)
 void
 model_set_prior(Model *model, Prior prior)
 {
-	doc_set(model->meta, prior.spread ? "ess" : "alpha",
-			prior.automatic ? doc_string("auto") : doc_number(prior.count));
+	json_set(model->meta, prior.spread ? "ess" : "alpha",
+			 prior.automatic ? json_string("auto") : json_number(prior.count));
 	if (prior.automatic)
-		doc_set(model->meta, "chosen", doc_number(prior.count));
+		json_set(model->meta, "chosen", json_number(prior.count));
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		ModelNode *node = model->nodes[i];
@@ -210,5 +210,5 @@ model_estimate(Model *model, Prior prior)
 		node_estimate(model->nodes[i], model->schema);
 		log_likelihood += node_log_likelihood(model->nodes[i]);
 	}
-	doc_set(model->meta, "log_likelihood", doc_number(log_likelihood));
+	json_set(model->meta, "log_likelihood", json_number(log_likelihood));
 }

@@ -13,10 +13,10 @@
 #define MAX_COEFFICIENT 1e200
 
 /* NULL if the key is absent. */
-const Doc *
-meta_field(const Doc *meta, const char *key, DocKind kind, const char *owner)
+const Json *
+meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner)
 {
-	const Doc *field = doc_get(meta, key);
+	const Json *field = json_get(meta, key);
 
 	if (field != NULL && field->kind != kind)
 		bad_value("\"%s\" in the meta of \"%s\" has the wrong type", key, owner);
@@ -24,10 +24,10 @@ meta_field(const Doc *meta, const char *key, DocKind kind, const char *owner)
 }
 
 double
-meta_number(const Doc *meta, const char *key, double low, double high, double otherwise,
+meta_number(const Json *meta, const char *key, double low, double high, double otherwise,
 			const char *owner)
 {
-	const Doc *field = meta_field(meta, key, DOC_NUMBER, owner);
+	const Json *field = meta_field(meta, key, JSON_NUMBER, owner);
 
 	if (field != NULL && !(field->number >= low && field->number <= high))
 		bad_value("\"%s\" in the meta of \"%s\" is out of range", key, owner);
@@ -36,9 +36,9 @@ meta_number(const Doc *meta, const char *key, double low, double high, double ot
 
 /* An array of finite numbers, of length n unless n is -1; NULL if the key is absent. */
 double *
-meta_numbers(const Doc *meta, const char *key, int64 n, const char *owner)
+meta_numbers(const Json *meta, const char *key, int64 n, const char *owner)
 {
-	const Doc *field = meta_field(meta, key, DOC_ARRAY, owner);
+	const Json *field = meta_field(meta, key, JSON_ARRAY, owner);
 	double *numbers;
 
 	if (field == NULL)
@@ -49,7 +49,7 @@ meta_numbers(const Doc *meta, const char *key, int64 n, const char *owner)
 	for (int i = 0; i < field->n; i++)
 	{
 		numbers[i] = field->items[i]->number;
-		if (field->items[i]->kind != DOC_NUMBER || !isfinite(numbers[i]))
+		if (field->items[i]->kind != JSON_NUMBER || !isfinite(numbers[i]))
 			bad_value("\"%s\" in the meta of \"%s\" must hold numbers", key, owner);
 	}
 	return numbers;

@@ -20,12 +20,12 @@ static const char *const node_keys[] = {
 static const char *const model_keys[] = {"rows",		   "weighting", "weight",
 										 "weight_squares", "json_rows", NULL};
 
-static Doc *
-other_keys(const Doc *meta, const char *const *keys, const char *owner)
+static Json *
+other_keys(const Json *meta, const char *const *keys, const char *owner)
 {
-	Doc *others = doc_object();
+	Json *others = json_new_object();
 
-	if (meta != NULL && meta->kind != DOC_OBJECT)
+	if (meta != NULL && meta->kind != JSON_OBJECT)
 		bad_value("the meta of \"%s\" is not an object", owner);
 	for (int i = 0; meta != NULL && i < meta->n; i++)
 	{
@@ -34,32 +34,32 @@ other_keys(const Doc *meta, const char *const *keys, const char *owner)
 		while (*key != NULL && strcmp(*key, meta->keys[i]) != 0)
 			key++;
 		if (*key == NULL)
-			doc_add(others, meta->keys[i], meta->items[i]);
+			json_add(others, meta->keys[i], meta->items[i]);
 	}
 	return others;
 }
 
 static bool
-meta_flag(const Doc *meta, const char *key, const char *owner)
+meta_flag(const Json *meta, const char *key, const char *owner)
 {
-	return meta_field(meta, key, DOC_BOOL, owner) != NULL && option_bool(meta, key, false);
+	return meta_field(meta, key, JSON_BOOL, owner) != NULL && option_bool(meta, key, false);
 }
 
 static int
-meta_choice(const Doc *meta, const char *key, const char *const *names, int n, const char *owner)
+meta_choice(const Json *meta, const char *key, const char *const *names, int n, const char *owner)
 {
-	const Doc *field = meta_field(meta, key, DOC_STRING, owner);
+	const Json *field = meta_field(meta, key, JSON_STRING, owner);
 
 	return field != NULL ? name_position(field->text, names, n, key) : 0;
 }
 
 static void
-load_cuts(Variable *var, const Doc *meta)
+load_cuts(Variable *var, const Json *meta)
 {
 	var->cuts = meta_numbers(meta, "cuts", -1, var->name);
 	if (var->cuts == NULL)
 		return;
-	var->n_cuts = doc_get(meta, "cuts")->n;
+	var->n_cuts = json_get(meta, "cuts")->n;
 	if (var->kind != VAR_CATEGORICAL || var->order != ORDER_DECLARED ||
 		var->n_states <= var->n_cuts)
 		bad_value("the cut points of \"%s\" do not match its states", var->name);
@@ -72,8 +72,8 @@ static void
 load_variable(Schema *schema, const StoredNode *stored)
 {
 	const char *name = stored->name;
-	const Doc *meta = stored->meta;
-	const Doc *missing = meta_field(meta, "missing", DOC_ARRAY, name);
+	const Json *meta = stored->meta;
+	const Json *missing = meta_field(meta, "missing", JSON_ARRAY, name);
 	Variable *var = schema_add(
 		schema, name, name_position(stored->kind, kind_names, N_VAR_KINDS, "kind of node"));
 
@@ -85,7 +85,7 @@ load_variable(Schema *schema, const StoredNode *stored)
 	var->truncated = meta_flag(meta, "truncated", name);
 	for (int i = 0; missing != NULL && i < missing->n; i++)
 	{
-		if (missing->items[i]->kind != DOC_STRING)
+		if (missing->items[i]->kind != JSON_STRING)
 			bad_value("the missing codes of \"%s\" must be strings", name);
 		variable_add_missing(var, missing->items[i]->text);
 	}
@@ -140,7 +140,7 @@ static void
 load_node(Model *model, const StoredNode *stored, bool with_params)
 {
 	const char *name = stored->name;
-	const Doc *when = meta_field(stored->meta, "when", DOC_STRING, name);
+	const Json *when = meta_field(stored->meta, "when", JSON_STRING, name);
 	Family *family = load_shape(model->schema, stored);
 	ModelNode *node = model_add(model, family);
 
@@ -191,7 +191,7 @@ load_ties(Model *model, const Stored *stored)
 
 		if (leader < 0)
 			continue;
-		if (doc_get(stored->nodes[leader].meta, "tied_to") != NULL ||
+		if (json_get(stored->nodes[leader].meta, "tied_to") != NULL ||
 			!nodes_are_alike(node, model->nodes[leader]) ||
 			(node->family->counts == NULL) != (model->nodes[leader]->family->counts == NULL))
 			bad_value("\"%s\" cannot be tied to \"%s\"", stored->nodes[i].name,
@@ -202,7 +202,7 @@ load_ties(Model *model, const Stored *stored)
 }
 
 static Totals
-load_totals(const Doc *meta)
+load_totals(const Json *meta)
 {
 	Totals totals = {.weighting =
 						 meta_choice(meta, "weighting", weighting_names, N_WEIGHTINGS, "model"),
@@ -217,13 +217,13 @@ load_totals(const Doc *meta)
 
 /* What a model says of its fit. */
 static void
-check_fit(const Doc *meta)
+check_fit(const Json *meta)
 {
 	static const char *const tallies[] = {"iterations", "starts", "starts_at_best"};
 	static const char *const figures[] = {"log_likelihood", "log_evidence", "entropy"};
-	const char *prior = doc_get(meta, "ess") != NULL ? "ess" : "alpha";
+	const char *prior = json_get(meta, "ess") != NULL ? "ess" : "alpha";
 
-	if (doc_get(meta, "alpha") != NULL && doc_get(meta, "ess") != NULL)
+	if (json_get(meta, "alpha") != NULL && json_get(meta, "ess") != NULL)
 		bad_value("its meta has both \"alpha\" and \"ess\"");
 	meta_number(meta, option_is(meta, prior, "auto") ? "chosen" : prior, 0, 1e15, 0, "model");
 	for (size_t i = 0; i < lengthof(tallies); i++)

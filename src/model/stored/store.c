@@ -4,10 +4,10 @@
 #include "model/stored/stored.h"
 
 static void
-set_flag(Doc *meta, const char *key, bool flag)
+set_flag(Json *meta, const char *key, bool flag)
 {
 	if (flag)
-		doc_set(meta, key, doc_bool(true));
+		json_set(meta, key, json_bool(true));
 }
 
 static bool
@@ -22,20 +22,20 @@ margin_follows_from_counts(const Variable *var, const Family *family)
 }
 
 static void
-describe_variable(Doc *meta, const Variable *var, const Family *family)
+describe_variable(Json *meta, const Variable *var, const Family *family)
 {
 	if (var->order != ORDER_TEXT)
-		doc_set(meta, "order", doc_string(order_names[var->order]));
+		json_set(meta, "order", json_string(order_names[var->order]));
 	set_flag(meta, "normalize", var->normalize);
 	set_flag(meta, "missing_as_state", var->missing_as_state);
 	set_flag(meta, "hidden", var->hidden);
 	set_flag(meta, "truncated", var->truncated);
 	if (var->n_missing > 0)
-		doc_set(meta, "missing", doc_strings(var->missing, var->n_missing));
+		json_set(meta, "missing", json_strings(var->missing, var->n_missing));
 	if (var->cuts != NULL)
-		doc_set(meta, "cuts", doc_numbers(var->cuts, var->n_cuts));
+		json_set(meta, "cuts", json_numbers(var->cuts, var->n_cuts));
 	if (var->margin != NULL && !margin_follows_from_counts(var, family))
-		doc_set(meta, "margin", doc_numbers(var->margin, margin_width(var)));
+		json_set(meta, "margin", json_numbers(var->margin, margin_width(var)));
 }
 
 static StoredNode
@@ -44,7 +44,7 @@ store_node(const Model *model, int index)
 	const ModelNode *node = model->nodes[index];
 	const Family *family = node->family;
 	const Variable *var = node_variable(model, node);
-	Doc *meta = doc_copy(node->meta);
+	Json *meta = json_copy(node->meta);
 	StoredNode stored = {.name = var->name, .kind = kind_names[var->kind], .meta = meta};
 
 	stored.parents = (Strings){family->n_parents, new_array(const char *, family->n_parents)};
@@ -62,18 +62,18 @@ store_node(const Model *model, int index)
 		describe_variable(meta, var, family);
 	}
 	if (node->alpha > 0)
-		doc_set(meta, "alpha", doc_number(node->alpha));
+		json_set(meta, "alpha", json_number(node->alpha));
 	set_flag(meta, "fixed", node->fixed);
 	if (node->tied_to >= 0)
-		doc_set(meta, "tied_to", doc_string(model->schema->vars[node->tied_to]->name));
+		json_set(meta, "tied_to", json_string(model->schema->vars[node->tied_to]->name));
 	if (node->variance > 0)
-		doc_set(meta, "variance", doc_number(node->variance));
+		json_set(meta, "variance", json_number(node->variance));
 	if (node->pooled > 0)
-		doc_set(meta, "pooled", doc_number(node->pooled));
+		json_set(meta, "pooled", json_number(node->pooled));
 	if (node->when >= 0)
-		doc_set(meta, "when", doc_string(model->schema->vars[model->target]->states[node->when]));
+		json_set(meta, "when", json_string(model->schema->vars[model->target]->states[node->when]));
 	if (family->base != NULL)
-		doc_set(meta, "base", doc_numbers(family->base, family->n_configs));
+		json_set(meta, "base", json_numbers(family->base, family->n_configs));
 	return stored;
 }
 
@@ -81,7 +81,7 @@ Stored *
 model_store(const Model *model)
 {
 	Stored *stored = new_object(Stored);
-	Doc *meta = doc_copy(model->meta);
+	Json *meta = json_copy(model->meta);
 
 	stored->format = STORED_FORMAT;
 	stored->kind = model->kind;
@@ -92,12 +92,12 @@ model_store(const Model *model)
 		stored->nodes[i] = store_node(model, i);
 
 	if (model->totals.rows > 0)
-		doc_set(meta, "rows", doc_number(model->totals.rows));
+		json_set(meta, "rows", json_number(model->totals.rows));
 	if (model->totals.weighting != WEIGHTING_NONE)
 	{
-		doc_set(meta, "weighting", doc_string(weighting_names[model->totals.weighting]));
-		doc_set(meta, "weight", doc_number(model->totals.weight));
-		doc_set(meta, "weight_squares", doc_number(model->totals.squares));
+		json_set(meta, "weighting", json_string(weighting_names[model->totals.weighting]));
+		json_set(meta, "weight", json_number(model->totals.weight));
+		json_set(meta, "weight_squares", json_number(model->totals.squares));
 	}
 	set_flag(meta, "json_rows", model->schema->from_json);
 	stored->meta = meta;
@@ -105,13 +105,13 @@ model_store(const Model *model)
 }
 
 Stored *
-counts_store(const Counts *counts, const Doc *meta)
+counts_store(const Counts *counts, const Json *meta)
 {
 	Model *model = model_of_counts(NULL, counts);
 	const Pairs *pairs = counts->pairs;
 	Stored *stored;
 
-	model->meta = doc_copy(meta);
+	model->meta = json_copy(meta);
 	stored = model_store(model);
 	if (pairs != NULL)
 	{

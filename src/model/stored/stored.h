@@ -29,7 +29,7 @@ typedef struct StoredNode
 	Strings parents;
 	Numbers params;
 	Numbers counts;
-	const Doc *meta;
+	const Json *meta;
 } StoredNode;
 
 /* A bayes.model, or a bayes.counts, which has no kind or parameters but has pairs. */
@@ -42,20 +42,20 @@ typedef struct Stored
 	StoredNode *nodes;
 	Numbers pairs;
 	Numbers pair_rows;
-	const Doc *meta;
+	const Json *meta;
 } Stored;
 
 extern Stored *model_store(const Model *model);
-extern Stored *counts_store(const Counts *counts, const Doc *meta);
+extern Stored *counts_store(const Counts *counts, const Json *meta);
 extern Model *model_load(const Stored *stored);
 extern Counts *counts_load(const Stored *stored, bool with_pairs);
-extern StoredNode node_from_doc(const Doc *node);
+extern StoredNode node_from_json(const Json *node);
 
 /* checks.c */
-extern const Doc *meta_field(const Doc *meta, const char *key, DocKind kind, const char *owner);
-extern double meta_number(const Doc *meta, const char *key, double low, double high,
+extern const Json *meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner);
+extern double meta_number(const Json *meta, const char *key, double low, double high,
 						  double otherwise, const char *owner);
-extern double *meta_numbers(const Doc *meta, const char *key, int64 n, const char *owner);
+extern double *meta_numbers(const Json *meta, const char *key, int64 n, const char *owner);
 extern int name_position(const char *name, const char *const *names, int n, const char *what);
 extern void check_length(Numbers numbers, int64 expected, const char *what, const char *owner);
 extern void check_weights(const double *weights, int64 n, const char *owner);

@@ -8,7 +8,7 @@
  * enough that no sum of them is ever rounded. A weight that cannot be split so is a stray, and its
  * row is counted in full.
  */
-#include "data/pairs/pair_backlog.h"
+#include "data/pairs/sparse_grid.h"
 
 /* The rows between two settlements, and the bits of a double that this leaves for each part. */
 #define MAX_ROWS 65536
@@ -25,7 +25,7 @@
 /* The time to settle one cell of the full grid, in units of one increment. */
 #define SETTLING_COST 10
 
-struct PairBacklog
+struct SparseGrid
 {
 	PairGrid *full;
 	double rows_seen;
@@ -40,19 +40,19 @@ struct PairBacklog
 };
 
 /* How a batch differs from some usual values. */
-typedef struct Survey
+typedef struct Departures
 {
 	double unusual; /* cells in the average row */
 	bool *has_gaps; /* for each variable */
-} Survey;
+} Departures;
 
-PairBacklog *
-pair_backlog_create(PairGrid *full)
+SparseGrid *
+sparse_grid_create(PairGrid *full)
 {
-	PairBacklog *backlog = new_object(PairBacklog);
+	SparseGrid *sparse = new_object(SparseGrid);
 
-	backlog->full = full;
-	return backlog;
+	sparse->full = full;
+	return sparse;
 }
 
 /* One part of the backlog's triangle, and the triangle that it is added to. */
@@ -130,15 +130,15 @@ settle_table(const Settlement *settlement, Side a, Side b)
 }
 
 static void
-settle_triangle(PairBacklog *backlog, const Side *sides, int n_sides, int class, int layer)
+settle_triangle(SparseGrid *sparse, const Side *sides, int n_sides, int class, int layer)
 {
-	const Triangle *from = &backlog->grid.triangles[class * backlog->grid.layers + layer];
-	int parts = layer_parts(&backlog->grid, layer);
+	const Triangle *from = &sparse->grid.triangles[class * sparse->grid.layers + layer];
+	int parts = layer_parts(&sparse->grid, layer);
 	double *into;
 
 	if (from->cells == NULL)
 		return;
-	into = pair_grid_triangle(backlog->full, class, layer)->cells;
+	into = pair_grid_triangle(sparse->full, class, layer)->cells;
 	for (int first = 0; first < n_sides; first += PAIR_TILE)
 		for (int b = first; b < n_sides; b++)
 			for (int part = 0; part < parts; part++)
@@ -153,9 +153,9 @@ settle_triangle(PairBacklog *backlog, const Side *sides, int n_sides, int class,
 }
 
 void
-pair_backlog_settle(PairBacklog *backlog)
+sparse_grid_settle(SparseGrid *sparse)
 {
-	PairGrid *grid = &backlog->grid;
+	PairGrid *grid = &sparse->grid;
 	Side *sides;
 	int n_sides = 0;
 
@@ -164,16 +164,16 @@ pair_backlog_settle(PairBacklog *backlog)
 	sides = new_array_in(grid->context, Side, grid->n_vars);
 	for (int v = 0; v < grid->n_vars; v++)
 	{
-		const Slots *into = &backlog->full->slots[v];
+		const Slots *into = &sparse->full->slots[v];
 
 		if (grid->slots[v].n > 0)
-			sides[n_sides++] = (Side){&grid->slots[v], into, slot_of(into, backlog->usual[v])};
+			sides[n_sides++] = (Side){&grid->slots[v], into, slot_of(into, sparse->usual[v])};
 	}
 	for (int c = 0; c < grid->n_classes; c++)
 		for (int layer = 0; layer < grid->layers; layer++)
-			settle_triangle(backlog, sides, n_sides, c, layer);
+			settle_triangle(sparse, sides, n_sides, c, layer);
 	MemoryContextDelete(grid->context);
-	*backlog = (PairBacklog){backlog->full, backlog->rows_seen};
+	*sparse = (SparseGrid){sparse->full, sparse->rows_seen};
 }
 
 static double
@@ -205,10 +205,10 @@ usual_values(const PairGrid *full, const Batch *batch)
 	return usual;
 }
 
-static Survey
+static Departures
 survey_batch(const PairGrid *full, const Batch *batch, const int *usual)
 {
-	Survey survey = {0, new_array(bool, full->n_vars)};
+	Departures survey = {0, new_array(bool, full->n_vars)};
 
 	for (int v = 0; v < full->n_vars; v++)
 	{
@@ -245,15 +245,15 @@ coarse_unit(const Batch *batch)
  * With weights the choice ignores the kernel, which therefore cannot change how sums are rounded.
  */
 static bool
-start(PairBacklog *backlog, const Batch *batch)
+start(SparseGrid *sparse, const Batch *batch)
 {
-	PairGrid *full = backlog->full;
+	PairGrid *full = sparse->full;
 	int columns = pair_grid_columns(full);
 	int rows = Max(batch->n_rows / full->n_classes, 1);
 	double row_cost = pair_grid_cost(full, rows, columns, full->layers == 1) / rows;
-	double ahead = batch_is_full(batch) ? fmin(backlog->rows_seen, MAX_ROWS) : batch->n_rows;
+	double ahead = batch_is_full(batch) ? fmin(sparse->rows_seen, MAX_ROWS) : batch->n_rows;
 	int *usual;
-	Survey survey;
+	Departures survey;
 
 	if (batch->n_rows < MIN_VOTERS || ahead * row_cost <= settling_cost(full))
 		return false;
@@ -261,21 +261,20 @@ start(PairBacklog *backlog, const Batch *batch)
 	survey = survey_batch(full, batch, usual);
 	if (survey.unusual > 0.75 * columns)
 		return false;
-	backlog->grid =
+	sparse->grid =
 		(PairGrid){memory_context(full->context), full->layers, full->layers > 1 ? MAX_PARTS : 1};
-	reserve_array(backlog->grid.context, int, backlog->usual, backlog->usual_capacity,
-				  full->n_vars);
-	memcpy(backlog->usual, usual, full->n_vars * sizeof(int));
-	pair_grid_resize(&backlog->grid, full->n_vars, full->n_classes);
-	backlog->unit = coarse_unit(batch);
+	reserve_array(sparse->grid.context, int, sparse->usual, sparse->usual_capacity, full->n_vars);
+	memcpy(sparse->usual, usual, full->n_vars * sizeof(int));
+	pair_grid_resize(&sparse->grid, full->n_vars, full->n_classes);
+	sparse->unit = coarse_unit(batch);
 	return true;
 }
 
 /* Whether other usual values would save more on this batch alone than settling costs. */
 static bool
-is_stale(const PairBacklog *backlog, const Batch *batch, double unusual)
+is_stale(const SparseGrid *sparse, const Batch *batch, double unusual)
 {
-	const PairGrid *full = backlog->full;
+	const PairGrid *full = sparse->full;
 	double cost = pair_grid_cost(full, batch->n_rows, unusual, false);
 	double fewest;
 
@@ -288,21 +287,21 @@ is_stale(const PairBacklog *backlog, const Batch *batch, double unusual)
 
 /* Surveys the batch, and gives slots to its values. A late variable was a gap in earlier rows. */
 static double
-make_room(PairBacklog *backlog, const Batch *batch)
+make_room(SparseGrid *sparse, const Batch *batch)
 {
-	const PairGrid *full = backlog->full;
-	PairGrid *grid = &backlog->grid;
-	Survey survey;
+	const PairGrid *full = sparse->full;
+	PairGrid *grid = &sparse->grid;
+	Departures survey;
 
-	reserve_array(grid->context, int, backlog->usual, backlog->usual_capacity, full->n_vars);
+	reserve_array(grid->context, int, sparse->usual, sparse->usual_capacity, full->n_vars);
 	for (int v = grid->n_vars; v < full->n_vars; v++)
-		backlog->usual[v] = UNKNOWN;
-	survey = survey_batch(full, batch, backlog->usual);
+		sparse->usual[v] = UNKNOWN;
+	survey = survey_batch(full, batch, sparse->usual);
 	pair_grid_resize(grid, full->n_vars, full->n_classes);
 	for (int v = 0; v < full->n_vars; v++)
 	{
-		pair_grid_add_states(grid, v, full->slots[v].n, backlog->usual[v]);
-		if (survey.has_gaps[v] && backlog->usual[v] != UNKNOWN)
+		pair_grid_add_states(grid, v, full->slots[v].n, sparse->usual[v]);
+		if (survey.has_gaps[v] && sparse->usual[v] != UNKNOWN)
 			pair_grid_add_gap(grid, v);
 	}
 	return survey.unusual;
@@ -329,9 +328,9 @@ split_weight(double weight, double unit, double *parts)
 }
 
 static void
-count_weights(PairBacklog *backlog, const ClassRows *groups, double unusual)
+count_weights(SparseGrid *sparse, const ClassRows *groups, double unusual)
 {
-	PairGrid *full = backlog->full;
+	PairGrid *full = sparse->full;
 	const Batch *batch = groups->batch;
 	double *parts = new_array(double, (int64) MAX_PARTS * batch->n_rows);
 	ClassRows strays = {batch, new_array(int, full->n_classes + 1)};
@@ -344,14 +343,14 @@ count_weights(PairBacklog *backlog, const ClassRows *groups, double unusual)
 		{
 			int r = groups->rows[i];
 
-			if (!split_weight(batch->weights[r], backlog->unit, parts + (size_t) MAX_PARTS * r))
+			if (!split_weight(batch->weights[r], sparse->unit, parts + (size_t) MAX_PARTS * r))
 				strays.rows[n++] = r;
 		}
 		strays.starts[c + 1] = n;
 	}
-	pair_grid_count(&backlog->grid, groups, 0, parts, unusual);
+	pair_grid_count(&sparse->grid, groups, 0, parts, unusual);
 	pair_grid_count(full, &strays, 0, batch->weights, columns);
-	backlog->wasted += pair_grid_cost(full, n, columns, false);
+	sparse->wasted += pair_grid_cost(full, n, columns, false);
 }
 
 static double
@@ -362,39 +361,39 @@ bytes_needed(const PairGrid *grid)
 }
 
 bool
-pair_backlog_count(PairBacklog *backlog, const ClassRows *groups, double spare)
+sparse_grid_count(SparseGrid *sparse, const ClassRows *groups, double spare)
 {
-	PairGrid *full = backlog->full;
-	PairGrid *grid = &backlog->grid;
+	PairGrid *full = sparse->full;
+	PairGrid *grid = &sparse->grid;
 	const Batch *batch = groups->batch;
 	double unusual = 0;
 
-	backlog->rows_seen += batch->n_rows;
-	if (backlog->rows + batch->n_rows > MAX_ROWS || backlog->wasted > settling_cost(full))
-		pair_backlog_settle(backlog);
+	sparse->rows_seen += batch->n_rows;
+	if (sparse->rows + batch->n_rows > MAX_ROWS || sparse->wasted > settling_cost(full))
+		sparse_grid_settle(sparse);
 	if (grid->context != NULL)
 	{
-		unusual = make_room(backlog, batch);
-		if (is_stale(backlog, batch, unusual))
-			pair_backlog_settle(backlog);
+		unusual = make_room(sparse, batch);
+		if (is_stale(sparse, batch, unusual))
+			sparse_grid_settle(sparse);
 	}
 	if (grid->context == NULL)
 	{
-		if (!start(backlog, batch))
+		if (!start(sparse, batch))
 			return false;
-		unusual = make_room(backlog, batch);
+		unusual = make_room(sparse, batch);
 	}
 	if (bytes_needed(grid) > spare)
 	{
-		pair_backlog_settle(backlog);
+		sparse_grid_settle(sparse);
 		return false;
 	}
 
-	backlog->rows += batch->n_rows;
+	sparse->rows += batch->n_rows;
 	pair_grid_count(grid, groups, grid->layers - 1, batch->repeats, unusual);
 	if (grid->layers > 1 && all_ones(batch->weights, batch->n_rows))
 		pair_grid_count(full, groups, 0, batch->weights, pair_grid_columns(full));
 	else if (grid->layers > 1)
-		count_weights(backlog, groups, unusual);
+		count_weights(sparse, groups, unusual);
 	return true;
 }

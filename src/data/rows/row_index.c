@@ -6,7 +6,7 @@
  * slice and into their own. Other families are counted from batches. Whatever does not fit its
  * share of bayes.max_memory is read from the dataset each time.
  */
-#include "data/rows/sample.h"
+#include "data/rows/row_index.h"
 
 #include "math/special.h"
 
@@ -23,7 +23,7 @@ typedef struct SparseColumn
 	Exception *exceptions;
 } SparseColumn;
 
-struct Sample
+struct RowIndex
 {
 	MemoryContext context;
 	Dataset *dataset;
@@ -43,16 +43,16 @@ share_of_memory(void)
 
 /* Counts each column's exceptions, and lists them if there is an array for them. */
 static void
-find_exceptions(Sample *sample)
+find_exceptions(RowIndex *index)
 {
 	const Batch *batch;
 	int first = 0;
 
-	for (int b = 0; (batch = dataset_batch(sample->dataset, b)) != NULL; b++)
+	for (int b = 0; (batch = dataset_batch(index->dataset, b)) != NULL; b++)
 	{
-		for (int v = 0; v < sample->schema->n; v++)
+		for (int v = 0; v < index->schema->n; v++)
 		{
-			SparseColumn *column = &sample->columns[v];
+			SparseColumn *column = &index->columns[v];
 			const Value *values = batch_column(batch, v);
 
 			for (int r = 0; column->usual != UNKNOWN && r < batch->n_rows; r++)
@@ -62,139 +62,139 @@ find_exceptions(Sample *sample)
 				column->n += values[r].code != column->usual;
 			}
 		}
-		memcpy(sample->weights + first, batch->weights, batch->n_rows * sizeof(double));
+		memcpy(index->weights + first, batch->weights, batch->n_rows * sizeof(double));
 		first += batch->n_rows;
 	}
 }
 
 static void
-keep_sparse_columns(Sample *sample)
+keep_sparse_columns(RowIndex *index)
 {
-	const Schema *schema = sample->schema;
-	double bytes = (double) sample->dataset->n_rows * (sizeof(double) + sizeof(int));
+	const Schema *schema = index->schema;
+	double bytes = (double) index->dataset->n_rows * (sizeof(double) + sizeof(int));
 
 	if (bytes > share_of_memory())
 		return;
-	sample->weights = new_array(double, sample->dataset->n_rows);
-	sample->columns = new_array(SparseColumn, schema->n);
+	index->weights = new_array(double, index->dataset->n_rows);
+	index->columns = new_array(SparseColumn, schema->n);
 	for (int v = 0; v < schema->n; v++)
 	{
 		const Variable *var = schema->vars[v];
 
-		sample->columns[v].usual = var->kind == VAR_CATEGORICAL && var->n_states > 0
-									   ? first_largest(var->margin, var->n_states)
-									   : UNKNOWN;
+		index->columns[v].usual = var->kind == VAR_CATEGORICAL && var->n_states > 0
+									  ? first_largest(var->margin, var->n_states)
+									  : UNKNOWN;
 	}
-	find_exceptions(sample);
+	find_exceptions(index);
 	for (int v = 0; v < schema->n; v++)
-		bytes += (double) sample->columns[v].n * sizeof(Exception);
+		bytes += (double) index->columns[v].n * sizeof(Exception);
 	if (bytes > share_of_memory())
 	{
-		sample->columns = NULL;
+		index->columns = NULL;
 		return;
 	}
 	for (int v = 0; v < schema->n; v++)
 	{
-		sample->columns[v].exceptions = new_array(Exception, sample->columns[v].n + 1);
-		sample->columns[v].n = 0;
+		index->columns[v].exceptions = new_array(Exception, index->columns[v].n + 1);
+		index->columns[v].n = 0;
 	}
-	find_exceptions(sample);
-	sample->places = new_array(int, sample->dataset->n_rows);
+	find_exceptions(index);
+	index->places = new_array(int, index->dataset->n_rows);
 }
 
 static void
-keep_batches(Sample *sample)
+keep_batches(RowIndex *index)
 {
 	MemoryContext context = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Value *row = unknown_row(sample->schema);
+	Value *row = unknown_row(index->schema);
 	const Batch *batch;
 
-	sample->batches = new_array(Batch *, spool_length(sample->dataset->pages) + 1);
-	for (int b = 0; sample->batches != NULL && (batch = dataset_batch(sample->dataset, b)) != NULL;
+	index->batches = new_array(Batch *, spool_length(index->dataset->pages) + 1);
+	for (int b = 0; index->batches != NULL && (batch = dataset_batch(index->dataset, b)) != NULL;
 		 b++)
 	{
-		sample->batches[b] = batch_create(sample->schema, batch->n_rows);
+		index->batches[b] = batch_create(index->schema, batch->n_rows);
 		for (int r = 0; r < batch->n_rows; r++)
 		{
 			batch_row(batch, r, row);
-			batch_append(sample->batches[b], sample->schema, row, batch->weights[r],
+			batch_append(index->batches[b], index->schema, row, batch->weights[r],
 						 batch->repeats[r]);
 		}
 		if ((double) MemoryContextMemAllocated(context, true) > share_of_memory())
-			sample->batches = NULL;
+			index->batches = NULL;
 	}
 	MemoryContextSwitchTo(caller);
-	if (sample->batches == NULL)
+	if (index->batches == NULL)
 		MemoryContextDelete(context);
 }
 
-Sample *
-sample_create(Dataset *dataset)
+RowIndex *
+row_index_create(Dataset *dataset)
 {
-	Sample *sample = new_object(Sample);
+	RowIndex *index = new_object(RowIndex);
 	bool all_categorical = true;
 
-	sample->context = memory_context(CurrentMemoryContext);
-	sample->dataset = dataset;
-	sample->schema = dataset->schema;
-	keep_sparse_columns(sample);
-	for (int v = 0; v < sample->schema->n; v++)
-		all_categorical &= sample->schema->vars[v]->kind == VAR_CATEGORICAL;
+	index->context = memory_context(CurrentMemoryContext);
+	index->dataset = dataset;
+	index->schema = dataset->schema;
+	keep_sparse_columns(index);
+	for (int v = 0; v < index->schema->n; v++)
+		all_categorical &= index->schema->vars[v]->kind == VAR_CATEGORICAL;
 	if (!all_categorical)
-		keep_batches(sample);
-	return sample;
+		keep_batches(index);
+	return index;
 }
 
 static void
-count_core(Sample *sample, int var, const int *parents, int n_parents)
+count_core(RowIndex *index, int var, const int *parents, int n_parents)
 {
-	MemoryContext caller = MemoryContextSwitchTo(sample->context);
-	int64 n_rows = sample->dataset->n_rows;
-	int *places = sample->places;
+	MemoryContext caller = MemoryContextSwitchTo(index->context);
+	int64 n_rows = index->dataset->n_rows;
+	int *places = index->places;
 	int usual_place = 0;
 	int stride = 1;
 
-	MemoryContextReset(sample->context);
-	sample->core = family_create(sample->schema, var, parents, n_parents, false);
+	MemoryContextReset(index->context);
+	index->core = family_create(index->schema, var, parents, n_parents, false);
 	MemoryContextSwitchTo(caller);
 	memset(places, 0, n_rows * sizeof(int));
 	for (int p = n_parents; p >= 0; p--)
 	{
 		int member = p == n_parents ? var : parents[p];
-		SparseColumn column = sample->columns[member];
+		SparseColumn column = index->columns[member];
 
 		for (int i = 0; i < column.n; i++)
 			places[column.exceptions[i].row] += (column.exceptions[i].code - column.usual) * stride;
 		usual_place += column.usual * stride;
-		stride *= sample->schema->vars[member]->n_states;
+		stride *= index->schema->vars[member]->n_states;
 	}
 	for (int64 r = 0; r < n_rows; r++)
-		sample->core->counts[places[r] += usual_place] += sample->weights[r];
+		index->core->counts[places[r] += usual_place] += index->weights[r];
 }
 
 static void
-count_sparsely(Sample *sample, Family *family)
+count_sparsely(RowIndex *index, Family *family)
 {
-	SparseColumn column = sample->columns[family->parents[0]];
-	const Family *core = sample->core;
+	SparseColumn column = index->columns[family->parents[0]];
+	const Family *core = index->core;
 	int n_others = family->n_parents - 1;
 	int64 size = family_cells(family) / family->sizes[0];
 	double *usual = family->counts + column.usual * size;
 
 	if (core == NULL || core->var != family->var || core->n_parents != n_others ||
 		memcmp(core->parents, family->parents + 1, n_others * sizeof(int)) != 0)
-		count_core(sample, family->var, family->parents + 1, n_others);
+		count_core(index, family->var, family->parents + 1, n_others);
 	for (int i = 0; i < column.n; i++)
 	{
 		Exception exception = column.exceptions[i];
 
-		family->counts[exception.code * size + sample->places[exception.row]] +=
-			sample->weights[exception.row];
+		family->counts[exception.code * size + index->places[exception.row]] +=
+			index->weights[exception.row];
 	}
 	for (int64 cell = 0; cell < size; cell++)
 	{
-		double left = sample->core->counts[cell];
+		double left = index->core->counts[cell];
 
 		for (int state = 0; state < family->sizes[0]; state++)
 			left -= family->counts[state * size + cell];
@@ -203,20 +203,20 @@ count_sparsely(Sample *sample, Family *family)
 }
 
 Family *
-sample_family(Sample *sample, int var, const int *parents, int n_parents)
+row_index_family(RowIndex *index, int var, const int *parents, int n_parents)
 {
-	Family *family = family_create(sample->schema, var, parents, n_parents, false);
+	Family *family = family_create(index->schema, var, parents, n_parents, false);
 
 	CHECK_FOR_INTERRUPTS();
-	if (family->kind == VAR_CATEGORICAL && n_parents > 0 && sample->columns != NULL)
+	if (family->kind == VAR_CATEGORICAL && n_parents > 0 && index->columns != NULL)
 	{
-		count_sparsely(sample, family);
+		count_sparsely(index, family);
 		return family;
 	}
 	for (int b = 0;; b++)
 	{
 		const Batch *batch =
-			sample->batches != NULL ? sample->batches[b] : dataset_batch(sample->dataset, b);
+			index->batches != NULL ? index->batches[b] : dataset_batch(index->dataset, b);
 
 		if (batch == NULL)
 			return family;

@@ -1,13 +1,13 @@
 /*
  * Approximate draws from the posterior, for networks too wide for exact inference.
  */
-#ifndef BAYES_CHAIN_H
-#define BAYES_CHAIN_H
+#ifndef BAYES_SAMPLER_H
+#define BAYES_SAMPLER_H
 
 #include "infer/exact/engine.h"
 #include "infer/sampling/forward.h"
 
-typedef struct Chain
+typedef struct Sampler
 {
 	const Model *model;
 	const Ancestry *ancestry;
@@ -19,18 +19,18 @@ typedef struct Chain
 	const Question *question;
 	bool *needed;
 	Value *row; /* the present draw; variables that do not bear on the question stay unknown */
-} Chain;
+} Sampler;
 
-extern Chain *chain_create(const Model *model);
-extern void chain_ask(Chain *chain, const Question *question);
+extern Sampler *sampler_create(const Model *model);
+extern void sampler_ask(Sampler *sampler, const Question *question);
 
 /* Likelihood weighting: a fresh draw that keeps the evidence. Returns its log weight. */
-extern double chain_weigh(Chain *chain, Random *random);
+extern double sampler_weigh(Sampler *sampler, Random *random);
 
 /* Gibbs sampling. The start is resampled from weighted draws, and then swept "burn_in" times. */
-extern void chain_start(Chain *chain, int burn_in, Random *random);
-extern void chain_sweep(Chain *chain, Random *random);
-extern void chain_warn_of_zeros(const Chain *chain, Notices *notices);
+extern void sampler_start(Sampler *sampler, int burn_in, Random *random);
+extern void sampler_sweep(Sampler *sampler, Random *random);
+extern void sampler_warn_of_zeros(const Sampler *sampler, Notices *notices);
 
 extern void no_draw_fits(void) __attribute__((noreturn));
 

@@ -5,8 +5,8 @@
  *
  * The ones come first, so the rest of R is the factor of the terms about their means.
  */
-#ifndef BAYES_DESIGN_H
-#define BAYES_DESIGN_H
+#ifndef BAYES_LEAST_SQUARES_H
+#define BAYES_LEAST_SQUARES_H
 
 #include "data/read/batch.h"
 #include "data/schema/recoding.h"
@@ -26,7 +26,7 @@ typedef struct Regressor
 } Regressor;
 
 /* While counting, terms are in order of arrival. Finished, they follow the schema, target last. */
-typedef struct Design
+typedef struct LeastSquares
 {
 	MemoryContext context;
 	int n;
@@ -35,7 +35,7 @@ typedef struct Design
 	double *factor;	  /* n by n */
 	int noise;		  /* the variable that holds each row's standard deviation, or -1 */
 	double log_noise; /* the weighted sum of its logarithm */
-} Design;
+} LeastSquares;
 
 /* The rows that were left out for a gap, and the columns at fault. */
 typedef struct Gaps
@@ -45,19 +45,20 @@ typedef struct Gaps
 } Gaps;
 
 extern double checked_noise(const Schema *schema, int noise, double sd);
-extern Design *design_create(void);
-extern Design *design_shape(const Schema *schema, int target, int noise);
-extern void design_grow(Design *design, const Schema *schema, int target, int noise);
-extern void design_count(Design *design, const Schema *schema, const Batch *batch);
-extern void design_absorb(Design *into, const Design *from, const Recoding *recoding, double scale);
-extern Design *design_finish(const Design *design, int target, const Recoding *recoding,
-							 double scale);
+extern LeastSquares *least_squares_create(void);
+extern LeastSquares *least_squares_shape(const Schema *schema, int target, int noise);
+extern void least_squares_grow(LeastSquares *squares, const Schema *schema, int target, int noise);
+extern void least_squares_count(LeastSquares *squares, const Schema *schema, const Batch *batch);
+extern void least_squares_absorb(LeastSquares *into, const LeastSquares *from,
+								 const Recoding *recoding, double scale);
+extern LeastSquares *least_squares_finish(const LeastSquares *squares, int target,
+										  const Recoding *recoding, double scale);
 
 /* gaps.c */
 extern void gaps_note(Gaps *gaps, const char *column);
 extern void gaps_add(Gaps *into, const Gaps *from);
 extern void gaps_remove(Gaps *gaps, const Schema *schema, Batch *batch);
-extern Doc *gaps_columns(const Gaps *gaps, const Schema *schema);
+extern Json *gaps_columns(const Gaps *gaps, const Schema *schema);
 extern void gaps_report(const Gaps *gaps, const Schema *schema, double used, Notices *notices);
 
 #endif

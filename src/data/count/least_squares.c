@@ -1,23 +1,23 @@
 /*
  * Gathering, merging and finishing the factor of a regression.
  */
-#include "data/count/design.h"
+#include "data/count/least_squares.h"
 
 #include "math/reflect.h"
 #include "math/triangle.h"
 
-Design *
-design_create(void)
+LeastSquares *
+least_squares_create(void)
 {
-	Design *design = new_object(Design);
+	LeastSquares *squares = new_object(LeastSquares);
 
-	design->context = CurrentMemoryContext;
-	design->n = 1;
-	design->terms = copy_array(Regressor, (&(Regressor){-1, -1}), 1);
-	design->shifts = new_array(double, 1);
-	design->factor = new_array(double, 1);
-	design->noise = -1;
-	return design;
+	squares->context = CurrentMemoryContext;
+	squares->n = 1;
+	squares->terms = copy_array(Regressor, (&(Regressor){-1, -1}), 1);
+	squares->shifts = new_array(double, 1);
+	squares->factor = new_array(double, 1);
+	squares->noise = -1;
+	return squares;
 }
 
 static int
@@ -60,20 +60,20 @@ count_terms(const Schema *schema, int target, int noise)
 
 /* A new term was zero in every row so far. */
 static void
-widen(Design *design, int n)
+widen(LeastSquares *squares, int n)
 {
-	Design old = *design;
+	LeastSquares old = *squares;
 
 	memory_require(sizeof(double) * (double) n * (n + REFLECT_ROWS), "the sums of the regression",
 				   "use fewer columns or states");
-	design->terms = new_array_in(design->context, Regressor, n);
-	design->shifts = new_array_in(design->context, double, n);
-	design->factor = new_array_in(design->context, double, (int64) n *n);
+	squares->terms = new_array_in(squares->context, Regressor, n);
+	squares->shifts = new_array_in(squares->context, double, n);
+	squares->factor = new_array_in(squares->context, double, (int64) n *n);
 	for (int i = 0; i < old.n; i++)
 	{
-		design->terms[i] = old.terms[i];
-		design->shifts[i] = old.shifts[i];
-		memcpy(design->factor + (size_t) i * n, old.factor + (size_t) i * old.n,
+		squares->terms[i] = old.terms[i];
+		squares->shifts[i] = old.shifts[i];
+		memcpy(squares->factor + (size_t) i * n, old.factor + (size_t) i * old.n,
 			   old.n * sizeof(double));
 	}
 	pfree(old.terms);
@@ -82,43 +82,43 @@ widen(Design *design, int n)
 }
 
 static void
-append_terms(Design *design, const Schema *schema, int var, int from)
+append_terms(LeastSquares *squares, const Schema *schema, int var, int from)
 {
 	for (int s = from; s < variable_terms(schema->vars[var]); s++)
-		design->terms[design->n++] =
+		squares->terms[squares->n++] =
 			(Regressor){var, schema->vars[var]->kind == VAR_CATEGORICAL ? s : -1};
 }
 
 /* Takes in the variables and states that the schema has gained. */
 void
-design_grow(Design *design, const Schema *schema, int target, int noise)
+least_squares_grow(LeastSquares *squares, const Schema *schema, int target, int noise)
 {
 	int n = count_terms(schema, target, noise);
 	int *present;
 
-	design->noise = noise;
-	if (n == design->n)
+	squares->noise = noise;
+	if (n == squares->n)
 		return;
 	present = new_array(int, schema->n);
-	for (int i = 1; i < design->n; i++)
-		present[design->terms[i].var]++;
-	widen(design, n);
+	for (int i = 1; i < squares->n; i++)
+		present[squares->terms[i].var]++;
+	widen(squares, n);
 	for (int v = 0; v < schema->n; v++)
 		if (v != noise && v != target)
-			append_terms(design, schema, v, present[v]);
+			append_terms(squares, schema, v, present[v]);
 	if (target >= 0)
-		append_terms(design, schema, target, present[target]);
+		append_terms(squares, schema, target, present[target]);
 	pfree(present);
 }
 
 /* The finished order, with no rows. */
-Design *
-design_shape(const Schema *schema, int target, int noise)
+LeastSquares *
+least_squares_shape(const Schema *schema, int target, int noise)
 {
-	Design *design = design_create();
+	LeastSquares *squares = least_squares_create();
 
-	design_grow(design, schema, target, noise);
-	return design;
+	least_squares_grow(squares, schema, target, noise);
+	return squares;
 }
 
 double
@@ -133,17 +133,17 @@ checked_noise(const Schema *schema, int noise, double sd)
 
 /* What each row is multiplied by: the root of its weight, over its noise. */
 static void
-row_scales(Design *design, const Schema *schema, const Batch *batch, double *scales)
+row_scales(LeastSquares *squares, const Schema *schema, const Batch *batch, double *scales)
 {
 	for (int r = 0; r < batch->n_rows; r++)
 		scales[r] = batch->weights[r] == 1 ? 1 : sqrt(batch->weights[r]);
-	for (int r = 0; design->noise >= 0 && r < batch->n_rows; r++)
+	for (int r = 0; squares->noise >= 0 && r < batch->n_rows; r++)
 	{
 		double sd =
-			checked_noise(schema, design->noise, batch_column(batch, design->noise)[r].number);
+			checked_noise(schema, squares->noise, batch_column(batch, squares->noise)[r].number);
 
 		scales[r] /= sd;
-		design->log_noise += batch->weights[r] * log(sd);
+		squares->log_noise += batch->weights[r] * log(sd);
 	}
 }
 
@@ -164,57 +164,57 @@ fill_numbers(double *column, const Value *cells, double shift, const double *sca
 }
 
 static void
-fill_column(double *column, const Design *design, int index, const Batch *batch, int first,
+fill_column(double *column, const LeastSquares *squares, int index, const Batch *batch, int first,
 			const double *scales, int n)
 {
-	Regressor term = design->terms[index];
+	Regressor term = squares->terms[index];
 	const Value *cells = batch_column(batch, Max(term.var, 0)) + first;
 
 	if (term.var < 0)
 		memcpy(column, scales, n * sizeof(double));
 	else if (term.state < 0)
-		fill_numbers(column, cells, design->shifts[index], scales, n);
+		fill_numbers(column, cells, squares->shifts[index], scales, n);
 	else
 		for (int r = 0; r < n; r++)
-			column[r] = ((cells[r].code == term.state) - design->shifts[index]) * scales[r];
+			column[r] = ((cells[r].code == term.state) - squares->shifts[index]) * scales[r];
 }
 
 /* The rows must be complete. */
 void
-design_count(Design *design, const Schema *schema, const Batch *batch)
+least_squares_count(LeastSquares *squares, const Schema *schema, const Batch *batch)
 {
 	double scales[MAX_BATCH_ROWS];
-	char *space = palloc(sizeof(double) * design->n * REFLECT_ROWS + sizeof(Lanes));
+	char *space = palloc(sizeof(double) * squares->n * REFLECT_ROWS + sizeof(Lanes));
 	double *block = (double *) TYPEALIGN(sizeof(Lanes), space);
 
-	row_scales(design, schema, batch, scales);
-	for (int i = 1; design->factor[0] == 0 && batch->n_rows > 0 && i < design->n; i++)
+	row_scales(squares, schema, batch, scales);
+	for (int i = 1; squares->factor[0] == 0 && batch->n_rows > 0 && i < squares->n; i++)
 	{
-		Regressor term = design->terms[i];
+		Regressor term = squares->terms[i];
 		Value first = batch_column(batch, term.var)[0];
 
-		design->shifts[i] = term.state < 0 ? first.number : first.code == term.state;
+		squares->shifts[i] = term.state < 0 ? first.number : first.code == term.state;
 	}
 	for (int first = 0; first < batch->n_rows; first += REFLECT_ROWS)
 	{
 		int n = Min(batch->n_rows - first, REFLECT_ROWS);
 		int height = (int) TYPEALIGN(REFLECT_STEP, n);
 
-		for (int i = 0; i < design->n; i++)
+		for (int i = 0; i < squares->n; i++)
 		{
 			double *column = block + (size_t) i * height;
 
-			fill_column(column, design, i, batch, first, scales + first, n);
+			fill_column(column, squares, i, batch, first, scales + first, n);
 			memset(column + n, 0, (height - n) * sizeof(double));
 		}
-		reflect_block(design->factor, design->n, block, height);
+		reflect_block(squares->factor, squares->n, block, height);
 	}
 	pfree(space);
 }
 
 /* Where each term of one design lies in another. */
 static int *
-term_places(const Design *into, const Design *from, const Recoding *recoding)
+term_places(const LeastSquares *into, const LeastSquares *from, const Recoding *recoding)
 {
 	int *places = new_array(int, from->n);
 
@@ -233,7 +233,8 @@ term_places(const Design *into, const Design *from, const Recoding *recoding)
 
 /* A factor's rows stand for all the rows behind it. Only the first depends on the shifts. */
 void
-design_absorb(Design *into, const Design *from, const Recoding *recoding, double scale)
+least_squares_absorb(LeastSquares *into, const LeastSquares *from, const Recoding *recoding,
+					 double scale)
 {
 	int *places = term_places(into, from, recoding);
 	double *shifts = new_array(double, into->n);
@@ -256,25 +257,26 @@ design_absorb(Design *into, const Design *from, const Recoding *recoding, double
 
 /* Moves each shift to its term's mean; the first row keeps what rounding the mean loses. */
 static void
-centre(Design *design)
+centre(LeastSquares *squares)
 {
-	for (int i = 1; design->factor[0] > 0 && i < design->n; i++)
+	for (int i = 1; squares->factor[0] > 0 && i < squares->n; i++)
 	{
-		double mean = design->shifts[i] + design->factor[i] / design->factor[0];
+		double mean = squares->shifts[i] + squares->factor[i] / squares->factor[0];
 
-		design->factor[i] -= design->factor[0] * (mean - design->shifts[i]);
-		design->shifts[i] = mean;
+		squares->factor[i] -= squares->factor[0] * (mean - squares->shifts[i]);
+		squares->shifts[i] = mean;
 	}
 }
 
 /* A copy that, up to rounding, does not depend on the order of the rows. */
-Design *
-design_finish(const Design *design, int target, const Recoding *recoding, double scale)
+LeastSquares *
+least_squares_finish(const LeastSquares *squares, int target, const Recoding *recoding,
+					 double scale)
 {
-	Design *finished =
-		design_shape(recoding->to, target, design->noise >= 0 ? recoding->vars[design->noise] : -1);
+	LeastSquares *finished = least_squares_shape(
+		recoding->to, target, squares->noise >= 0 ? recoding->vars[squares->noise] : -1);
 
-	design_absorb(finished, design, recoding, scale);
+	least_squares_absorb(finished, squares, recoding, scale);
 	for (int64 i = 0; i < (int64) finished->n * finished->n; i++)
 		if (!(fabs(finished->factor[i]) <= MAX_FACTOR))
 			fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,

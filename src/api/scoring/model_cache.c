@@ -4,7 +4,7 @@
  * A model is found again by all its bytes as stored. A TOAST pointer would be cheaper, but can come
  * to mean another value; this way nothing needs invalidating, and a caller gets only what it holds.
  */
-#include "api/scoring/shelf.h"
+#include "api/scoring/model_cache.h"
 
 #include "access/detoast.h"
 #include "api/convert/values.h"
@@ -21,7 +21,7 @@
 
 typedef struct Shelved
 {
-	Loan loan;
+	CachedModel cached;
 	MemoryContext context;
 	int borrowers;
 	dlist_node in_bucket;
@@ -33,7 +33,7 @@ static dlist_head idle = DLIST_STATIC_INIT(idle); /* the latest used first */
 static double total_bytes;
 
 double
-shelf_bytes(void)
+model_cache_bytes(void)
 {
 	return total_bytes;
 }
@@ -70,13 +70,13 @@ put_back(void *argument)
 	{
 		Shelved *item = dlist_container(Shelved, in_idle, iterator.cur);
 
-		if (item->loan.bytes <= room && places-- > 0)
-			room -= item->loan.bytes;
+		if (item->cached.bytes <= room && places-- > 0)
+			room -= item->cached.bytes;
 		else
 		{
 			dlist_delete(&item->in_idle);
 			dlist_delete(&item->in_bucket);
-			total_bytes -= item->loan.bytes;
+			total_bytes -= item->cached.bytes;
 			MemoryContextDelete(item->context);
 		}
 	}
@@ -92,7 +92,7 @@ find(Span stored)
 	{
 		Shelved *item = dlist_container(Shelved, in_bucket, iterator.cur);
 
-		if (spans_equal(item->loan.stored, stored))
+		if (spans_equal(item->cached.stored, stored))
 			return item;
 	}
 	return NULL;
@@ -108,21 +108,21 @@ decode(Span stored)
 	Shelved *item = new_object(Shelved);
 
 	item->context = context;
-	item->loan.stored = span_copy(stored);
-	item->loan.model = any_model_from_datum(PointerGetDatum(whole));
-	model_freeze(item->loan.model);
-	item->loan.bytes = (double) MemoryContextMemAllocated(context, true);
+	item->cached.stored = span_copy(stored);
+	item->cached.model = any_model_from_datum(PointerGetDatum(whole));
+	model_freeze(item->cached.model);
+	item->cached.bytes = (double) MemoryContextMemAllocated(context, true);
 	MemoryContextSwitchTo(caller);
 	if ((const char *) whole != stored.data)
 		pfree(whole);
 	MemoryContextSetParent(context, TopMemoryContext);
 	dlist_push_head(bucket_of(stored), &item->in_bucket);
-	total_bytes += item->loan.bytes;
+	total_bytes += item->cached.bytes;
 	return item;
 }
 
-const Loan *
-shelf_borrow(Datum datum, void (*make_room)(void))
+const CachedModel *
+model_cache_borrow(Datum datum, void (*make_room)(void))
 {
 	MemoryContextCallback *end_of_loan = new_object(MemoryContextCallback);
 	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
@@ -142,5 +142,5 @@ shelf_borrow(Datum datum, void (*make_room)(void))
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, end_of_loan);
 	if (fetched != value)
 		pfree(fetched);
-	return &item->loan;
+	return &item->cached;
 }

@@ -1,18 +1,18 @@
 /*
  * Pairs counted without the usual value of each variable, and not yet added to the full grid.
  */
-#ifndef BAYES_PAIR_BACKLOG_H
-#define BAYES_PAIR_BACKLOG_H
+#ifndef BAYES_SPARSE_GRID_H
+#define BAYES_SPARSE_GRID_H
 
 #include "data/pairs/pair_grid.h"
 
-typedef struct PairBacklog PairBacklog;
+typedef struct SparseGrid SparseGrid;
 
 /* "full" has a slot for every state. Counting, as well as settling, may add to it. */
-extern PairBacklog *pair_backlog_create(PairGrid *full);
+extern SparseGrid *sparse_grid_create(PairGrid *full);
 
 /* False if the batch is better counted in full. "spare" is how many bytes the backlog may hold. */
-extern bool pair_backlog_count(PairBacklog *backlog, const ClassRows *groups, double spare);
-extern void pair_backlog_settle(PairBacklog *backlog);
+extern bool sparse_grid_count(SparseGrid *sparse, const ClassRows *groups, double spare);
+extern void sparse_grid_settle(SparseGrid *sparse);
 
 #endif

@@ -6,9 +6,9 @@
 #include "model/kinds/undirected.h"
 
 static Strings
-doc_labels(const Doc *node, const char *key, const char *owner)
+json_labels(const Json *node, const char *key, const char *owner)
 {
-	const Doc *list = doc_get(node, key);
+	const Json *list = json_get(node, key);
 	Strings strings = {list != NULL ? list->n : 0};
 
 	strings.items = new_array(const char *, strings.n);
@@ -19,29 +19,29 @@ doc_labels(const Doc *node, const char *key, const char *owner)
 }
 
 static Numbers
-doc_floats(const Doc *node, const char *key, const char *owner)
+json_floats(const Json *node, const char *key, const char *owner)
 {
-	const Doc *list = doc_get(node, key);
+	const Json *list = json_get(node, key);
 
-	if (list == NULL || list->kind == DOC_NULL)
+	if (list == NULL || list->kind == JSON_NULL)
 		return (Numbers){0};
 	return (Numbers){list->n, meta_numbers(node, key, -1, owner)};
 }
 
 StoredNode
-node_from_doc(const Doc *node)
+node_from_json(const Json *node)
 {
 	const char *name = option_text(node, "name", NULL);
-	const Doc *meta = doc_get(node, "meta");
+	const Json *meta = json_get(node, "meta");
 
 	if (name == NULL)
 		bad_value("a table in an option has no name");
 	refuse_potential(meta, name);
 	return (StoredNode){name,
 						option_text(node, "kind", NULL),
-						doc_labels(node, "states", name),
-						doc_labels(node, "parents", name),
-						doc_floats(node, "params", name),
-						doc_floats(node, "counts", name),
-						meta != NULL && meta->kind == DOC_OBJECT ? meta : NULL};
+						json_labels(node, "states", name),
+						json_labels(node, "parents", name),
+						json_floats(node, "params", name),
+						json_floats(node, "counts", name),
+						meta != NULL && meta->kind == JSON_OBJECT ? meta : NULL};
 }

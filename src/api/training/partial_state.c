@@ -13,7 +13,7 @@ send_stored(StringInfo bytes, const Stored *stored)
 {
 	pq_sendint32(bytes, stored->format);
 	send_string(bytes, stored->target);
-	send_doc(bytes, stored->meta);
+	send_json(bytes, stored->meta);
 	send_numbers(bytes, stored->pairs);
 	send_numbers(bytes, stored->pair_rows);
 	pq_sendint32(bytes, stored->n_nodes);
@@ -24,7 +24,7 @@ send_stored(StringInfo bytes, const Stored *stored)
 		send_strings(bytes, node->states);
 		send_strings(bytes, node->parents);
 		send_numbers(bytes, node->counts);
-		send_doc(bytes, node->meta);
+		send_json(bytes, node->meta);
 	}
 }
 
@@ -35,7 +35,7 @@ receive_stored(StringInfo bytes)
 
 	stored->format = (int) receive_integer(bytes, 4);
 	stored->target = receive_string(bytes, true);
-	stored->meta = receive_doc(bytes);
+	stored->meta = receive_json(bytes);
 	stored->pairs = receive_numbers(bytes);
 	stored->pair_rows = receive_numbers(bytes);
 	stored->n_nodes = receive_count(bytes, 24);
@@ -47,7 +47,7 @@ receive_stored(StringInfo bytes)
 		node->states = receive_strings(bytes);
 		node->parents = receive_strings(bytes);
 		node->counts = receive_numbers(bytes);
-		node->meta = receive_doc(bytes);
+		node->meta = receive_json(bytes);
 	}
 	return stored;
 }
@@ -117,16 +117,16 @@ receive_rows(StringInfo bytes, const Schema *schema)
 }
 
 bytea *
-parcel_write(const Parcel *parcel)
+partial_state_write(const PartialState *partial)
 {
-	const Counts *counts = parcel->counts;
-	Doc *meta = doc_object();
+	const Counts *counts = partial->counts;
+	Json *meta = json_new_object();
 	StringInfoData bytes;
 
-	design_store(meta, counts);
+	least_squares_store(meta, counts);
 	pq_begintypsend(&bytes);
-	send_string(&bytes, parcel->learner->name);
-	send_doc(&bytes, parcel->options);
+	send_string(&bytes, partial->learner->name);
+	send_json(&bytes, partial->options);
 	send_stored(&bytes, counts_store(counts, meta));
 	for (int v = 0; v < counts->schema->n; v++)
 	{
@@ -142,21 +142,21 @@ parcel_write(const Parcel *parcel)
 	return pq_endtypsend(&bytes);
 }
 
-Parcel *
-parcel_read(const bytea *bytes)
+PartialState *
+partial_state_read(const bytea *bytes)
 {
 	StringInfoData wire = wire_of(bytes);
-	Parcel *parcel = new_object(Parcel);
+	PartialState *partial = new_object(PartialState);
 	Counts *counts;
 	const Stored *stored;
 	CountPlan plan;
 
-	parcel->learner = learner_named(receive_string(&wire, false));
-	parcel->options = receive_doc(&wire);
-	options_check(parcel->options, parcel->learner->options);
-	plan = count_plan(parcel->learner->gather, parcel->options);
+	partial->learner = learner_named(receive_string(&wire, false));
+	partial->options = receive_json(&wire);
+	options_check(partial->options, partial->learner->options);
+	plan = count_plan(partial->learner->gather, partial->options);
 	stored = receive_stored(&wire);
-	parcel->counts = counts = counts_load(stored, plan_gathers(&plan) == GATHER_PAIRS);
+	partial->counts = counts = counts_load(stored, plan_gathers(&plan) == GATHER_PAIRS);
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		Variable *var = counts->schema->vars[v];
@@ -168,9 +168,9 @@ parcel_read(const bytea *bytes)
 		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
 			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
 	}
-	if (plan.gather == GATHER_DESIGN)
-		design_load(counts, stored->meta, &plan);
+	if (plan.gather == GATHER_LEAST_SQUARES)
+		least_squares_load(counts, stored->meta, &plan);
 	if (plan_gathers(&plan) == GATHER_ROWS)
 		counts->rows = receive_rows(&wire, counts->schema);
-	return parcel;
+	return partial;
 }

@@ -1,7 +1,7 @@
 /*
  * JSON documents, and their conversion from and to jsonb.
  */
-#include "base/doc.h"
+#include "base/json.h"
 
 #include "base/dictionary.h"
 
@@ -10,113 +10,113 @@
 #define SCAN_LIMIT 64
 
 /* An object's keys, or an array's labels. */
-typedef struct DocIndex
+typedef struct JsonIndex
 {
 	int n; /* the items taken in so far */
 	Dictionary labels;
-} DocIndex;
+} JsonIndex;
 
-static Doc *
-doc_new(DocKind kind, double number, const char *label)
+static Json *
+json_new(JsonKind kind, double number, const char *label)
 {
-	Doc *doc = new_object(Doc);
+	Json *json = new_object(Json);
 
-	doc->kind = kind;
-	doc->number = number;
-	doc->text = label;
-	return doc;
+	json->kind = kind;
+	json->number = number;
+	json->text = label;
+	return json;
 }
 
-Doc *
-doc_object(void)
+Json *
+json_new_object(void)
 {
-	return doc_new(DOC_OBJECT, 0, NULL);
+	return json_new(JSON_OBJECT, 0, NULL);
 }
 
-Doc *
-doc_array(void)
+Json *
+json_new_array(void)
 {
-	return doc_new(DOC_ARRAY, 0, NULL);
+	return json_new(JSON_ARRAY, 0, NULL);
 }
 
-Doc *
-doc_null(void)
+Json *
+json_null(void)
 {
-	return doc_new(DOC_NULL, 0, NULL);
+	return json_new(JSON_NULL, 0, NULL);
 }
 
-Doc *
-doc_bool(bool value)
+Json *
+json_bool(bool value)
 {
-	return doc_new(DOC_BOOL, value, value ? "true" : "false");
+	return json_new(JSON_BOOL, value, value ? "true" : "false");
 }
 
-Doc *
-doc_number(double value)
+Json *
+json_number(double value)
 {
-	return isfinite(value) ? doc_new(DOC_NUMBER, value, number_text(value)) : doc_null();
+	return isfinite(value) ? json_new(JSON_NUMBER, value, number_text(value)) : json_null();
 }
 
-Doc *
-doc_string(const char *value)
+Json *
+json_string(const char *value)
 {
-	return doc_new(DOC_STRING, 0, value);
+	return json_new(JSON_STRING, 0, value);
 }
 
-Doc *
-doc_numbers(const double *values, int n)
+Json *
+json_numbers(const double *values, int n)
 {
-	Doc *array = doc_array();
+	Json *array = json_new_array();
 
 	for (int i = 0; i < n; i++)
-		doc_append(array, doc_number(values[i]));
+		json_append(array, json_number(values[i]));
 	return array;
 }
 
-Doc *
-doc_strings(const char *const *values, int n)
+Json *
+json_strings(const char *const *values, int n)
 {
-	Doc *array = doc_array();
+	Json *array = json_new_array();
 
 	for (int i = 0; i < n; i++)
-		doc_append(array, doc_string(values[i]));
+		json_append(array, json_string(values[i]));
 	return array;
 }
 
 void
-doc_append(Doc *array, const Doc *item)
+json_append(Json *array, const Json *item)
 {
 	CHECK_FOR_INTERRUPTS();
-	reserve_array(CurrentMemoryContext, const Doc *, array->items, array->capacity, array->n + 1);
+	reserve_array(CurrentMemoryContext, const Json *, array->items, array->capacity, array->n + 1);
 	array->items[array->n++] = item;
 }
 
 void
-doc_add(Doc *object, const char *key, const Doc *item)
+json_add(Json *object, const char *key, const Json *item)
 {
 	int64 capacity = object->capacity;
 
 	reserve_array(CurrentMemoryContext, const char *, object->keys, capacity, object->n + 1);
 	object->keys[object->n] = key;
-	doc_append(object, item);
+	json_append(object, item);
 }
 
 /* The position of a key; for an array's label, only whether it is negative has a meaning. */
 static int
-look_up(const Doc *doc, const char *label)
+look_up(const Json *json, const char *label)
 {
-	DocIndex *index = doc->index;
+	JsonIndex *index = json->index;
 
 	if (index == NULL)
 	{
-		MemoryContext context = GetMemoryChunkContext(unconstify(Doc *, doc));
+		MemoryContext context = GetMemoryChunkContext(unconstify(Json *, json));
 
-		index = unconstify(Doc *, doc)->index = new_array_in(context, DocIndex, 1);
+		index = unconstify(Json *, json)->index = new_array_in(context, JsonIndex, 1);
 		dictionary_init(&index->labels, context);
 	}
-	for (; index->n < doc->n; index->n++)
+	for (; index->n < json->n; index->n++)
 	{
-		const char *next = doc->keys != NULL ? doc->keys[index->n] : doc->items[index->n]->text;
+		const char *next = json->keys != NULL ? json->keys[index->n] : json->items[index->n]->text;
 
 		if (next != NULL)
 			dictionary_add(&index->labels, span_of(next));
@@ -125,11 +125,11 @@ look_up(const Doc *doc, const char *label)
 }
 
 static int
-key_position(const Doc *object, const char *key)
+key_position(const Json *object, const char *key)
 {
-	if (object != NULL && object->kind == DOC_OBJECT && object->n > SCAN_LIMIT)
+	if (object != NULL && object->kind == JSON_OBJECT && object->n > SCAN_LIMIT)
 		return look_up(object, key);
-	if (object != NULL && object->kind == DOC_OBJECT)
+	if (object != NULL && object->kind == JSON_OBJECT)
 		for (int i = 0; i < object->n; i++)
 			if (strcmp(object->keys[i], key) == 0)
 				return i;
@@ -137,29 +137,29 @@ key_position(const Doc *object, const char *key)
 }
 
 void
-doc_set(Doc *object, const char *key, const Doc *item)
+json_set(Json *object, const char *key, const Json *item)
 {
 	int position = key_position(object, key);
 
 	if (position >= 0)
 		object->items[position] = item;
 	else
-		doc_add(object, key, item);
+		json_add(object, key, item);
 }
 
-Doc *
-doc_copy(const Doc *object)
+Json *
+json_copy(const Json *object)
 {
-	Doc *copy = doc_object();
+	Json *copy = json_new_object();
 
-	if (object != NULL && object->kind == DOC_OBJECT)
+	if (object != NULL && object->kind == JSON_OBJECT)
 		for (int i = 0; i < object->n; i++)
-			doc_add(copy, object->keys[i], object->items[i]);
+			json_add(copy, object->keys[i], object->items[i]);
 	return copy;
 }
 
-const Doc *
-doc_get(const Doc *object, const char *key)
+const Json *
+json_get(const Json *object, const char *key)
 {
 	int position = key_position(object, key);
 
@@ -167,20 +167,20 @@ doc_get(const Doc *object, const char *key)
 }
 
 bool
-doc_lists(const Doc *array, const char *label)
+json_lists(const Json *array, const char *label)
 {
-	if (array != NULL && array->kind == DOC_ARRAY && array->n > SCAN_LIMIT)
+	if (array != NULL && array->kind == JSON_ARRAY && array->n > SCAN_LIMIT)
 		return look_up(array, label) >= 0;
-	if (array != NULL && array->kind == DOC_ARRAY)
+	if (array != NULL && array->kind == JSON_ARRAY)
 		for (int i = 0; i < array->n; i++)
 			if (array->items[i]->text != NULL && strcmp(array->items[i]->text, label) == 0)
 				return true;
 	return false;
 }
 
-static Doc *from_container(JsonbContainer *container);
+static Json *from_container(JsonbContainer *container);
 
-static Doc *
+static Json *
 from_value(const JsonbValue *value)
 {
 	char *digits;
@@ -190,22 +190,22 @@ from_value(const JsonbValue *value)
 		case jbvBinary:
 			return from_container(value->val.binary.data);
 		case jbvBool:
-			return doc_bool(value->val.boolean);
+			return json_bool(value->val.boolean);
 		case jbvString:
-			return doc_string(pnstrdup(value->val.string.val, value->val.string.len));
+			return json_string(pnstrdup(value->val.string.val, value->val.string.len));
 		case jbvNumeric:
 			digits = DatumGetCString(
 				DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric)));
-			return doc_new(DOC_NUMBER, strtod(digits, NULL), digits);
+			return json_new(JSON_NUMBER, strtod(digits, NULL), digits);
 		default:
-			return doc_null();
+			return json_null();
 	}
 }
 
-static Doc *
+static Json *
 from_container(JsonbContainer *container)
 {
-	Doc *doc = JsonContainerIsObject(container) ? doc_object() : doc_array();
+	Json *json = JsonContainerIsObject(container) ? json_new_object() : json_new_array();
 	JsonbIterator *iterator;
 	JsonbIteratorToken token;
 	JsonbValue value;
@@ -221,15 +221,15 @@ from_container(JsonbContainer *container)
 		if (token == WJB_KEY)
 			key = pnstrdup(value.val.string.val, value.val.string.len);
 		else if (token == WJB_VALUE)
-			doc_add(doc, key, from_value(&value));
+			json_add(json, key, from_value(&value));
 		else if (token == WJB_ELEM)
-			doc_append(doc, from_value(&value));
+			json_append(json, from_value(&value));
 	}
-	return doc;
+	return json;
 }
 
-Doc *
-doc_from_jsonb(Jsonb *jsonb)
+Json *
+json_from_jsonb(Jsonb *jsonb)
 {
 	return from_container(&jsonb->root);
 }
@@ -245,23 +245,23 @@ string_value(const char *string)
 }
 
 static JsonbValue
-scalar_value(const Doc *doc)
+scalar_value(const Json *json)
 {
 	JsonbValue value = {.type = jbvNull};
 
-	if (doc->kind == DOC_STRING)
-		return string_value(doc->text);
-	if (doc->kind == DOC_BOOL)
+	if (json->kind == JSON_STRING)
+		return string_value(json->text);
+	if (json->kind == JSON_BOOL)
 	{
 		value.type = jbvBool;
-		value.val.boolean = doc->number != 0;
+		value.val.boolean = json->number != 0;
 	}
-	else if (doc->kind == DOC_NUMBER)
+	else if (json->kind == JSON_NUMBER)
 	{
 		/* Through text, since float8_numeric keeps only 15 digits. */
 		value.type = jbvNumeric;
 		value.val.numeric =
-			DatumGetNumeric(DirectFunctionCall3(numeric_in, CStringGetDatum(doc->text),
+			DatumGetNumeric(DirectFunctionCall3(numeric_in, CStringGetDatum(json->text),
 												ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
 	}
 	return value;
@@ -286,27 +286,27 @@ push_end(JsonbBuilder *state, JsonbIteratorToken end)
 }
 
 static JsonbValue *
-push_container(JsonbBuilder *state, const Doc *doc)
+push_container(JsonbBuilder *state, const Json *json)
 {
-	bool is_object = doc->kind == DOC_OBJECT;
+	bool is_object = json->kind == JSON_OBJECT;
 
 	check_stack_depth();
 	pushJsonbValue(state, is_object ? WJB_BEGIN_OBJECT : WJB_BEGIN_ARRAY, NULL);
-	for (int i = 0; i < doc->n; i++)
+	for (int i = 0; i < json->n; i++)
 	{
 		JsonbValue value;
 
 		CHECK_FOR_INTERRUPTS();
 		if (is_object)
 		{
-			value = string_value(doc->keys[i]);
+			value = string_value(json->keys[i]);
 			pushJsonbValue(state, WJB_KEY, &value);
 		}
-		if (doc->items[i]->kind >= DOC_ARRAY)
-			push_container(state, doc->items[i]);
+		if (json->items[i]->kind >= JSON_ARRAY)
+			push_container(state, json->items[i]);
 		else
 		{
-			value = scalar_value(doc->items[i]);
+			value = scalar_value(json->items[i]);
 			pushJsonbValue(state, is_object ? WJB_VALUE : WJB_ELEM, &value);
 		}
 	}
@@ -314,13 +314,13 @@ push_container(JsonbBuilder *state, const Doc *doc)
 }
 
 Jsonb *
-doc_to_jsonb(const Doc *doc)
+json_to_jsonb(const Json *json)
 {
 	JsonbBuilder state = {0};
 	JsonbValue scalar;
 
-	if (doc->kind >= DOC_ARRAY)
-		return JsonbValueToJsonb(push_container(&state, doc));
-	scalar = scalar_value(doc);
+	if (json->kind >= JSON_ARRAY)
+		return JsonbValueToJsonb(push_container(&state, json));
+	scalar = scalar_value(json);
 	return JsonbValueToJsonb(&scalar);
 }
