@@ -5,7 +5,6 @@
 #include "assess/drift.h"
 
 #include "math/moments.h"
-#include "model/kinds/form.h"
 
 void
 drift_init(Drift *drift, const Variable *var)
@@ -164,7 +163,7 @@ drift_describe(const Drift *drift, const Model *model, bool has_column)
 	json_add(row, "variable", json_string(var->name));
 	json_add(row, "kind", json_string(kind_names[var->kind]));
 	/* A regression counts only complete rows, which say nothing of the gaps. */
-	if (learnt->totals.rows > 0 && model_form(model) != FORM_LINEAR)
+	if (learnt->totals.rows > 0 && !model->kind->complete_rows)
 		json_add(row, "training_unknown",
 				 json_number(fmax(0, 1 - known / totals_size(&learnt->totals))));
 	if (variable_is_empty(var))

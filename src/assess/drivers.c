@@ -11,7 +11,6 @@
 #include "infer/inference.h"
 #include "math/moments.h"
 #include "math/special.h"
-#include "model/kinds/undirected.h"
 
 #define MOST_SAMPLES 20000
 #define FEWEST_SAMPLES 200
@@ -93,7 +92,7 @@ drawn_row(const DriverSums *survey, const Ancestry *ancestry, Random *random, Va
 	const Schema *schema = ancestry->model->schema;
 	Value *drawn = unknown_row(schema);
 
-	if (model_is_undirected(ancestry->model))
+	if (ancestry->model->kind->undirected)
 	{
 		Question question = {.row = unknown_row(schema)};
 

@@ -7,7 +7,6 @@
 #include "infer/answers.h"
 
 #include "math/special.h"
-#include "model/kinds/undirected.h"
 
 #define RUNS 32
 #define DEFAULT_SAMPLES 10000
@@ -80,7 +79,7 @@ is_better_apart(Inference *inference, const Question *question)
 	double together;
 	double apart = 0;
 
-	if (question->jointly || question->n_wanted < 2 || model_is_undirected(inference->model))
+	if (question->jointly || question->n_wanted < 2 || inference->model->kind->undirected)
 		return false;
 	together = inference_bytes(inference, question);
 	if (together > memory_limit())
@@ -242,7 +241,7 @@ sampled_answers(Sampler *sampler, const Question *question, const Json *options,
 	Run runs[RUNS];
 	double effective;
 
-	if (!gibbs && model_is_undirected(sampler->model))
+	if (!gibbs && sampler->model->kind->undirected)
 		unsupported(errmsg("likelihood weighting needs a directed model"),
 					errhint("For a Markov network, set option \"method\" to \"gibbs\"."));
 	sampler_ask(sampler, question);

@@ -31,7 +31,7 @@ const Learner *
 learner_of(const Model *model)
 {
 	for (size_t i = 0; i < lengthof(learners); i++)
-		if (model_is(model, learners[i]->name))
+		if (strcmp(model->kind->name, learners[i]->name) == 0)
 			return learners[i];
 	return NULL;
 }

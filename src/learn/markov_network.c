@@ -11,7 +11,6 @@
 #include "learn/em/em_driver.h"
 #include "learn/learner.h"
 #include "math/special.h"
-#include "model/kinds/undirected.h"
 
 #define STARTS_WITH_HIDDEN 10
 #define DEFAULT_PRIOR ((Prior){true, 1})
@@ -245,7 +244,8 @@ add_potential(Model *model, const int *members, int n)
 static Model *
 model_of_cliques(const Counts *counts, const Json *cliques)
 {
-	Model *model = model_create("markov_network", counts->schema, counts->target, counts->totals);
+	Model *model =
+		model_create(&markov_network_kind, counts->schema, counts->target, counts->totals);
 	int members[MAX_PARENTS + 1];
 
 	for (int v = 0; v < model->schema->n; v++)

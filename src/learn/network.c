@@ -15,8 +15,8 @@ fit_tables(const Counts *counts, const Json *options, Notices *notices)
 
 	if (counts->rows != NULL)
 		return fit_semi_supervised(counts, options, notices);
-	model =
-		model_of_counts(json_get(options, "structure") != NULL ? "network" : "naive_bayes", counts);
+	model = model_of_counts(
+		json_get(options, "structure") != NULL ? &network_kind : &naive_bayes_kind, counts);
 
 	model_estimate(model, prior_of(options, LAPLACE_PRIOR));
 	return model;

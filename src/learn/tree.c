@@ -169,7 +169,7 @@ add_tree(Model *model, const Counts *counts, const Json *options, int class)
 Model *
 fit_tree(const Counts *counts, const Json *options, Notices *notices)
 {
-	Model *model = model_create(counts->target >= 0 ? "tan" : "chow_liu", counts->schema,
+	Model *model = model_create(counts->target >= 0 ? &tan_kind : &chow_liu_kind, counts->schema,
 								counts->target, counts->totals);
 
 	if (!option_bool(options, "per_class", false))

@@ -73,7 +73,7 @@ model_edges(const Model *model, int part, int *n)
 	ModelNode ***parts = new_array(ModelNode **, n_parts);
 	EdgeList list = {0};
 
-	if (model_is_undirected(model))
+	if (model->kind->undirected)
 		return undirected_edges(model, n);
 	for (int c = 0; c < n_parts; c++)
 		parts[c] = part < 0 || part == c ? model_part(model, c) : NULL;

@@ -9,7 +9,7 @@
 #include "model/kinds/undirected.h"
 
 Model *
-model_create(const char *kind, Schema *schema, int target, Totals totals)
+model_create(const ModelKind *kind, Schema *schema, int target, Totals totals)
 {
 	Model *model = new_object(Model);
 
@@ -56,7 +56,7 @@ model_require_tables(const Model *model, int copies, const char *what)
 }
 
 Model *
-model_of_counts(const char *kind, const Counts *counts)
+model_of_counts(const ModelKind *kind, const Counts *counts)
 {
 	Model *model = model_create(kind, counts->schema, counts->target, counts->totals);
 
@@ -101,7 +101,7 @@ ModelNode **
 model_part(const Model *model, int part)
 {
 	ModelNode **nodes = new_array(ModelNode *, model->schema->n);
-	int n_nodes = model_is_undirected(model) ? model->schema->n : model->n_nodes;
+	int n_nodes = model->kind->undirected ? model->schema->n : model->n_nodes;
 
 	CHECK_FOR_INTERRUPTS();
 	for (int i = 0; i < n_nodes; i++)
@@ -139,7 +139,7 @@ model_structure(const Model *model)
 	Json **lists = new_array(Json *, model->schema->n);
 	Json *structure = json_new_object();
 
-	if (model_is_undirected(model))
+	if (model->kind->undirected)
 		return undirected_cliques(model);
 	for (int i = 0; i < model->n_nodes; i++)
 	{
@@ -182,7 +182,7 @@ bool
 model_is_star(const Model *model)
 {
 	bool star = model->target >= 0 && model->schema->vars[model->target]->kind == VAR_CATEGORICAL &&
-				model->n_nodes == model->schema->n && !model_is_undirected(model);
+				model->n_nodes == model->schema->n && !model->kind->undirected;
 
 	for (int v = 0; star && v < model->n_nodes; v++)
 	{
@@ -223,15 +223,12 @@ require_categorical(const Model *model, int index)
 	return var;
 }
 
+/* The free parameters of a model whose nodes are all that it has. */
 double
-model_parameters(const Model *model)
+table_parameters(const Model *model)
 {
 	double parameters = 0;
 
-	if (model_is(model, "linear"))
-		return meta_number(model->meta, "parameters", 0, MAX_TERMS + 2, 0, "model");
-	if (model_is_undirected(model))
-		return undirected_parameters(model);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (!variable_is_empty(node_variable(model, model->nodes[i])) && !model->nodes[i]->fixed &&
 			model->nodes[i]->tied_to < 0)

@@ -9,6 +9,7 @@
 
 #include "base/options.h"
 #include "data/count/counter.h"
+#include "model/kinds/kind.h"
 
 /*
  * Each configuration of the categorical parents has a block of parameters:
@@ -38,7 +39,7 @@ typedef struct ModelNode
 
 typedef struct Model
 {
-	const char *kind;
+	const ModelKind *kind;
 	Schema *schema;
 	int target; /* or -1 */
 	int n_nodes;
@@ -46,6 +47,9 @@ typedef struct Model
 	ModelNode **nodes;
 	Totals totals;
 	Json *meta; /* what else the stored meta holds: the prior, the likelihood, the trace */
+
+	/* What only its kind understands, decoded once by the kind's "load"; or NULL. */
+	const void *own;
 
 	/* Of an average; see average.h. */
 	int n_members;
@@ -91,24 +95,31 @@ node_variable(const Model *model, const ModelNode *node)
 	return model->schema->vars[node->family->var];
 }
 
+/* Whether the model gives the variable a distribution, and does not merely condition on it. */
 static inline bool
-model_is(const Model *model, const char *kind)
+model_explains(const Model *model, int var)
 {
-	return strcmp(model->kind, kind) == 0;
+	return !model->kind->conditional || var == model->target;
+}
+
+static inline double
+model_parameters(const Model *model)
+{
+	return model->kind->parameters(model);
 }
 
 /* model.c */
-extern Model *model_create(const char *kind, Schema *schema, int target, Totals totals);
+extern Model *model_create(const ModelKind *kind, Schema *schema, int target, Totals totals);
 extern ModelNode *model_add(Model *model, Family *family);
 extern void model_require_tables(const Model *model, int copies, const char *what);
-extern Model *model_of_counts(const char *kind, const Counts *counts);
+extern Model *model_of_counts(const ModelKind *kind, const Counts *counts);
 extern Counts *counts_of_model(const Model *model);
 extern int model_parts(const Model *model);
 extern ModelNode **model_part(const Model *model, int part);
 extern int *part_order(const Model *model, ModelNode *const *nodes);
 extern Json *model_structure(const Model *model);
 extern void model_require_states(const Model *model);
-extern double model_parameters(const Model *model);
+extern double table_parameters(const Model *model);
 extern double model_patterns(const Model *model);
 extern bool model_is_star(const Model *model);
 extern int model_target(const Model *model, const Json *options, bool required);

@@ -55,7 +55,7 @@ d_connected(const Model *model, const bool *sources, const bool *given)
 	bool *from_parent = new_array(bool, n_vars);
 	bool *connected = new_array(bool, n_vars);
 
-	if (model_is_undirected(model))
+	if (model->kind->undirected)
 		return undirected_connected(model, sources, given);
 	for (bool moved = true; moved;)
 	{

@@ -5,6 +5,7 @@
 
 #include "access/detoast.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 char *
 string_argument(FunctionCallInfo fcinfo, int index)
@@ -33,4 +34,16 @@ argument_bytes(Datum datum)
 	if (VARATT_IS_EXTERNAL(value) && !VARATT_IS_EXTERNAL_ONDISK(value))
 		value = detoast_external_attr(value);
 	return (Span){(const char *) value, (int) VARSIZE_ANY(value)};
+}
+
+/* An aggregate's transition function is named after it, with "_step". */
+char *
+called_name(FunctionCallInfo fcinfo)
+{
+	char *name = get_func_name(fcinfo->flinfo->fn_oid);
+	char *suffix = strrchr(name, '_');
+
+	if (suffix != NULL && strcmp(suffix, "_step") == 0)
+		*suffix = '\0';
+	return name;
 }

@@ -5,7 +5,6 @@
 #include "api/convert/xml_elements.h"
 #include "formats/exchange/formats.h"
 #include "formats/pictures/pictures.h"
-#include "model/kinds/form.h"
 
 #include "utils/builtins.h"
 

@@ -9,8 +9,6 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "learn/tree.h"
-#include "model/kinds/average.h"
-#include "model/kinds/form.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"
@@ -264,8 +262,7 @@ Datum
 model_to_datum(const Model *model)
 {
 	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
-	const Stored *stored =
-		checked(model->members != NULL ? average_store(model) : model_store(model));
+	const Stored *stored = checked(model_store(model));
 
 	return finish_value("model",
 						(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),

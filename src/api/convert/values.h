@@ -32,6 +32,7 @@ extern Json *json_from_datum(Datum jsonb);
 extern Datum json_to_datum(const Json *json);
 
 /* arguments.c */
+extern char *called_name(FunctionCallInfo fcinfo); /* the function or aggregate, as users know it */
 extern char *string_argument(FunctionCallInfo fcinfo, int index);
 
 /* Checked against the lists; empty if the argument is absent or NULL. */

@@ -116,8 +116,8 @@ SQL_FUNCTION(bayes_members)
 	const Model *average = any_model_from_datum(PG_GETARG_DATUM(0));
 	Output output;
 
-	if (average->members == NULL)
-		bad_argument(errmsg("a model of kind \"%s\" has no members", average->kind),
+	if (average->kind->form != FORM_AVERAGE)
+		bad_argument(errmsg("a model of kind \"%s\" has no members", average->kind->name),
 					 errhint("Pass the result of bayes.average."));
 	output_begin(&output, fcinfo);
 	for (int i = 0; i < average->n_members; i++)

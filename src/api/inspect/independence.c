@@ -3,7 +3,6 @@
  */
 #include "api/convert/values.h"
 #include "model/separation.h"
-#include "model/kinds/form.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"

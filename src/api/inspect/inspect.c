@@ -5,7 +5,6 @@
 #include "assess/drivers.h"
 #include "learn/learner.h"
 #include "model/evidence/evidence.h"
-#include "model/kinds/form.h"
 
 /* NaN where the model does not say. */
 static double
@@ -18,8 +17,9 @@ recorded(const Model *model, const char *key)
 static double
 smallest_class(const Model *model)
 {
-	const Family *family =
-		model->target >= 0 && model->members == NULL ? model->nodes[model->target]->family : NULL;
+	const Family *family = model->target >= 0 && model->kind->form != FORM_AVERAGE
+							   ? model->nodes[model->target]->family
+							   : NULL;
 	double smallest = INFINITY;
 
 	if (family == NULL || family->kind != VAR_CATEGORICAL || family->n_parents > 0 ||
@@ -39,13 +39,13 @@ SQL_FUNCTION(bayes_summary)
 	bool iterative = json_get(model->meta, "iterations") != NULL;
 	double size = learnt ? totals_size(&model->totals) : NAN;
 	double observations = model_observations(model);
-	double parameters = model->members == NULL ? model_parameters(model) : NAN;
+	double parameters = model_parameters(model);
 	double log_likelihood = recorded(model, "log_likelihood");
 	Prior prior = prior_of(model->meta, (Prior){.count = NAN});
 	Output output;
 
 	output_begin(&output, fcinfo);
-	put_text(&output, model->kind);
+	put_text(&output, model->kind->name);
 	put_text(&output, model->target >= 0 ? model->schema->vars[model->target]->name : NULL);
 	put_integer(&output, model->schema->n);
 	put_integer(&output, learnt ? model->totals.rows : NAN);

@@ -15,8 +15,8 @@ static const OptionSpec top_option[] = {{"top", OPTION_INTEGER, "100", 1, 2e9}, 
 static void
 require_linear(const Model *model)
 {
-	if (model_form(model) != FORM_LINEAR)
-		unsupported(errmsg("the model is of kind \"%s\", not a linear model", model->kind),
+	if (model->kind->form != FORM_LINEAR)
+		unsupported(errmsg("the model is of kind \"%s\", not a linear model", model->kind->name),
 					errhint("Learn one with bayes.linear. For this model, use bayes.tables, "
 							"bayes.posterior or bayes.drivers."));
 }

@@ -5,8 +5,6 @@
 #include "infer/inference.h"
 #include "math/special.h"
 #include "model/nodes/interval.h"
-#include "model/kinds/undirected.h"
-#include "model/kinds/form.h"
 
 /* One configuration of one node. */
 typedef struct Line
@@ -68,7 +66,7 @@ put_states(Output *output, const Line *line)
 		double count = counts != NULL ? counts[s] : NAN;
 
 		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
-				  model_is_undirected(line->model)
+				  line->model->kind->undirected
 					  ? (Bounds){NAN, NAN}
 					  : probability_interval(line->model, line->node, count, weight, line->level));
 		put_null(output);
@@ -106,7 +104,7 @@ SQL_FUNCTION(bayes_tables)
 	MemoryContext caller;
 	Output output;
 
-	if (model_is_undirected(model))
+	if (model->kind->undirected)
 		potentials_to_tables(model);
 	require_form(model, FORM_SEQUENCES, "bayes.tables");
 	output_begin(&output, fcinfo);

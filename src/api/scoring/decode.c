@@ -10,10 +10,10 @@
 static void
 require_hidden_states(Scorer *scorer)
 {
-	if (!model_is(scorer->model, "hmm"))
-		unsupported(
-			errmsg("a model of kind \"%s\" has no hidden state for each step", scorer->model->kind),
-			errhint("Learn the model with bayes.hmm. For a class, use bayes.predict."));
+	if (scorer->model->kind != &hmm_kind)
+		unsupported(errmsg("a model of kind \"%s\" has no hidden state for each step",
+						   scorer->model->kind->name),
+					errhint("Learn the model with bayes.hmm. For a class, use bayes.predict."));
 }
 
 static const Use decoding = {OPTION_LISTS(strict_option), .prepare = require_hidden_states,
@@ -32,7 +32,8 @@ run_forward(const Scorer *scorer, const Bag *steps, Pass pass)
 SQL_FUNCTION(bayes_decode)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &decoding);
-	const Bag *steps = scorer_steps(scorer, fcinfo, 1);
+	Question question = scorer_steps_question(scorer, fcinfo, 1);
+	const Bag *steps = question_steps(&question);
 	int *path = new_array(int, steps->n);
 	Datum *states = new_array(Datum, steps->n);
 
@@ -48,7 +49,8 @@ SQL_FUNCTION(bayes_decode)
 SQL_FUNCTION(bayes_state_posteriors)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &decoding);
-	const Bag *steps = scorer_steps(scorer, fcinfo, 1);
+	Question question = scorer_steps_question(scorer, fcinfo, 1);
+	const Bag *steps = question_steps(&question);
 	Trellis *chain = scorer->sequences->chains[0];
 	Output output;
 

@@ -19,14 +19,14 @@
 #define BUCKETS 4096
 #define HASHED_BYTES 512
 
-typedef struct Shelved
+typedef struct Slot
 {
 	CachedModel cached;
 	MemoryContext context;
 	int borrowers;
 	dlist_node in_bucket;
 	dlist_node in_idle; /* if it has no borrower */
-} Shelved;
+} Slot;
 
 static dlist_head buckets[BUCKETS];
 static dlist_head idle = DLIST_STATIC_INIT(idle); /* the latest used first */
@@ -56,19 +56,19 @@ bucket_of(Span stored)
 
 /* Runs while a statement is cleaned up, so it must not fail. */
 static void
-put_back(void *argument)
+release(void *argument)
 {
-	Shelved *returned = argument;
+	Slot *released = argument;
 	double room = IDLE_SHARE_OF_MEMORY * memory_limit();
 	int places = MOST_IDLE_MODELS;
 	dlist_mutable_iter iterator;
 
-	if (--returned->borrowers > 0)
+	if (--released->borrowers > 0)
 		return;
-	dlist_push_head(&idle, &returned->in_idle);
+	dlist_push_head(&idle, &released->in_idle);
 	dlist_foreach_modify(iterator, &idle)
 	{
-		Shelved *item = dlist_container(Shelved, in_idle, iterator.cur);
+		Slot *item = dlist_container(Slot, in_idle, iterator.cur);
 
 		if (item->cached.bytes <= room && places-- > 0)
 			room -= item->cached.bytes;
@@ -82,7 +82,7 @@ put_back(void *argument)
 	}
 }
 
-static Shelved *
+static Slot *
 find(Span stored)
 {
 	dlist_head *bucket = bucket_of(stored);
@@ -90,7 +90,7 @@ find(Span stored)
 
 	dlist_foreach(iterator, bucket)
 	{
-		Shelved *item = dlist_container(Shelved, in_bucket, iterator.cur);
+		Slot *item = dlist_container(Slot, in_bucket, iterator.cur);
 
 		if (spans_equal(item->cached.stored, stored))
 			return item;
@@ -99,13 +99,13 @@ find(Span stored)
 }
 
 /* Until it is complete it belongs to the caller, so that an error leaves nothing behind. */
-static Shelved *
+static Slot *
 decode(Span stored)
 {
 	struct varlena *whole = PG_DETOAST_DATUM(PointerGetDatum(stored.data));
 	MemoryContext context = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Shelved *item = new_object(Shelved);
+	Slot *item = new_object(Slot);
 
 	item->context = context;
 	item->cached.stored = span_copy(stored);
@@ -124,11 +124,11 @@ decode(Span stored)
 const CachedModel *
 model_cache_borrow(Datum datum, void (*make_room)(void))
 {
-	MemoryContextCallback *end_of_loan = new_object(MemoryContextCallback);
+	MemoryContextCallback *on_release = new_object(MemoryContextCallback);
 	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
 	struct varlena *fetched = VARATT_IS_EXTERNAL(value) ? detoast_external_attr(value) : value;
 	Span stored = {(const char *) fetched, (int) VARSIZE_ANY(fetched)};
-	Shelved *item = find(stored);
+	Slot *item = find(stored);
 
 	if (item == NULL)
 	{
@@ -138,8 +138,8 @@ model_cache_borrow(Datum datum, void (*make_room)(void))
 	else if (item->borrowers == 0)
 		dlist_delete(&item->in_idle);
 	item->borrowers++;
-	*end_of_loan = (MemoryContextCallback){put_back, item};
-	MemoryContextRegisterResetCallback(CurrentMemoryContext, end_of_loan);
+	*on_release = (MemoryContextCallback){release, item};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, on_release);
 	if (fetched != value)
 		pfree(fetched);
 	return &item->cached;

@@ -14,10 +14,10 @@ typedef struct CachedModel
 	double bytes; /* the memory of both */
 } CachedModel;
 
-/* The loan lasts as long as the current memory context. "make_room" runs before any decoding. */
+/* Valid while the current memory context lasts. "make_room" runs before any decoding. */
 extern const CachedModel *model_cache_borrow(Datum datum, void (*make_room)(void));
 
-/* The memory of all the models, on loan or not. */
+/* The memory of all the models, in use or idle. */
 extern double model_cache_bytes(void);
 
 /* For a value or its TOAST pointer. It reads only a few hundred bytes. */

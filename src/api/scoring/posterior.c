@@ -2,7 +2,7 @@
  * The posterior of every unknown variable, or the joint posterior of some.
  */
 #include "api/convert/output.h"
-#include "api/scoring/scorer.h"
+#include "api/scoring/operations.h"
 #include "infer/answers.h"
 #include "utils/builtins.h"
 
@@ -58,22 +58,49 @@ prepare_asked(Scorer *scorer)
 		bad_argument(errmsg("option \"joint\" needs option \"variables\""),
 					 errhint("For example: {\"variables\": [\"a\", \"b\"], \"joint\": true}."));
 	for (int v = 0; names == NULL && v < schema->n; v++)
-		if (!kind_is_bag(schema->vars[v]->kind) && !variable_is_empty(schema->vars[v]))
+		if (model_explains(scorer->model, v) && !kind_is_bag(schema->vars[v]->kind) &&
+			!variable_is_empty(schema->vars[v]))
 			ask_for(asked, schema->vars[v], v);
 	for (int i = 0; names != NULL && i < names->n; i++)
 	{
 		int var = schema_require(schema, names->items[i]->text, "option \"variables\"");
 
+		if (!model_explains(scorer->model, var))
+			refuse_model(scorer->model, "the posterior of an input");
 		ask_for(asked, asked->jointly ? require_categorical(scorer->model, var) : schema->vars[var],
 				var);
 	}
 	if (strcmp(option_text(scorer->options, "method", "exact"), "exact") != 0)
+	{
+		require_form(scorer->model, FORM_NETWORK, "option \"method\"");
 		asked->sampler = sampler_create(scorer->model);
+	}
 }
 
 static const Use asking = {
 	OPTION_LISTS(strict_option, do_option, posterior_options, sampling_options),
-	.prepare = prepare_asked, .takes_soft = true};
+	.prepare = prepare_asked, .takes_soft = true, .asks = ASKS_POSTERIORS};
+
+/* A question about the class alone, which is all that a conditional model has, needs no engine. */
+static Answers
+answer_exactly(Scorer *scorer, Question question)
+{
+	const Model *model = scorer->model;
+	bool only_class = !question.jointly && question.n_wanted == 1 &&
+					  question.wanted[0] == scorer->target &&
+					  model->schema->vars[scorer->target]->kind == VAR_CATEGORICAL;
+	const double *posterior;
+	int n;
+
+	if (!only_class && !model->kind->conditional)
+		return exact_answers(scorer->inference, &question);
+	question.relative = true;
+	posterior = scorer->operations->class_posterior(scorer, &question);
+	if (posterior == NULL)
+		impossible_evidence();
+	n = categorical_target(scorer)->n_states;
+	return (Answers){n, copy_array(double, posterior, n)};
+}
 
 /* A number has a mean and a variance in place of a probability. */
 static void
@@ -169,7 +196,7 @@ SQL_FUNCTION(bayes_posterior)
 	question.remedy = SAMPLING_REMEDY;
 	answers = asked->sampler != NULL
 				  ? sampled_answers(asked->sampler, &question, scorer->options, scorer->notices)
-				  : exact_answers(scorer->inference, &question);
+				  : answer_exactly(scorer, question);
 
 	output_begin(&output, fcinfo);
 	if (asked->jointly)

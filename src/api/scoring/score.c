@@ -1,33 +1,19 @@
 /*
  * Scoring one row.
  */
-#include "api/scoring/scorer.h"
+#include "api/scoring/operations.h"
 
 #include "infer/decision.h"
 #include "learn/learner.h"
 #include "utils/builtins.h"
 
-/* Asks about the target, given the second argument. False if that is impossible. */
-static bool
-infer_target(Scorer *scorer, FunctionCallInfo fcinfo, Question *question)
-{
-	*question = scorer_question(scorer, fcinfo, 1);
-	question->n_wanted = 1;
-	question->wanted = &scorer->target;
-	return infer(scorer->inference, question) > -INFINITY;
-}
-
+/* Given the second argument; NULL if that is impossible. */
 static const double *
 target_posterior(Scorer *scorer, FunctionCallInfo fcinfo)
 {
-	Question question;
+	Question question = scorer->operations->read(scorer, fcinfo, 1);
 
-	if (scorer->sequences != NULL)
-		return sequence_posterior(scorer->sequences, scorer_steps(scorer, fcinfo, 1),
-								  scorer->target);
-	return infer_target(scorer, fcinfo, &question)
-			   ? inferred_marginal(scorer->inference, scorer->target)
-			   : NULL;
+	return scorer->operations->class_posterior(scorer, &question);
 }
 
 static void
@@ -41,13 +27,13 @@ static const Use deciding = {OPTION_LISTS(strict_option, do_option, target_optio
 							 true,
 							 prepare_costs,
 							 true,
-							 .takes = FORM_SEQUENCES | FORM_AVERAGE};
+							 .asks = ASKS_CLASS};
 static const Use classifying = {OPTION_LISTS(strict_option, do_option, target_option),
 								true,
 								true,
 								NULL,
 								true,
-								.takes = FORM_SEQUENCES | FORM_AVERAGE};
+								.asks = ASKS_CLASS};
 
 SQL_FUNCTION(bayes_predict)
 {
@@ -95,8 +81,6 @@ prepare_values(Scorer *scorer)
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("\"%s\" holds items, which have no mean", target->name),
 			 errhint("Name a number or an ordered variable in option \"target\"."));
-	if (scorer->regression != NULL)
-		scorer->reader->optional = scorer->regression->squares->noise;
 	scorer->prepared =
 		target->kind == VAR_CATEGORICAL ? state_values(target, scorer->options) : NULL;
 }
@@ -106,31 +90,20 @@ static const Use averaging = {OPTION_LISTS(strict_option, do_option, target_opti
 							  true,
 							  prepare_values,
 							  true,
-							  .takes = FORM_SEQUENCES | FORM_AVERAGE | FORM_LINEAR};
+							  .asks = ASKS_MEAN};
 
 /* NaN if the evidence is impossible. */
 static double
 target_mean(Scorer *scorer, FunctionCallInfo fcinfo)
 {
 	const Variable *target = scorer->model->schema->vars[scorer->target];
-	Question question;
-	double mean = NAN;
-	double variance;
+	Question question = scorer->operations->read(scorer, fcinfo, 1);
+	const double *posterior;
 
-	if (scorer->regression != NULL)
-		return forecast(scorer->regression, scorer_read(scorer, fcinfo, 1), false).mean;
-	if (target->kind == VAR_CATEGORICAL)
-	{
-		const double *posterior = target_posterior(scorer, fcinfo);
-
-		return posterior != NULL ? posterior_mean(posterior, target->n_states, scorer->prepared)
-								 : NAN;
-	}
-	if (scorer->sequences != NULL)
-		return sequence_next_mean(scorer->sequences, scorer_steps(scorer, fcinfo, 1));
-	if (infer_target(scorer, fcinfo, &question))
-		inferred_moments(scorer->inference, scorer->target, &mean, &variance);
-	return mean;
+	if (target->kind != VAR_CATEGORICAL || scorer->operations->class_posterior == NULL)
+		return scorer->operations->mean(scorer, &question);
+	posterior = scorer->operations->class_posterior(scorer, &question);
+	return posterior != NULL ? posterior_mean(posterior, target->n_states, scorer->prepared) : NAN;
 }
 
 SQL_FUNCTION(bayes_expect)
@@ -142,23 +115,14 @@ SQL_FUNCTION(bayes_expect)
 }
 
 static const Use weighing = {OPTION_LISTS(strict_option, do_option), .takes_soft = true,
-							 .takes = FORM_SEQUENCES | FORM_AVERAGE | FORM_LINEAR};
+							 .asks = ASKS_LIKELIHOOD};
 
 SQL_FUNCTION(bayes_log_likelihood)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &weighing);
-	Question question;
+	Question question = scorer->operations->read(scorer, fcinfo, 1);
+	double log_likelihood = scorer->operations->log_likelihood(scorer, &question);
 
-	if (scorer->regression != NULL)
-	{
-		double density = forecast_log_density(scorer->regression, scorer_read(scorer, fcinfo, 1));
-
-		fcinfo->isnull = isnan(density);
-		PG_RETURN_FLOAT8(density);
-	}
-	if (scorer->sequences != NULL)
-		PG_RETURN_FLOAT8(
-			sequence_log_likelihood(scorer->sequences, scorer_steps(scorer, fcinfo, 1)));
-	question = scorer_question(scorer, fcinfo, 1);
-	PG_RETURN_FLOAT8(infer(scorer->inference, &question));
+	fcinfo->isnull = isnan(log_likelihood);
+	PG_RETURN_FLOAT8(log_likelihood);
 }

@@ -3,9 +3,9 @@
  */
 #include "api/scoring/scorer.h"
 
+#include "api/scoring/operations.h"
 #include "api/scoring/scorer_cache.h"
 #include "api/planner/whole_rows.h"
-#include "utils/lsyscache.h"
 
 /* One place in a query; kept in fn_extra. */
 typedef struct CallSite
@@ -63,48 +63,29 @@ bind_interventions(Scorer *scorer, const Json *interventions)
 	}
 }
 
-/* The support functions of an aggregate are named after it, with "_step". */
-static const char *
-function_name(FunctionCallInfo fcinfo)
+void
+scorer_bind_reader(Scorer *scorer, Schema *schema, const Json *options)
 {
-	char *name = get_func_name(fcinfo->flinfo->fn_oid);
-	char *suffix = strstr(name, "_step");
-
-	if (suffix != NULL)
-		*suffix = '\0';
-	return name;
+	scorer->reader =
+		reader_for_scoring(schema, option_bool(options, "strict", true), scorer->notices);
+	scorer->batch = batch_create(schema, 1);
 }
 
-static void
-bind_row(Scorer *scorer, const Json *options, const Use *use)
+void
+scorer_bind_row(Scorer *scorer, const Json *options, const Use *use)
 {
 	Model *model = scorer->model;
 
 	scorer->target = model_target(model, options, use->needs_target);
 	if (scorer->target != model->target)
 		require_form(model, FORM_AVERAGE, "option \"target\"");
-	scorer->reader =
-		reader_for_scoring(model->schema, option_bool(options, "strict", true), scorer->notices);
+	scorer_bind_reader(scorer, model->schema, options);
 	scorer->reader->optional = model->target;
 	scorer->reader->ignored = use->hides_target ? scorer->target : -1;
-	scorer->batch = batch_create(model->schema, 1);
-	scorer->reader->soft = use->takes_soft && scorer->regression == NULL
-							   ? new_array(double *, model->schema->n)
-							   : NULL;
+	scorer->reader->soft = use->takes_soft ? new_array(double *, model->schema->n) : NULL;
 	scorer->forced = NULL;
 	if (json_get(options, "do") != NULL)
 		bind_interventions(scorer, json_get(options, "do"));
-}
-
-static void
-bind_sequence(Scorer *scorer, const Json *options, const Use *use)
-{
-	Schema *schema = sequence_row_schema(scorer->model);
-
-	scorer->target = use->needs_target ? sequence_target(scorer->model, options) : -1;
-	scorer->reader =
-		reader_for_scoring(schema, option_bool(options, "strict", true), scorer->notices);
-	scorer->batch = batch_create(schema, 1);
 }
 
 static void
@@ -113,18 +94,15 @@ bind_options(Scorer *scorer, FunctionCallInfo fcinfo, int index, Span bytes, con
 	MemoryContext caller;
 	const Json *options;
 
-	if (model_form(scorer->model) != FORM_NETWORK)
-		require_form(scorer->model, use->takes, psprintf("bayes.%s", function_name(fcinfo)));
+	if (!scorer_serves(scorer, use))
+		refuse_model(scorer->model, psprintf("bayes.%s", called_name(fcinfo)));
 	scorer->options = NULL;
 	MemoryContextReset(scorer->binding);
 	caller = MemoryContextSwitchTo(scorer->binding);
 	options = options_argument(fcinfo, index, use->options);
 	if (json_get(options, "do") != NULL)
 		require_form(scorer->model, FORM_AVERAGE, "option \"do\"");
-	if (scorer->sequences != NULL)
-		bind_sequence(scorer, options, use);
-	else
-		bind_row(scorer, options, use);
+	scorer->operations->bind(scorer, options, use);
 	/* No bytes match until "prepare" has succeeded. */
 	scorer->options_bytes = (Span){NULL, -1};
 	scorer->options = options;

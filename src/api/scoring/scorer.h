@@ -10,9 +10,21 @@
 #include "infer/forecast.h"
 #include "infer/inference.h"
 #include "infer/sequences/sequence.h"
-#include "model/kinds/form.h"
 
 typedef struct Scorer Scorer;
+typedef struct Operations Operations;
+
+/* Which of the operations in operations.h a function needs. */
+typedef enum Asks
+{
+	ASKS_FORM, /* none: it works on the engine of a network, or of a form in "takes" */
+	ASKS_CLASS,
+	ASKS_CLASS_OF_ROW, /* the same, for a row that also holds the true class */
+	ASKS_POSTERIORS,   /* of any variable of a network, or of a conditional model's class */
+	ASKS_MEAN,
+	ASKS_LIKELIHOOD,
+	ASKS_EXPLANATION
+} Asks;
 
 /* What one SQL function asks of a model. */
 typedef struct Use
@@ -24,7 +36,8 @@ typedef struct Use
 	/* May be NULL. Runs once for each model and options, and may set the scorer's "prepared". */
 	void (*prepare)(Scorer *scorer);
 	bool takes_soft; /* jsonb evidence may be soft */
-	int takes;		 /* the forms of model, besides networks, that it has a meaning for */
+	Asks asks;
+	int takes; /* with ASKS_FORM: the forms, besides networks, that it has a meaning for */
 } Use;
 
 typedef enum EvidenceForm
@@ -39,9 +52,15 @@ typedef enum EvidenceForm
 struct Scorer
 {
 	Model *model;
-	Inference *inference; /* NULL for another form of model, which has one of the next */
-	SequenceEngine *sequences;
-	const Regression *regression;
+	const Operations *operations;
+
+	/* What their "compile" has built, by the model's form. */
+	union
+	{
+		Inference *inference; /* a network or an average */
+		SequenceEngine *sequences;
+		const Regression *regression;
+	};
 	Notices *notices;
 	EvidenceForm evidence;
 
@@ -77,11 +96,16 @@ extern Constancy argument_constancy(FunctionCallInfo fcinfo, int index);
 extern Scorer *scorer_get(FunctionCallInfo fcinfo, int model_index, int options_index,
 						  const Use *use);
 
+/* For the "bind" of a form. The first is all that a model of rows needs, and calls the second. */
+extern void scorer_bind_row(Scorer *scorer, const Json *options, const Use *use);
+extern void scorer_bind_reader(Scorer *scorer, Schema *schema, const Json *options);
+
 /* Reads a row, a jsonb object or JSON text. NULL if the reader skips it. */
 extern Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
 
-/* For a model of sequences: reads an array, or a row or object that holds one. Never NULL. */
-extern const Bag *scorer_steps(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+/* For a model of sequences: reads an array, or a row or object that holds one. */
+extern Question scorer_steps_question(Scorer *scorer, FunctionCallInfo fcinfo, int index);
+extern const Bag *question_steps(const Question *question); /* never NULL */
 
 /* The evidence as a question, with any soft evidence and interventions. */
 extern Question scorer_question(Scorer *scorer, FunctionCallInfo fcinfo, int index);

@@ -1,13 +1,15 @@
 /*
  * One budget for a connection's decoded models and the work areas of their scorers.
  *
- * Each expression, and each partition's copy of it, has its own scorers; the models are shared, by
- * way of the shelf. Apart from the scorer in use and its model, all of them together stay within
- * bayes.max_memory: the scorers that were used longest ago are dropped, and give back their models.
+ * Each expression, and each partition's copy of it, has its own scorers; the models are shared,
+ * through model_cache.c. Apart from the scorer in use and its model, all of them together stay
+ * within bayes.max_memory: the scorers that were used longest ago are dropped, and give back their
+ * models.
  */
 #include "api/scoring/scorer_cache.h"
 
 #include "api/scoring/model_cache.h"
+#include "api/scoring/operations.h"
 #include "common/hashfn.h"
 #include "lib/ilist.h"
 
@@ -54,7 +56,7 @@ static double entry_bytes;
 /* The only entry that can have grown since it was measured; or NULL. */
 static Entry *in_use;
 
-/* Whether the shelf has had to decode the model that is being compiled. */
+/* Whether the model cache has had to decode the model that is being compiled. */
 static bool decoded;
 
 ScorerCache *
@@ -152,12 +154,8 @@ compile(ScorerCache *cache, Datum datum, Span key, uint32 hash)
 	entry->key = spans_equal(key, entry->cached->stored) ? entry->cached->stored : span_copy(key);
 	entry->hash = hash;
 	scorer->model = entry->cached->model;
-	if (model_has_steps(scorer->model))
-		scorer->sequences = sequence_engine_create(scorer->model);
-	else if (model_form(scorer->model) == FORM_LINEAR)
-		scorer->regression = regression_of(scorer->model);
-	else
-		scorer->inference = inference_create(scorer->model);
+	scorer->operations = operations_of(scorer->model);
+	scorer->operations->compile(scorer);
 	scorer->notices = cache->notices;
 	scorer->binding = memory_context(context);
 	MemoryContextSwitchTo(caller);

@@ -82,10 +82,9 @@ read_literal_steps(Scorer *scorer, char *literal)
 				   OidInputFunctionCall(F_ARRAY_IN, literal, TEXTOID, -1), scorer->batch);
 }
 
-const Bag *
-scorer_steps(Scorer *scorer, FunctionCallInfo fcinfo, int index)
+Question
+scorer_steps_question(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 {
-	static const Bag no_steps = {0};
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, index);
 
 	batch_clear(scorer->batch);
@@ -101,7 +100,15 @@ scorer_steps(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("expected an array of steps, but got a value of type %s", format_type_be(type)),
 			 errhint("Pass an array, a jsonb array, or a row that holds the array."));
-	return scorer->batch->values->bag != NULL ? scorer->batch->values->bag : &no_steps;
+	return (Question){.row = scorer->batch->values};
+}
+
+const Bag *
+question_steps(const Question *question)
+{
+	static const Bag no_steps = {0};
+
+	return question->row->bag != NULL ? question->row->bag : &no_steps;
 }
 
 /* An intervention replaces whatever the evidence says of its variable. */

@@ -127,7 +127,7 @@ SQL_FUNCTION(bayes_assemble_final)
 
 	if (stored.n_nodes == 0)
 		PG_RETURN_NULL();
-	stored.format = STORED_FORMAT;
-	stored.kind = "network";
+	stored.format = network_kind.format;
+	stored.kind = network_kind.name;
 	return model_to_datum(model_load(&stored));
 }

@@ -50,7 +50,7 @@ SQL_FUNCTION(bayes_merge_model_step)
 		json_get(model->meta, "iterations") != NULL)
 		bad_argument(errmsg("cannot merge exactly: a model of kind \"%s\"%s does not hold all the "
 							"counts of its rows",
-							model->kind, model->totals.rows == 0 ? " built from tables" : ""),
+							model->kind->name, model->totals.rows == 0 ? " built from tables" : ""),
 					 errhint("For a tree or TAN, merge the parts' bayes.pair_counts and call "
 							 "bayes.fit. Otherwise learn from all the rows at once."));
 	if (learner == &linear_learner)

@@ -4,7 +4,6 @@
 #include "assess/drift.h"
 
 #include "api/training/training.h"
-#include "model/kinds/form.h"
 
 typedef struct Watch
 {
@@ -26,7 +25,7 @@ watch_create(FunctionCallInfo fcinfo)
 		bad_argument(errmsg("drift is measured on the rows of a table or view"),
 					 errhint("Call bayes.drift."));
 	watch->model = any_model_from_datum(PointerGetDatum(PG_DETOAST_DATUM_COPY(PG_GETARG_DATUM(1))));
-	require_form(watch->model, FORM_LINEAR | FORM_AVERAGE, "bayes.drift");
+	require_form(watch->model, ~FORM_SEQUENCES, "bayes.drift");
 	schema = watch->model->schema;
 	watch->reader = reader_for_scoring(schema, false, NULL);
 	watch->reader->marks_unseen = true;

@@ -2,7 +2,7 @@
  * The aggregates evaluate and curves, and the charts of the second.
  */
 #include "api/convert/output.h"
-#include "api/scoring/scorer.h"
+#include "api/scoring/operations.h"
 #include "api/training/training.h"
 #include "api/convert/wire.h"
 #include "catalog/pg_type.h"
@@ -26,7 +26,7 @@ prepare_labelled(Scorer *scorer)
 
 static const Use evaluating = {
 	OPTION_LISTS(strict_option, target_option, costs_option, weight_options), true, false,
-	prepare_labelled, .takes = FORM_AVERAGE};
+	prepare_labelled, .asks = ASKS_CLASS_OF_ROW};
 
 static Outcome
 score_row(Scorer *scorer, Value *row)
@@ -36,15 +36,14 @@ score_row(Scorer *scorer, Value *row)
 	Outcome outcome = {.actual = row[scorer->target].code,
 					   .log_probability = -INFINITY,
 					   .weight = scorer->batch->weights[0]};
-	double total;
+	const Operations *operations = scorer->operations;
+	const double *posterior;
 
 	row[scorer->target].code = UNKNOWN;
-	total =
-		infer(scorer->inference, &(Question){.row = row, .n_wanted = 1, .wanted = &scorer->target});
-	if (total > -INFINITY)
+	posterior = operations->class_posterior(scorer, &(Question){.row = row});
+	if (posterior != NULL)
 	{
-		outcome.posterior =
-			copy_array(double, inferred_marginal(scorer->inference, scorer->target), n);
+		outcome.posterior = copy_array(double, posterior, n);
 		outcome.predicted = decide(outcome.posterior, n, costs);
 	}
 	if (outcome.posterior == NULL || outcome.actual < 0)
@@ -52,10 +51,10 @@ score_row(Scorer *scorer, Value *row)
 		outcome.cost = 1;
 		return outcome;
 	}
-	outcome.log_probability =
-		outcome.posterior[outcome.actual] > SMALL_PROBABILITY
-			? log(outcome.posterior[outcome.actual])
-			: infer_with_state(scorer->inference, row, scorer->target, outcome.actual) - total;
+	outcome.log_probability = outcome.posterior[outcome.actual] > SMALL_PROBABILITY ||
+									  operations->class_log_posterior == NULL
+								  ? log(outcome.posterior[outcome.actual])
+								  : operations->class_log_posterior(scorer, row, outcome.actual);
 	outcome.cost = costs != NULL ? costs[(size_t) outcome.actual * n + outcome.predicted] : 0;
 	return outcome;
 }

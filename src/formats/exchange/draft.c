@@ -211,8 +211,8 @@ draft_finish(const Draft *draft)
 	if (draft->names.n == 0)
 		bad_file(1, "Pass the whole content of the file.", "the file declares no variable");
 	json_add(meta, "order", json_string(order_names[ORDER_DECLARED]));
-	stored->format = STORED_FORMAT;
-	stored->kind = "network";
+	stored->format = network_kind.format;
+	stored->kind = network_kind.name;
 	stored->meta = json_new_object();
 	stored->n_nodes = draft->names.n;
 	stored->nodes = new_array(StoredNode, stored->n_nodes);

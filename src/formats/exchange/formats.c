@@ -5,10 +5,6 @@
 
 #include "common/shortest_dec.h"
 
-/* Inference in any other kind of model, such as one over time, needs more than its tables. */
-static const char *const plain_kinds[] = {"learn_network", "latent_class", "naive_bayes", "tan",
-										  "chow_liu",	   "network",	   "em"};
-
 /* Each of LF, CR LF and CR counts once. */
 int
 count_line_ends(const char *from, const char *to)
@@ -29,21 +25,13 @@ strings_append(Strings *strings, int64 *capacity, const char *item)
 	strings->items[strings->n++] = item;
 }
 
-static void
-require_plain_kind(const Model *model, const char *format)
-{
-	for (size_t i = 0; i < lengthof(plain_kinds); i++)
-		if (model_is(model, plain_kinds[i]))
-			return;
-	unsupported(errmsg("%s cannot carry a model of kind \"%s\"", format, model->kind),
-				errdetail("The format holds only plain directed networks."),
-				errhint("To move the model to another server, cast it to text."));
-}
-
 void
 require_plain_tables(const Model *model, const char *format)
 {
-	require_plain_kind(model, format);
+	if (!model->kind->exportable)
+		unsupported(errmsg("%s cannot carry a model of kind \"%s\"", format, model->kind->name),
+					errdetail("The format holds only plain directed networks."),
+					errhint("To move the model to another server, cast it to text."));
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		const Variable *var = node_variable(model, model->nodes[i]);

@@ -25,7 +25,7 @@ find_hub(const Diagram *diagram)
 Diagram
 diagram_of(const Model *model)
 {
-	Diagram diagram = {model->schema, model->target, !model_is(model, "markov_network")};
+	Diagram diagram = {model->schema, model->target, !model->kind->undirected};
 
 	diagram.edges = model_edges(model, -1, &diagram.n_edges);
 	for (int e = 0; e < diagram.n_edges; e++)

@@ -3,7 +3,6 @@
  */
 #include "formats/report/report.h"
 
-#include "model/kinds/form.h"
 #include "model/stored/stored.h"
 
 #define MOST_MEMBERS_IN_FULL 3
@@ -12,19 +11,6 @@ const OptionSpec report_options[] = {{"title", OPTION_TEXT, "\"Renewals\""},
 									 {"max_rows", OPTION_INTEGER, "100", 1, 1000},
 									 {"max_tables", OPTION_INTEGER, "10", 0, 1000},
 									 {NULL}};
-
-static const char *const kind_titles[][2] = {{"naive_bayes", "Naive Bayes"},
-											 {"tan", "Tree-augmented naive Bayes"},
-											 {"chow_liu", "Chow-Liu tree"},
-											 {"network", "Bayesian network"},
-											 {"learn_network", "Learnt Bayesian network"},
-											 {"em", "Network fitted by EM"},
-											 {"latent_class", "Latent classes"},
-											 {"markov_network", "Markov network"},
-											 {"linear", "Linear regression"},
-											 {"hmm", "Hidden Markov model"},
-											 {"markov_mixture", "Mixture of Markov chains"},
-											 {"average", "Average of models"}};
 
 static const char *const summary_labels[][2] = {{"target", "Target"},
 												{"variables", "Variables"},
@@ -68,15 +54,6 @@ largest_first(const double *values, int n)
 }
 
 static const char *
-kind_title(const Model *model)
-{
-	for (int i = 0; i < (int) lengthof(kind_titles); i++)
-		if (model_is(model, kind_titles[i][0]))
-			return kind_titles[i][1];
-	return model->kind;
-}
-
-static const char *
 scalar_markup(const Json *value)
 {
 	if (value->kind == JSON_BOOL)
@@ -92,7 +69,7 @@ put_summary(const Report *report, const Model *model)
 
 	html_heading(report->out, report->level, "Summary");
 	appendStringInfo(report->out, "<dl><div><dt>Model</dt><dd>%s</dd></div>",
-					 html_text(kind_title(model)));
+					 html_text(model->kind->title));
 	for (int i = 0; i < (int) lengthof(summary_labels); i++)
 	{
 		const char *key = summary_labels[i][0];
@@ -158,15 +135,14 @@ put_trace(const Report *report, const Model *model)
 static void
 put_model(const Report *report, const Model *model)
 {
-	int form = model_form(model);
+	ModelForm form = model->kind->form;
 
 	put_summary(report, model);
 	if (form == FORM_LINEAR)
-	{
 		put_coefficients(report, model);
+	if (model->kind->conditional)
 		put_trace(report, model);
-	}
-	if (form == FORM_LINEAR || form == FORM_AVERAGE)
+	if (model->kind->conditional || form == FORM_AVERAGE)
 		return;
 	report_network(report, model);
 	if (form == FORM_NETWORK && model->target >= 0)
@@ -193,7 +169,7 @@ put_members(const Report *report, const Model *average)
 	for (int i = 0; i < listed; i++)
 	{
 		appendStringInfo(out, "<tr><td class=\"label\">%d</td>", order[i] + 1);
-		html_label_cell(out, kind_title(average->members[order[i]]));
+		html_label_cell(out, average->members[order[i]]->kind->title);
 		html_number_cell(out, average->member_weights[order[i]]);
 		html_bar_cell(out, average->member_weights[order[i]]);
 		appendStringInfoString(out, "</tr>\n");
@@ -206,7 +182,7 @@ put_members(const Report *report, const Model *average)
 		const Model *member = average->members[order[full]];
 
 		html_heading(out, report->level,
-					 psprintf("Member %d: %s", order[full] + 1, kind_title(member)));
+					 psprintf("Member %d: %s", order[full] + 1, member->kind->title));
 		put_model(&inner, member);
 	}
 	html_left_out(out, full, average->n_members, "members' own reports", "bayes.members");
@@ -217,13 +193,13 @@ model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 {
 	Report report = {makeStringInfo(), rows_of, option_int(options, "max_rows", 40),
 					 option_int(options, "max_tables", 50), 2};
-	const char *title = kind_title(model);
+	const char *title = model->kind->title;
 
 	if (model->target >= 0 && !model->schema->vars[model->target]->hidden)
 		title = psprintf("%s: %s", title, model->schema->vars[model->target]->name);
 	html_begin(report.out, option_text(options, "title", title));
 	put_model(&report, model);
-	if (model_form(model) == FORM_AVERAGE)
+	if (model->kind->form == FORM_AVERAGE)
 		put_members(&report, model);
 	html_end(report.out);
 	return report.out->data;

@@ -113,7 +113,7 @@ put_edges(const Report *report, const Model *model, int var)
 		if (var >= 0 && edges[e].parent != var && edges[e].child != var)
 			continue;
 		names[n] = psprintf("%s %s %s", clipped(model->schema->vars[edges[e].parent]->name),
-							model_is_undirected(model) ? "--" : "->",
+							model->kind->undirected ? "--" : "->",
 							clipped(model->schema->vars[edges[e].child]->name));
 		weights[n++] = edges[e].weight;
 	}

@@ -7,7 +7,6 @@
 #include "infer/inference.h"
 #include "math/special.h"
 #include "model/nodes/interval.h"
-#include "model/kinds/undirected.h"
 
 #define MOST_STATES 12 /* a scale from 0 to 10 fits */
 #define MOST_SEGMENTS 12
@@ -52,7 +51,7 @@ state_interval(const Model *model, const ModelNode *node, int config, int state)
 	const Family *family = node->family;
 	const double *counts;
 
-	if (family->counts == NULL || model_is_undirected(model))
+	if (family->counts == NULL || model->kind->undirected)
 		return (Bounds){NAN, NAN};
 	counts = family_block(family, config) + kind_is_bag(family->kind);
 	return probability_interval(model, node, counts[state],
@@ -214,7 +213,7 @@ has_hidden(const Schema *schema)
 void
 report_tables(const Report *report, const Model *model)
 {
-	bool undirected = model_is_undirected(model);
+	bool undirected = model->kind->undirected;
 	bool potentials = undirected && inference_cost(model) > MOST_INFERENCE_CELLS;
 	int n = Min(model->n_nodes, report->most_tables);
 	int shown = 0;
@@ -285,8 +284,7 @@ report_profiles(const Report *report, const Model *model)
 	int shown = 0;
 	int whole = 0;
 
-	if (class->kind != VAR_CATEGORICAL || sizes->family->n_parents > 0 ||
-		model_is_undirected(model))
+	if (class->kind != VAR_CATEGORICAL || sizes->family->n_parents > 0 || model->kind->undirected)
 		return;
 	html_heading(out, report->level, "Segment profiles");
 	html_note(out, "How each segment answers, with 95% credible intervals. These are too narrow "

@@ -4,7 +4,6 @@
 #include "infer/exact/density.h"
 
 #include "math/special.h"
-#include "model/kinds/form.h"
 
 void
 density_init(Density *density, const ModelNode *node)
@@ -31,7 +30,7 @@ model_freeze(Model *model)
 {
 	for (int i = 0; i < model->n_members; i++)
 		model_freeze(model->members[i]);
-	for (int i = 0; model_form(model) == FORM_NETWORK && i < model->n_nodes; i++)
+	for (int i = 0; model->kind->form == FORM_NETWORK && i < model->n_nodes; i++)
 	{
 		Density *density = new_object(Density);
 

@@ -4,7 +4,6 @@
 #include "infer/exact/terms.h"
 
 #include "math/special.h"
-#include "model/kinds/undirected.h"
 
 static void
 compile_factor(Factor *factor, ModelNode *node)
@@ -67,7 +66,7 @@ engine_create(const Model *model, int part)
 	engine->context = CurrentMemoryContext;
 	engine->model = model;
 	engine->part = model_parts(model) > 1 ? part : -1;
-	engine->undirected = model_is_undirected(model);
+	engine->undirected = model->kind->undirected;
 	engine->log_normalizer = NAN;
 	engine->n_vars = n;
 	engine->n_factors = engine->undirected ? model->n_nodes : n;
@@ -152,7 +151,7 @@ engine_run_free(Engine *engine, const char *remedy)
 void
 question_check(const Question *question, const Model *model)
 {
-	if (question->forced != NULL && model_is_undirected(model))
+	if (question->forced != NULL && model->kind->undirected)
 		unsupported(errmsg("a Markov network cannot take option \"do\""),
 					errdetail("Its edges do not say which variable is the cause."),
 					errhint("Give the values as evidence, or learn a directed network."));

@@ -4,7 +4,6 @@
 #include "infer/sampling/sampler.h"
 
 #include "math/special.h"
-#include "model/kinds/undirected.h"
 
 #define START_DRAWS 200
 #define MAX_START_DRAWS 200000
@@ -82,7 +81,7 @@ sampler_ask(Sampler *sampler, const Question *question)
 {
 	const Schema *schema = sampler->model->schema;
 	const Ancestry *ancestry = sampler->ancestry;
-	bool undirected = model_is_undirected(sampler->model);
+	bool undirected = sampler->model->kind->undirected;
 
 	question_check(question, sampler->model);
 	sampler->question = question;
@@ -126,7 +125,7 @@ double
 sampler_weigh(Sampler *sampler, Random *random)
 {
 	const Model *model = sampler->model;
-	int first_clique = model_is_undirected(model) ? model->schema->n : model->n_nodes;
+	int first_clique = model->kind->undirected ? model->schema->n : model->n_nodes;
 	double log_weight = 0;
 
 	memcpy(sampler->row, sampler->question->row, model->schema->n * sizeof(Value));

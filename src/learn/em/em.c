@@ -321,7 +321,7 @@ network_em_run(NetworkEm *em, const Json *options, Notices *notices)
 
 /* Without a structure, the target is the parent of all. */
 static Model *
-fit_structure(const char *kind, const Counts *counts, const Json *options, Notices *notices)
+fit_structure(const ModelKind *kind, const Counts *counts, const Json *options, Notices *notices)
 {
 	const Json *structure = json_get(options, "structure");
 	Model *model = model_create(kind, counts->schema, counts->target, counts->totals);
@@ -343,7 +343,7 @@ fit_structure(const char *kind, const Counts *counts, const Json *options, Notic
 static Model *
 fit_em(const Counts *counts, const Json *options, Notices *notices)
 {
-	return fit_structure("em", counts, options, notices);
+	return fit_structure(&em_kind, counts, options, notices);
 }
 
 Model *
@@ -354,7 +354,7 @@ fit_semi_supervised(const Counts *counts, const Json *options, Notices *notices)
 			 errmsg("the target \"%s\" is not categorical",
 					counts->schema->vars[counts->target]->name),
 			 errhint("List it in option \"categorical\", or give it \"bins\"."));
-	return fit_structure("naive_bayes", counts, options, notices);
+	return fit_structure(&naive_bayes_kind, counts, options, notices);
 }
 
 static const OptionSpec em_options[] = {{"hidden", OPTION_OBJECT, "{\"h\": 3}"}, {NULL}};

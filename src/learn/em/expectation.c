@@ -3,9 +3,7 @@
  */
 #include "learn/em/expectation.h"
 
-#include "model/kinds/form.h"
 #include "model/stored/stored.h"
-#include "model/kinds/undirected.h"
 
 /* A model that travels as text can lose its last digits. */
 #define SAME_PARAMETER 1e-12
@@ -24,7 +22,7 @@ void
 require_e_step(const Model *model)
 {
 	require_form(model, FORM_NETWORK, "the E step");
-	if (model_is_undirected(model) || model_parts(model) > 1 || model->n_nodes != model->schema->n)
+	if (model->kind->undirected || model_parts(model) > 1 || model->n_nodes != model->schema->n)
 		unsupported(errmsg("the E step needs a directed model with one table for each variable"),
 					errhint("Markov networks and TANs with option \"per_class\" have none."));
 }
@@ -90,7 +88,7 @@ run_pass(Expectation *result, NetworkEm *em, const Json *options)
 		return;
 	if (model->totals.weighting != WEIGHTING_NONE)
 		network_em_count_bases(em);
-	if (model_is(model, "latent_class") && model->target >= 0 &&
+	if (model->kind == &latent_class_kind && model->target >= 0 &&
 		model->schema->vars[model->target]->hidden &&
 		model->nodes[model->target]->family->kind == VAR_CATEGORICAL &&
 		model->nodes[model->target]->family->n_parents == 0)
@@ -233,8 +231,8 @@ expectation_maximize(Expectation *expectation)
 	model->meta = lasting_meta(model->meta);
 	json_set(model->meta, "iterations",
 			 json_number(option_number(model->meta, "iterations", 0) + 1));
-	if (!model_is(model, "latent_class"))
-		model->kind = "em";
+	if (model->kind != &latent_class_kind)
+		model->kind = &em_kind;
 	model_update(model, node_estimate);
 	return model;
 }

@@ -99,7 +99,7 @@ static Model *
 mixture_model(const Counts *counts, const Json *options)
 {
 	Schema *schema = schema_copy(counts->schema);
-	Model *model = model_create("latent_class", schema, counts->schema->n, counts->totals);
+	Model *model = model_create(&latent_class_kind, schema, counts->schema->n, counts->totals);
 	bool chained = strcmp(option_text(options, "covariance", "diagonal"), "diagonal") != 0;
 	int parents[MAX_PARENTS + 1] = {model->target};
 	int n_parents = 1;

@@ -230,7 +230,7 @@ record(Json *meta, const Regression *regression, const Json *options)
 static Model *
 fit_linear(const Counts *counts, const Json *options, Notices *notices)
 {
-	Model *model = model_of_counts("linear", counts);
+	Model *model = model_of_counts(&linear_kind, counts);
 	Regression *regression = regression_create(model, counts->squares, options);
 	Trial trial = {option_number(options, "prior_precision", 1),
 				   pow(option_number(options, "noise_sd", 1), 2)};

@@ -130,7 +130,7 @@ static Model *
 model_of_graph(const Counts *counts, const bool *graph)
 {
 	Schema *schema = counts->schema;
-	Model *model = model_create("learn_network", schema, counts->target, counts->totals);
+	Model *model = model_create(&learn_network_kind, schema, counts->target, counts->totals);
 	int parents[MAX_PARENTS];
 
 	for (int v = 0; v < schema->n; v++)
@@ -215,7 +215,7 @@ fit_network(const Counts *counts, const Json *options, Notices *notices)
 	find_graph(&search, counts, rows, graph, &scores);
 	model = search.has_gaps ? fit_by_em(&search, counts, graph, notices)
 							: fit_by_counting(&search, counts, rows, graph, scores);
-	model->kind = "learn_network";
+	model->kind = &learn_network_kind;
 	json_set(model->meta, "score", json_string(option_text(options, "score", "bic")));
 	if (replicates > 0)
 		bootstrap(&search, counts, rows, model, replicates);

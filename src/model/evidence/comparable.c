@@ -8,12 +8,10 @@
 #include "model/nodes/conjugate.h"
 #include "model/kinds/sequence.h"
 
-/* A regression explains its target alone. */
 static bool
 is_modelled(const Model *model, int var)
 {
-	return !model->schema->vars[var]->hidden &&
-		   (!model_is(model, "linear") || var == model->target);
+	return !model->schema->vars[var]->hidden && model_explains(model, var);
 }
 
 static bool
@@ -29,7 +27,7 @@ model_margin(const Model *model, int var)
 	const Variable *variable = model->schema->vars[var];
 	double *margin;
 
-	if (!kind_is_bag(variable->kind) || model->members != NULL)
+	if (!kind_is_bag(variable->kind) || model->kind->form == FORM_AVERAGE)
 		return variable->margin;
 	margin = new_array(double, margin_width(variable));
 	for (int i = 0; i < model->n_nodes; i++)

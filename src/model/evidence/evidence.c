@@ -89,14 +89,15 @@ model_evidence(const Model *model, const Json *options)
 
 	if (model->totals.rows == 0)
 		return (LogEvidence){NAN};
-	if (isnan(evidence.log) && json_get(model->meta, "iterations") == NULL)
+	if (isnan(evidence.log) && !model->kind->conditional &&
+		json_get(model->meta, "iterations") == NULL)
 		evidence = conjugate_evidence(model);
 	if (option_is(options, "evidence", "bic") || (wanted == NULL && !isfinite(evidence.log)))
 		evidence = bic_evidence(model);
 	else if (wanted != NULL && (evidence.method == NULL || !isfinite(evidence.log) ||
 								strcmp(evidence.method, wanted) != 0))
 		bad_argument(
-			errmsg("this model of kind \"%s\" has no \"%s\" evidence", model->kind, wanted),
+			errmsg("this model of kind \"%s\" has no \"%s\" evidence", model->kind->name, wanted),
 			errhint(
 				"Exact evidence needs \"alpha\" above 0, and no gaps or hidden variables among "
 				"parents. Ask an iterative learner itself for \"laplace\" or \"variational\"."));

@@ -5,7 +5,7 @@
 #include "model/kinds/average.h"
 
 #include "math/special.h"
-#include "model/kinds/sequence.h"
+#include "model/stored/stored.h"
 
 static int
 observed_variables(const Model *model)
@@ -24,9 +24,10 @@ observed_variables(const Model *model)
 static void
 require_alike(const Model *average, const Model *member, int index)
 {
-	if (member->members != NULL || model_has_steps(member) || model_is(member, "linear"))
-		unsupported(errmsg("a model of kind \"%s\" cannot be part of an average", member->kind),
-					errhint("Average networks and classifiers."));
+	if (member->kind->form != FORM_NETWORK)
+		unsupported(
+			errmsg("a model of kind \"%s\" cannot be part of an average", member->kind->name),
+			errhint("Average networks and classifiers."));
 	for (int v = 0; v < average->schema->n; v++)
 	{
 		const Variable *var = average->schema->vars[v];
@@ -46,7 +47,7 @@ require_alike(const Model *average, const Model *member, int index)
 Model *
 average_create(Model **members, const double *weights, int n)
 {
-	Model *average = model_create("average", schema_create(), -1, members[0]->totals);
+	Model *average = model_create(&average_kind, schema_create(), -1, members[0]->totals);
 	bool agreed = true;
 
 	average->schema->from_json = members[0]->schema->from_json;
@@ -71,7 +72,7 @@ average_create(Model **members, const double *weights, int n)
 	return average;
 }
 
-Stored *
+static Stored *
 average_store(const Model *average)
 {
 	Stored *stored = new_object(Stored);
@@ -79,6 +80,7 @@ average_store(const Model *average)
 	Json *members = json_new_array();
 	int64 capacity = 0;
 
+	stored->format = average->kind->format;
 	for (int i = 0; i < average->n_members; i++)
 	{
 		const Stored *own = model_store(average->members[i]);
@@ -88,6 +90,7 @@ average_store(const Model *average)
 					  stored->n_nodes + own->n_nodes);
 		for (int n = 0; n < own->n_nodes; n++)
 			stored->nodes[stored->n_nodes++] = own->nodes[n];
+		stored->format = Max(stored->format, own->format);
 		json_add(member, "kind", json_string(own->kind));
 		json_add(member, "target", own->target != NULL ? json_string(own->target) : json_null());
 		json_add(member, "nodes", json_number(own->n_nodes));
@@ -96,15 +99,14 @@ average_store(const Model *average)
 		json_append(members, member);
 	}
 	json_set(meta, "members", members);
-	stored->format = STORED_FORMAT;
-	stored->kind = average->kind;
+	stored->kind = average->kind->name;
 	stored->target = average->target >= 0 ? average->schema->vars[average->target]->name : NULL;
 	stored->meta = meta;
 	return stored;
 }
 
-Model *
-average_load(const Stored *stored)
+static Model *
+average_load(const ModelKind *kind, const Stored *stored)
 {
 	const Json *list = meta_field(stored->meta, "members", JSON_ARRAY, "average");
 	int n = list != NULL ? list->n : 0;
@@ -113,6 +115,7 @@ average_load(const Stored *stored)
 	int first = 0;
 	Model *average;
 
+	check_fit(stored->meta);
 	for (int i = 0; i < n; i++)
 	{
 		const Json *member = list->items[i];
@@ -124,7 +127,7 @@ average_load(const Stored *stored)
 					  .nodes = stored->nodes + first,
 					  .meta = json_get(member, "meta")};
 
-		if (strcmp(own.kind, "average") == 0)
+		if (strcmp(own.kind, kind->name) == 0)
 			bad_value("an average holds another");
 		members[i] = model_load(&own);
 		weights[i] = meta_number(member, "weight", 0, 1, 0, "a member");
@@ -139,3 +142,20 @@ average_load(const Stored *stored)
 	model_require_states(average);
 	return average;
 }
+
+static double
+average_parameters(const Model *average)
+{
+	return NAN;
+}
+
+const ModelKind average_kind = {
+	.name = "average",
+	.title = "Average of models",
+	.form = FORM_AVERAGE,
+	.format = 1,
+	.noun = "an average of models",
+	.hint = "Score, evaluate or compare it, or take its models from bayes.members.",
+	.load = average_load,
+	.store = average_store,
+	.parameters = average_parameters};

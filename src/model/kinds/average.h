@@ -5,10 +5,8 @@
 #ifndef BAYES_AVERAGE_H
 #define BAYES_AVERAGE_H
 
-#include "model/stored/stored.h"
+#include "model/model.h"
 
 extern Model *average_create(Model **members, const double *weights, int n);
-extern Stored *average_store(const Model *average);
-extern Model *average_load(const Stored *stored);
 
 #endif

@@ -1,6 +1,7 @@
 /*
  * Bayesian linear regression; docs/regression.md states the priors. A model of kind "linear" keeps
- * its design and settings in its meta, and its nodes hold only each variable's margin.
+ * its settings and the triangular factor of its rows in its meta. Its nodes hold only each
+ * variable's margin.
  */
 #ifndef BAYES_REGRESSION_H
 #define BAYES_REGRESSION_H
@@ -56,7 +57,6 @@ extern Normal regression_line(const Regression *regression, double *x);
 extern void least_squares_store(Json *meta, const Counts *counts);
 extern void least_squares_load(Counts *counts, const Json *meta, const CountPlan *plan);
 extern Json *regression_given(const Model *model);
-extern void check_regression(const Model *model);
-extern Regression *regression_of(const Model *model);
+extern Regression *regression_of(const Model *model); /* of a loaded model */
 
 #endif

@@ -99,7 +99,7 @@ regression_given(const Model *model)
 }
 
 static const LeastSquares *
-stored_design(const Model *model)
+stored_squares(const Model *model)
 {
 	CountPlan plan = count_plan(GATHER_LEAST_SQUARES, regression_given(model));
 	Counts *counts = counts_of_model(model);
@@ -110,21 +110,47 @@ stored_design(const Model *model)
 	return counts->squares;
 }
 
-void
-check_regression(const Model *model)
+/* The model's "own" is its LeastSquares. */
+static Model *
+linear_load(const ModelKind *kind, const Stored *stored)
 {
-	if (stored_design(model)->noise < 0)
+	Model *model = model_load_nodes(kind, stored);
+	const LeastSquares *squares = stored_squares(model);
+
+	if (squares->noise < 0)
 		meta_number(model->meta, "noise_sd", 1e-150, 1e150, 1, "model");
 	meta_number(model->meta, "prior_precision", 0, 1e308, 1, "model");
+	model->own = squares;
+	return model;
 }
 
 Regression *
 regression_of(const Model *model)
 {
-	const LeastSquares *squares = stored_design(model);
+	const LeastSquares *squares = model->own;
 	Regression *regression = regression_create(model, squares, regression_given(model));
 	double sd = squares->noise >= 0 ? 1 : option_number(model->meta, "noise_sd", 1);
 
 	regression_solve(regression, option_number(model->meta, "prior_precision", 1), sd * sd);
 	return regression;
 }
+
+static double
+linear_parameters(const Model *model)
+{
+	return meta_number(model->meta, "parameters", 0, MAX_TERMS + 2, 0, "model");
+}
+
+const ModelKind linear_kind = {.name = "linear",
+							   .title = "Linear regression",
+							   .form = FORM_LINEAR,
+							   .format = 1,
+							   .conditional = true,
+							   .complete_rows = true,
+							   .noun = "a linear model",
+							   .hint =
+								   "Use bayes.coefficients, bayes.expect, bayes.predict_interval, "
+								   "bayes.log_likelihood or bayes.inclusion.",
+							   .load = linear_load,
+							   .store = model_store_nodes,
+							   .parameters = linear_parameters};

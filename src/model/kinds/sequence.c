@@ -18,7 +18,7 @@ static const Table hmm_tables[SEQUENCE_NODES] = {{"state", 0}, {"next_state", 1}
 static const Table mixture_tables[SEQUENCE_NODES] = {{"class", 0}, {"step", 1}, {"next_step", 2}};
 
 static Model *
-build(const char *kind, const Table *tables, int n_hidden, const Variable *steps, int k,
+build(const ModelKind *kind, const Table *tables, int n_hidden, const Variable *steps, int k,
 	  Totals totals)
 {
 	Schema *schema = schema_create();
@@ -42,13 +42,13 @@ build(const char *kind, const Table *tables, int n_hidden, const Variable *steps
 Model *
 hmm_model(const Variable *steps, int k, Totals totals)
 {
-	return build("hmm", hmm_tables, 2, steps, k, totals);
+	return build(&hmm_kind, hmm_tables, 2, steps, k, totals);
 }
 
 Model *
 markov_mixture_model(const Variable *steps, int k, Totals totals)
 {
-	Model *model = build("markov_mixture", mixture_tables, 1, steps, k, totals);
+	Model *model = build(&markov_mixture_kind, mixture_tables, 1, steps, k, totals);
 
 	model->target = 0;
 	return model;
@@ -60,14 +60,14 @@ node_named(const Model *model, const char *name)
 	int var = schema_find(model->schema, name);
 
 	if (var < 0)
-		bad_value("a model of kind \"%s\" must have the table \"%s\"", model->kind, name);
+		bad_value("a model of kind \"%s\" must have the table \"%s\"", model->kind->name, name);
 	return model->nodes[var];
 }
 
 SequenceNodes
 sequence_nodes(const Model *model)
 {
-	if (model_is(model, "hmm"))
+	if (model->kind == &hmm_kind)
 		return (SequenceNodes){node_named(model, "state"), node_named(model, "next_state"),
 							   .emission = node_named(model, "step")};
 	return (SequenceNodes){node_named(model, "step"), node_named(model, "next_step"),
@@ -100,7 +100,7 @@ sequence_target(const Model *model, const Json *options)
 	if (name == NULL && model->target >= 0)
 		return model->target;
 	if (name == NULL)
-		name = model_is(model, "hmm") ? "step" : "class";
+		name = model->kind == &hmm_kind ? "step" : "class";
 	return schema_require(model->schema, strcmp(name, "next_step") == 0 ? "step" : name,
 						  "option \"target\"");
 }
@@ -117,10 +117,10 @@ check_table(const Model *model, const Table *tables, int index)
 		fits = family->parents[p] == schema_find(model->schema, tables[p].name);
 	if (!fits)
 		bad_value("\"%s\" does not have the parents that it needs in a model of kind \"%s\"",
-				  tables[index].name, model->kind);
+				  tables[index].name, model->kind->name);
 	if (family->kind != VAR_CATEGORICAL && !(may_be_gaussian && family->kind == VAR_GAUSSIAN))
 		bad_value("\"%s\" cannot be of kind \"%s\" in a model of kind \"%s\"", tables[index].name,
-				  kind_names[family->kind], model->kind);
+				  kind_names[family->kind], model->kind->name);
 	if (variable_is_empty(node_variable(model, node)))
 		bad_value("\"%s\" has no values", tables[index].name);
 }
@@ -136,25 +136,32 @@ check_same_states(const Variable *a, const Variable *b)
 		bad_value("\"%s\" and \"%s\" must have the same states", a->name, b->name);
 }
 
-void
-check_sequence_shape(const Model *model)
+static Model *
+sequence_load(const ModelKind *kind, const Stored *stored)
 {
+	Model *model = model_load_nodes(kind, stored);
 	SequenceNodes nodes;
 
-	for (int v = 0; v < model->schema->n; v++)
-		if (kind_has_steps(model->schema->vars[v]->kind))
-			bad_value("\"%s\" is a whole sequence, which no table describes",
-					  model->schema->vars[v]->name);
-	if (!model_has_steps(model))
-		return;
 	if (model->n_nodes != SEQUENCE_NODES)
-		bad_value("a model of kind \"%s\" must have %d tables", model->kind, SEQUENCE_NODES);
+		bad_value("a model of kind \"%s\" must have %d tables", model->kind->name, SEQUENCE_NODES);
 	for (int i = 0; i < SEQUENCE_NODES; i++)
-		check_table(model, model_is(model, "hmm") ? hmm_tables : mixture_tables, i);
+		check_table(model, model->kind == &hmm_kind ? hmm_tables : mixture_tables, i);
 	nodes = sequence_nodes(model);
 	check_same_states(node_variable(model, nodes.first), node_variable(model, nodes.moves));
 	if (step_variable(model)->hidden)
 		bad_value("\"step\" cannot be hidden");
 	meta_field(model->meta, "steps", JSON_STRING, "model");
 	meta_number(model->meta, "observations", 0, 1e100, 0, "model");
+	return model;
 }
+
+#define SEQUENCE_MODEL                                                                             \
+	.form = FORM_SEQUENCES, .format = 1, .noun = "a model of sequences", .load = sequence_load,    \
+	.store = model_store_nodes, .parameters = table_parameters
+#define SEQUENCE_HINT                                                                              \
+	"Use bayes.predict, bayes.predict_proba or bayes.log_likelihood with an array of steps"
+
+const ModelKind hmm_kind = {"hmm", "Hidden Markov model", SEQUENCE_MODEL,
+							.hint = SEQUENCE_HINT ", or bayes.decode or bayes.state_posteriors."};
+const ModelKind markov_mixture_kind = {"markov_mixture", "Mixture of Markov chains", SEQUENCE_MODEL,
+									   .hint = SEQUENCE_HINT "."};

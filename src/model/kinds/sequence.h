@@ -23,7 +23,7 @@ typedef struct SequenceNodes
 static inline bool
 model_has_steps(const Model *model)
 {
-	return model_is(model, "hmm") || model_is(model, "markov_mixture");
+	return model->kind->form == FORM_SEQUENCES;
 }
 
 /* Both have their nodes, without parameters. "steps" is the variable that the rows hold. */
@@ -34,8 +34,5 @@ extern SequenceNodes sequence_nodes(const Model *model);
 extern Variable *step_variable(const Model *model);
 extern Schema *sequence_row_schema(const Model *model); /* the one variable of its evidence */
 extern int sequence_target(const Model *model, const Json *options);
-
-/* For a loaded model of any kind. */
-extern void check_sequence_shape(const Model *model);
 
 #endif

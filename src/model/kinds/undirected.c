@@ -4,6 +4,7 @@
 #include "model/kinds/undirected.h"
 
 #include "math/special.h"
+#include "model/stored/stored.h"
 
 #include "nodes/pg_list.h"
 
@@ -123,7 +124,7 @@ new_parameters(const Model *model, int index, int *bits, List **holders)
 }
 
 /* Those of the hierarchical log-linear model: an interaction for each subset of a clique. */
-double
+static double
 undirected_parameters(const Model *model)
 {
 	int *bits = new_array(int, model->schema->n);
@@ -252,3 +253,12 @@ undirected_connected(const Model *model, const bool *sources, const bool *given)
 	}
 	return connected;
 }
+
+const ModelKind markov_network_kind = {.name = "markov_network",
+									   .title = "Markov network",
+									   .form = FORM_NETWORK,
+									   .format = 1,
+									   .undirected = true,
+									   .load = model_load_nodes,
+									   .store = model_store_nodes,
+									   .parameters = undirected_parameters};

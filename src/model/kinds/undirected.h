@@ -8,12 +8,6 @@
 
 #include "model/edges.h"
 
-static inline bool
-model_is_undirected(const Model *model)
-{
-	return model->kind != NULL && model_is(model, "markov_network");
-}
-
 /* Members are numbered from 0 to n_parents. */
 static inline int
 clique_member(const Family *family, int index)
@@ -27,7 +21,6 @@ extern void check_potential(const Model *model, ModelNode *node);
 /* For a node that is to be read as a table. */
 extern void refuse_potential(const Json *meta, const char *name);
 
-extern double undirected_parameters(const Model *model);
 extern Json *undirected_cliques(const Model *model);
 extern Edge *undirected_edges(const Model *model, int *n);
 extern bool *undirected_connected(const Model *model, const bool *sources, const bool *given);

@@ -3,14 +3,7 @@
  */
 #include "model/stored/stored.h"
 
-#include "model/kinds/sequence.h"
-#include "model/kinds/average.h"
-#include "model/kinds/regression.h"
 #include "model/kinds/undirected.h"
-
-static const char *const model_kinds[] = {
-	"naive_bayes",	"tan", "chow_liu",		 "learn_network",  "network", "em",
-	"latent_class", "hmm", "markov_mixture", "markov_network", "linear"};
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
@@ -137,7 +130,7 @@ load_margin(const Schema *schema, const Family *family, const StoredNode *stored
 }
 
 static void
-load_node(Model *model, const StoredNode *stored, bool with_params)
+load_node(Model *model, const StoredNode *stored)
 {
 	const char *name = stored->name;
 	const Json *when = meta_field(stored->meta, "when", JSON_STRING, name);
@@ -156,11 +149,11 @@ load_node(Model *model, const StoredNode *stored, bool with_params)
 		bad_value("\"%s\" applies when the target is \"%s\", which is not one of its states", name,
 				  clipped(when->text));
 
-	if (with_params)
+	if (model->kind != &counts_kind)
 	{
 		check_length(stored->params, node_cells(node), "parameters", name);
 		node->params = stored->params.n > 0 ? stored->params.items : new_array(double, 0);
-		if (model_is_undirected(model))
+		if (model->kind->undirected)
 			check_potential(model, node);
 		else
 			check_params(node, name);
@@ -215,8 +208,8 @@ load_totals(const Json *meta)
 	return totals;
 }
 
-/* What a model says of its fit. */
-static void
+/* Checks what a model's meta says of its prior and its fit. */
+void
 check_fit(const Json *meta)
 {
 	static const char *const tallies[] = {"iterations", "starts", "starts_at_best"};
@@ -256,22 +249,27 @@ load_schema(const Stored *stored)
 	return schema;
 }
 
-static Model *
-load(const Stored *stored, bool with_params)
+static void
+check_format(const Stored *stored)
 {
-	Model *model;
-
-	if (stored->format < 1 || stored->format > STORED_FORMAT)
+	if (stored->format < 1 || stored->format > HIGHEST_FORMAT)
 		unsupported(errmsg("the value has format %d, but this version of bayes reads format %d",
-						   stored->format, STORED_FORMAT),
+						   stored->format, HIGHEST_FORMAT),
 					errhint("A value from a later version needs that version of the extension."));
-	model = model_create(stored->kind, load_schema(stored), -1, load_totals(stored->meta));
+}
+
+static Model *
+load(const ModelKind *kind, const Stored *stored)
+{
+	Schema *schema = load_schema(stored);
+	Model *model = model_create(kind, schema, -1, load_totals(stored->meta));
+
 	model->meta = other_keys(stored->meta, model_keys, "model");
 	check_fit(model->meta);
 	if (stored->target != NULL)
 		model->target = schema_require(model->schema, stored->target, "its target");
 	for (int i = 0; i < stored->n_nodes; i++)
-		load_node(model, &stored->nodes[i], with_params);
+		load_node(model, &stored->nodes[i]);
 	load_ties(model, stored);
 	for (int part = model_parts(model) - 1; part >= 0; part--)
 		part_order(model, model_part(model, part));
@@ -279,23 +277,16 @@ load(const Stored *stored, bool with_params)
 }
 
 Model *
-model_load(const Stored *stored)
+model_load_nodes(const ModelKind *kind, const Stored *stored)
 {
-	Model *model;
+	Model *model = load(kind, stored);
 
-	if (stored->kind != NULL && strcmp(stored->kind, "average") == 0)
-	{
-		check_fit(stored->meta);
-		return average_load(stored);
-	}
-	model = load(stored, true);
-
-	name_position(stored->kind, model_kinds, lengthof(model_kinds), "kind of model");
 	if (model->n_nodes == 0)
 		bad_value("it has no nodes");
-	check_sequence_shape(model);
-	if (model_is(model, "linear"))
-		check_regression(model);
+	for (int v = 0; v < model->schema->n; v++)
+		if (kind_has_steps(model->schema->vars[v]->kind))
+			bad_value("\"%s\" is a whole sequence, which no table describes",
+					  model->schema->vars[v]->name);
 	model_require_states(model);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (model->nodes[i]->when >= 0 && model->nodes[model->target]->family->n_parents > 0)
@@ -303,7 +294,17 @@ model_load(const Stored *stored)
 	return model;
 }
 
-/* Each variable's own counts are given the target alone. */
+Model *
+model_load(const Stored *stored)
+{
+	const ModelKind *kind;
+
+	check_format(stored);
+	kind = model_kind_named(stored->kind);
+	return kind->load(kind, stored);
+}
+
+/* Beside the pairs, each variable's own counts must have the target as their only parent. */
 static void
 load_pairs(Counts *counts, const Stored *stored)
 {
@@ -347,8 +348,10 @@ load_pairs(Counts *counts, const Stored *stored)
 Counts *
 counts_load(const Stored *stored, bool with_pairs)
 {
-	Counts *counts = counts_of_model(load(stored, false));
+	Counts *counts;
 
+	check_format(stored);
+	counts = counts_of_model(load(&counts_kind, stored));
 	if (with_pairs)
 		load_pairs(counts, stored);
 	return counts;

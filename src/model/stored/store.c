@@ -78,13 +78,13 @@ store_node(const Model *model, int index)
 }
 
 Stored *
-model_store(const Model *model)
+model_store_nodes(const Model *model)
 {
 	Stored *stored = new_object(Stored);
 	Json *meta = json_copy(model->meta);
 
-	stored->format = STORED_FORMAT;
-	stored->kind = model->kind;
+	stored->format = model->kind->format;
+	stored->kind = model->kind->name;
 	stored->target = model->target >= 0 ? model->schema->vars[model->target]->name : NULL;
 	stored->n_nodes = model->n_nodes;
 	stored->nodes = new_array(StoredNode, model->n_nodes);
@@ -105,14 +105,20 @@ model_store(const Model *model)
 }
 
 Stored *
+model_store(const Model *model)
+{
+	return model->kind->store(model);
+}
+
+Stored *
 counts_store(const Counts *counts, const Json *meta)
 {
-	Model *model = model_of_counts(NULL, counts);
+	Model *model = model_of_counts(&counts_kind, counts);
 	const Pairs *pairs = counts->pairs;
 	Stored *stored;
 
 	model->meta = json_copy(meta);
-	stored = model_store(model);
+	stored = model_store_nodes(model);
 	if (pairs != NULL)
 	{
 		stored->pairs = (Numbers){pairs->n_cells, pairs->counts};

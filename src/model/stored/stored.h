@@ -7,7 +7,8 @@
 
 #include "model/model.h"
 
-#define STORED_FORMAT 1
+/* The highest format that this library reads. A value is written in the format of its kind. */
+#define HIGHEST_FORMAT 1
 
 typedef struct Strings
 {
@@ -50,6 +51,11 @@ extern Stored *counts_store(const Counts *counts, const Json *meta);
 extern Model *model_load(const Stored *stored);
 extern Counts *counts_load(const Stored *stored, bool with_pairs);
 extern StoredNode node_from_json(const Json *node);
+
+/* For the "load" and "store" of a kind: the variables, their nodes, the totals and the meta. */
+extern Model *model_load_nodes(const ModelKind *kind, const Stored *stored);
+extern Stored *model_store_nodes(const Model *model);
+extern void check_fit(const Json *meta);
 
 /* checks.c */
 extern const Json *meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner);
