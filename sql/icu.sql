@@ -24,11 +24,7 @@ SELECT $$SELECT states, counts FROM regress.contents((
 \set home :DBNAME
 CREATE DATABASE regress_swedish TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C' LOCALE_PROVIDER icu ICU_LOCALE 'sv';
 \c regress_swedish
-\encoding UTF8
-CREATE EXTENSION bayes;
-\i sql/include/begin.sql
-\i sql/include/recipes.sql
-\i sql/include/outcomes.sql
+\i sql/include/new_database.sql
 :normalized;
 SELECT jsonb_agg(o) AS swedish FROM outcomes o \gset
 

@@ -31,20 +31,12 @@ CREATE DATABASE regress_latin1 TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C' L
 CREATE DATABASE regress_ascii TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C' LOCALE_PROVIDER libc;
 
 \c regress_latin1
-\encoding UTF8
-CREATE EXTENSION bayes;
-\i sql/include/begin.sql
-\i sql/include/recipes.sql
-\i sql/include/outcomes.sql
+\i sql/include/new_database.sql
 SELECT jsonb_agg(o) AS latin1 FROM outcomes o \gset
 
 -- SQL_ASCII knows no characters past ASCII: it cannot lower their case, and pictures count their bytes.
 \c regress_ascii
-\encoding UTF8
-CREATE EXTENSION bayes;
-\i sql/include/begin.sql
-\i sql/include/recipes.sql
-\i sql/include/outcomes.sql
+\i sql/include/new_database.sql
 SELECT error_of($$SELECT bayes.naive_bayes(r, 'y', '{"normalize": true}') FROM (VALUES ('Zoé')) r (y)$$);
 DELETE FROM questions WHERE question IN ('pictures', 'report');
 SELECT jsonb_agg(o) AS ascii FROM outcomes o \gset

@@ -19,7 +19,7 @@ wire_make_room(StringInfo bytes, int64 more)
 
 /* The server's own check would report a violation of its protocol, as if the client were at fault.
  */
-void
+static void
 wire_require(StringInfo bytes, int64 length)
 {
 	if (length < 0 || length > bytes->len - bytes->cursor)

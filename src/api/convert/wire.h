@@ -8,7 +8,6 @@
 
 extern StringInfoData wire_of(const bytea *value);
 extern void wire_make_room(StringInfo bytes, int64 more);
-extern void wire_require(StringInfo bytes, int64 length);
 extern int64 receive_integer(StringInfo bytes, int size);
 extern int receive_count(StringInfo bytes, int size);
 extern void send_string(StringInfo bytes, const char *string);

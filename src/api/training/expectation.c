@@ -45,9 +45,9 @@ expectation_from_datum(Datum datum)
 	HeapTupleHeader tuple = DatumGetHeapTupleHeader(datum);
 	const Json *meta = json_from_datum(required_field(tuple, "meta"));
 	Expectation result = {model_from_datum(required_field(tuple, "model")),
-						  DatumGetFloat8(required_field(tuple, "log_likelihood")),
-						  meta_number(meta, "entropy", -1e100, 1e100, 0, "expectation"),
-						  meta_number(meta, "open_rows", 0, 1e18, 0, "expectation")};
+						  {DatumGetFloat8(required_field(tuple, "log_likelihood")),
+						   meta_number(meta, "entropy", -1e100, 1e100, 0, "expectation"),
+						   meta_number(meta, "open_rows", 0, 1e18, 0, "expectation")}};
 
 	require_e_step(result.model);
 	for (int v = 0; v < result.model->n_nodes; v++)
@@ -64,13 +64,13 @@ expectation_to_datum(const Expectation *expectation)
 
 	if (descriptor->natts != 3)
 		bad_value("its type has been altered");
-	json_add(meta, "entropy", json_number(expectation->entropy));
-	json_add(meta, "open_rows", json_number(expectation->open_rows));
-	return HeapTupleGetDatum(
-		heap_form_tuple(descriptor,
-						(Datum[]){model_to_datum(expectation->model),
-								  Float8GetDatum(expectation->log_likelihood), json_to_datum(meta)},
-						(bool[3]){0}));
+	json_add(meta, "entropy", json_number(expectation->sums.entropy));
+	json_add(meta, "open_rows", json_number(expectation->sums.open_rows));
+	return HeapTupleGetDatum(heap_form_tuple(
+		descriptor,
+		(Datum[]){model_to_datum(expectation->model),
+				  Float8GetDatum(expectation->sums.log_likelihood), json_to_datum(meta)},
+		(bool[3]){0}));
 }
 
 /* Either may be 0, for no rows. */
@@ -192,9 +192,9 @@ SQL_FUNCTION(bayes_expected_counts_serialize)
 		const Expectation *expectation = expectation_from_datum(result);
 
 		send_model(&bytes, expectation->model);
-		pq_sendfloat8(&bytes, expectation->log_likelihood);
-		pq_sendfloat8(&bytes, expectation->entropy);
-		pq_sendfloat8(&bytes, expectation->open_rows);
+		pq_sendfloat8(&bytes, expectation->sums.log_likelihood);
+		pq_sendfloat8(&bytes, expectation->sums.entropy);
+		pq_sendfloat8(&bytes, expectation->sums.open_rows);
 	}
 	PG_RETURN_BYTEA_P(pq_endtypsend(&bytes));
 }
@@ -209,9 +209,9 @@ SQL_FUNCTION(bayes_expected_counts_deserialize)
 		Expectation expectation = {receive_model(&bytes)};
 
 		require_e_step(expectation.model);
-		expectation.log_likelihood = pq_getmsgfloat8(&bytes);
-		expectation.entropy = pq_getmsgfloat8(&bytes);
-		expectation.open_rows = pq_getmsgfloat8(&bytes);
+		expectation.sums.log_likelihood = pq_getmsgfloat8(&bytes);
+		expectation.sums.entropy = pq_getmsgfloat8(&bytes);
+		expectation.sums.open_rows = pq_getmsgfloat8(&bytes);
 		state->merged = expectation_to_datum(&expectation);
 	}
 	PG_RETURN_POINTER(state);

@@ -103,11 +103,9 @@ receive_rows(StringInfo bytes, const Schema *schema)
 	while (bytes->cursor < bytes->len)
 	{
 		double weights[2];
-		StringInfoData ahead = *bytes;
 		StringInfoData packed;
 
 		CHECK_FOR_INTERRUPTS();
-		wire_require(&ahead, receive_count(&ahead, 1) + (int64) sizeof(weights));
 		packed = record_read(bytes, &weights[0], &weights[1]);
 		check_weights(weights, 2, "a row");
 		row_unpack(&packed, schema, row);

@@ -15,7 +15,7 @@
 
 typedef struct QueriedShards
 {
-	Shards shards;
+	KeptRows rows;
 	const char *query; /* runs the aggregate call in $1 on each shard */
 	const Json *options;
 } QueriedShards;
@@ -64,10 +64,11 @@ literal_of(const Json *json)
 		json->text != NULL ? json->text : OidOutputFunctionCall(F_JSONB_OUT, json_to_datum(json)));
 }
 
+/* NULL if no shard has a row. */
 static Expectation *
-expect_by_query(const Shards *shards, const Model *model, Json *options)
+merged_expectation(const QueriedShards *queried, const char *aggregate, const Model *model,
+				   Json *options)
 {
-	const QueriedShards *queried = (const QueriedShards *) shards;
 	char *sent = quote_literal_cstr(OidOutputFunctionCall(F_RECORD_OUT, model_to_datum(model)));
 	Expectation *sum = NULL;
 	List *results;
@@ -76,8 +77,8 @@ expect_by_query(const Shards *shards, const Model *model, Json *options)
 	for (const OptionSpec *spec = weight_options; spec->name != NULL; spec++)
 		if (json_get(queried->options, spec->name) != NULL)
 			json_add(options, spec->name, json_get(queried->options, spec->name));
-	results = run_on_shards(queried->query, psprintf("bayes.expected_counts(%s, source.*, %s)",
-													 sent, literal_of(options)));
+	results = run_on_shards(queried->query, psprintf("bayes.%s(%s, source.*, %s)", aggregate, sent,
+													 literal_of(options)));
 	foreach(cell, results)
 	{
 		Expectation *part = expectation_from_datum(
@@ -89,6 +90,25 @@ expect_by_query(const Shards *shards, const Model *model, Json *options)
 			expectation_add(sum, part);
 	}
 	return sum;
+}
+
+static PassTotals
+sum_on_shards(KeptRows *rows, RowPass *pass)
+{
+	Json *options = json_new_object();
+	const Model *model = pass->request(pass, options);
+	const Expectation *result =
+		merged_expectation((QueriedShards *) rows, pass->aggregate, model, options);
+
+	if (result == NULL || result->model->totals.rows != model->totals.rows)
+		fail(
+			ERRCODE_T_R_SERIALIZATION_FAILURE,
+			errmsg("the shards' rows changed during the run, from %.0f to %.0f", model->totals.rows,
+				   result != NULL ? result->model->totals.rows : 0),
+			errhint("EM reads the rows once for each iteration. Train while nothing writes them."));
+	expectation_require_model(result, model);
+	pass->receive(pass, result->model);
+	return result->sums;
 }
 
 static void
@@ -159,7 +179,7 @@ SQL_FUNCTION(bayes_learn_shards)
 {
 	const Learner *learner = learner_named(string_argument(fcinfo, 1));
 	Json *options = options_argument(fcinfo, 2, learner->options);
-	QueriedShards queried = {{expect_by_query}, string_argument(fcinfo, 0), options};
+	QueriedShards queried = {{sum_on_shards}, string_argument(fcinfo, 0), options};
 	Notices *notices = notices_create(CurrentMemoryContext);
 	Counts *counts;
 
@@ -170,6 +190,6 @@ SQL_FUNCTION(bayes_learn_shards)
 	if (counts == NULL || counts->totals.rows == 0)
 		PG_RETURN_NULL();
 	require_target(counts, learner, options);
-	counts->shards = &queried.shards;
+	counts->shards = &queried.rows;
 	return model_to_datum(learner->fit(counts, options, notices));
 }

@@ -58,7 +58,7 @@ typedef struct Counts
 	Rows *rows;			   /* or NULL; valid while the counter is unchanged */
 	LeastSquares *squares; /* or NULL */
 	Gaps gaps;
-	const struct Shards *shards; /* if not NULL, they hold the rows; see learn/em/expectation.h */
+	struct KeptRows *shards; /* if not NULL, they hold the rows; see learn/kept_rows.h */
 } Counts;
 
 typedef struct Counter

@@ -153,12 +153,15 @@ record_write(StringInfo bytes, Span row, double weight, double repeats)
 	pq_sendfloat8(bytes, repeats);
 }
 
-/* Returns the packed row, which stays in place. */
+/* Returns the packed row, which stays in place. The bytes may come from another process. */
 StringInfoData
 record_read(StringInfo bytes, double *weight, double *repeats)
 {
-	StringInfoData row = {.len = (int) pq_getmsgint(bytes, 4)};
+	int room = bytes->len - bytes->cursor - (int) (sizeof(int32) + 2 * sizeof(double));
+	StringInfoData row = {.len = room >= 0 ? (int) pq_getmsgint(bytes, 4) : -1};
 
+	if (row.len < 0 || row.len > room)
+		bad_value("a worker's counts are cut short");
 	row.data = unconstify(char *, pq_getmsgbytes(bytes, row.len));
 	*weight = pq_getmsgfloat8(bytes);
 	*repeats = pq_getmsgfloat8(bytes);

@@ -31,10 +31,11 @@ rows_budget(void)
 	return memory_limit() / 3;
 }
 
-RowStore *
-row_store_create(const Schema *schema)
+/* Several copies are alive at once, beside the aggregate's rows and those of EM. */
+double
+rows_copy_budget(void)
 {
-	return row_store_within(schema, rows_budget());
+	return fmax(rows_budget() / 8, 64 * 1024);
 }
 
 RowStore *
@@ -48,6 +49,24 @@ row_store_within(const Schema *schema, double budget)
 	store->spilled = spool_create(0);
 	dictionary_init(&store->packed, store->context);
 	return store;
+}
+
+RowStore *
+row_store_create(const Schema *schema)
+{
+	return row_store_within(schema, rows_budget());
+}
+
+Rows *
+rows_create_copy(const Schema *schema)
+{
+	Rows *rows = new_object(Rows);
+
+	rows->store = row_store_within(schema, rows_copy_budget());
+	/* Into itself, which renumbers nothing. */
+	rows->recoding = recoding_into(schema, unconstify(Schema *, schema));
+	rows->scale = 1;
+	return rows;
 }
 
 static void

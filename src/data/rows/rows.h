@@ -22,7 +22,13 @@ typedef struct Rows
 /* Runs in a memory context that is reset after each row. */
 typedef void (*RowVisitor)(void *argument, Value *row, double weight, double repeats);
 
+/* The bytes that rows may hold in memory: those that were gathered, and each working copy. */
 extern double rows_budget(void);
+extern double rows_copy_budget(void);
+
+/* An empty working copy, for rows with other weights or with their gaps filled. */
+extern Rows *rows_create_copy(const Schema *schema);
+
 extern RowStore *row_store_create(const Schema *schema);
 extern RowStore *row_store_within(const Schema *schema, double budget); /* in bytes */
 extern void row_store_add(RowStore *store, const Value *row, double weight, double repeats);

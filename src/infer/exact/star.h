@@ -20,6 +20,9 @@ extern Star *star_create(const Model *model);
  */
 extern double star_expect(Star *star, const Batch *batch, bool *done);
 
+/* Takes the same rows but counts none: returns the weighted sum of the entropy of their centre. */
+extern double star_entropy(Star *star, const Batch *batch, bool *done);
+
 /* Adds the expected counts of all those rows to the nodes. */
 extern void star_finish(const Star *star);
 

@@ -5,6 +5,7 @@
 #include "infer/exact/star_layout.h"
 
 #include "math/lanes_exp.h"
+#include "math/special.h"
 
 /* A class this far behind in log probability gets nothing, which keeps denormals away. */
 #define NEGLIGIBLE (-230.0)
@@ -217,6 +218,32 @@ expect_group(const Star *star, const Group *group, bool *done)
 	return log_likelihood + weights[group->rows[0]] * log(product);
 }
 
+/* An impossible row is left to the caller. */
+WIDEST_LANES static double
+group_entropy(const Star *star, const Group *group, bool *done)
+{
+	double largest[GROUP];
+	double totals[GROUP];
+	double entropy = 0;
+
+	for (int block = 0; block < star->blocks; block++)
+		score_block(star, group, block);
+	exponentiate(star, largest, totals);
+	for (int r = 0; r < group->n; r++)
+	{
+		if (!isfinite(largest[r] + totals[r]))
+			continue;
+		for (int c = 0; c < star->k; c++)
+		{
+			double posterior = *lane(star->shares, GROUP, r, c) / totals[r];
+
+			entropy -= group->batch->weights[group->rows[r]] * x_log_y(posterior, posterior);
+		}
+		done[group->rows[r]] = true;
+	}
+	return entropy;
+}
+
 WIDEST_LANES static void
 find_cells(const Leaf *leaf, const Batch *batch)
 {
@@ -230,11 +257,12 @@ find_cells(const Leaf *leaf, const Batch *batch)
 		cells[r] = first[r].code + 1 + step * (second[r].code + 1);
 }
 
-double
-star_expect(Star *star, const Batch *batch, bool *done)
+static pg_attribute_always_inline double
+sum_groups(Star *star, const Batch *batch, bool *done,
+		   double (*of_group)(const Star *, const Group *, bool *))
 {
 	Group group = {batch};
-	double log_likelihood = 0;
+	double sum = 0;
 
 	for (int i = 0; i < star->n_leaves; i++)
 		find_cells(&star->leaves[i], batch);
@@ -248,8 +276,20 @@ star_expect(Star *star, const Batch *batch, bool *done)
 		CHECK_FOR_INTERRUPTS();
 		for (int spare = group.n; spare < GROUP; spare++)
 			group.rows[spare] = group.rows[0];
-		log_likelihood += expect_group(star, &group, done);
+		sum += of_group(star, &group, done);
 		group.n = 0;
 	}
-	return log_likelihood;
+	return sum;
+}
+
+double
+star_expect(Star *star, const Batch *batch, bool *done)
+{
+	return sum_groups(star, batch, done, expect_group);
+}
+
+double
+star_entropy(Star *star, const Batch *batch, bool *done)
+{
+	return sum_groups(star, batch, done, group_entropy);
 }

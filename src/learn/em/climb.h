@@ -4,7 +4,7 @@
 #ifndef BAYES_CLIMB_H
 #define BAYES_CLIMB_H
 
-#include "learn/em/em_driver.h"
+#include "learn/em/em_task.h"
 
 #include "datatype/timestamp.h"
 

@@ -1,6 +1,8 @@
 /*
  * Starts, and the choice among them.
  */
+#include "learn/em/em_driver.h"
+
 #include "learn/em/climb.h"
 
 #include "math/special.h"

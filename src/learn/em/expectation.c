@@ -9,7 +9,7 @@
 #define SAME_PARAMETER 1e-12
 
 /*
- * The last two serve the driver in em_shards.c. Pass "known" counts without inference, and pass
+ * The last two serve EM on shards; see e_step.c. Pass "known" counts without inference, and pass
  * "counts" leaves out what only the finished model needs.
  */
 const OptionSpec expectation_options[] = {
@@ -67,32 +67,24 @@ counts_of_store(Model *model, RowStore *store)
 }
 
 static void
-run_pass(Expectation *result, NetworkEm *em, const Json *options)
+run_pass(Expectation *result, EStep *step, const Json *options)
 {
 	const Model *model = result->model;
 
-	result->open_rows = em->n_open;
+	result->sums.open_rows = step->open_rows;
 	if (option_is(options, "pass", "known"))
 	{
 		for (int v = 0; v < model->n_nodes; v++)
 		{
-			family_add(model->nodes[v]->family, em->settled[v], NULL, 1);
-			family_add(model->nodes[v]->family, em->available[v], NULL, 1);
+			family_add(model->nodes[v]->family, step->settled[v], NULL, 1);
+			family_add(model->nodes[v]->family, step->available[v], NULL, 1);
 		}
 		return;
 	}
-	em->engine = engine_create(model, 0);
-	result->log_likelihood = em->task.expect(
-		&em->task, option_is(options, "method", "hard") ? FILL_LIKELIEST : FILL_EXPECTED, NULL);
-	if (option_is(options, "pass", "counts") || !isfinite(result->log_likelihood))
-		return;
-	if (model->totals.weighting != WEIGHTING_NONE)
-		network_em_count_bases(em);
-	if (model->kind == &latent_class_kind && model->target >= 0 &&
-		model->schema->vars[model->target]->hidden &&
-		model->nodes[model->target]->family->kind == VAR_CATEGORICAL &&
-		model->nodes[model->target]->family->n_parents == 0)
-		result->entropy = network_em_entropy(em);
+	result->sums.log_likelihood = e_step_run(
+		step, option_is(options, "method", "hard") ? FILL_LIKELIEST : FILL_EXPECTED, NULL);
+	if (!option_is(options, "pass", "counts") && isfinite(result->sums.log_likelihood))
+		result->sums.entropy = e_step_finish(step);
 }
 
 /* Of what the model recorded, only the prior and the number of steps hold for other counts. */
@@ -130,7 +122,7 @@ expectation_of(Model *model, RowStore *store, Totals totals, const Json *options
 		apply_offsets(node, model->schema->vars[v]->name, json_get(options, "offsets"));
 	}
 	counts = counts_of_store(model, store);
-	run_pass(result, network_em_create(model, counts, options), options);
+	run_pass(result, e_step_create(model, counts, options), options);
 	for (int v = 0; v < model->n_nodes; v++)
 	{
 		Variable *var = model->schema->vars[v];
@@ -215,9 +207,10 @@ expectation_add(Expectation *sum, const Expectation *part)
 		merge_families(margin, margin_family(part->model->schema, v), model->schema, scales);
 		model->schema->vars[v]->margin = margin->counts;
 	}
-	sum->log_likelihood = scales[0] * sum->log_likelihood + scales[1] * part->log_likelihood;
-	sum->entropy = scales[0] * sum->entropy + scales[1] * part->entropy;
-	sum->open_rows += part->open_rows;
+	sum->sums.log_likelihood =
+		scales[0] * sum->sums.log_likelihood + scales[1] * part->sums.log_likelihood;
+	sum->sums.entropy = scales[0] * sum->sums.entropy + scales[1] * part->sums.entropy;
+	sum->sums.open_rows += part->sums.open_rows;
 }
 
 Model *
@@ -225,7 +218,7 @@ expectation_maximize(Expectation *expectation)
 {
 	Model *model = expectation->model;
 
-	if (!isfinite(expectation->log_likelihood))
+	if (!isfinite(expectation->sums.log_likelihood))
 		bad_data(errmsg("some rows are impossible under the model"),
 				 errhint("EM cannot leave a zero. Start from smoothed tables."));
 	model->meta = lasting_meta(model->meta);

@@ -64,7 +64,7 @@ centre_class(NetworkEm *em, int class, Random *random)
 	double total = 0;
 	const Batch *batch;
 
-	for (int b = 0; (batch = dataset_batch(em->open_rows, b)) != NULL; b++)
+	for (int b = 0; (batch = dataset_batch(em->step->rows->local, b)) != NULL; b++)
 		for (int r = 0; r < batch->n_rows; r++)
 		{
 			double chance = batch->weights[r] * distance_to_classes(model, batch, r, class);
@@ -156,13 +156,13 @@ fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 	bool several = option_int(options, "k", 1) > 1;
 
 	em->task.default_starts = several ? DEFAULT_STARTS : 1;
-	em->task.most_starts = several && em->n_open <= QUICK_ROWS ? MOST_STARTS : 0;
+	em->task.most_starts = several && em->step->open_rows <= QUICK_ROWS ? MOST_STARTS : 0;
 	/* Spreading centres each class on a row, and no row may leave its shard. */
-	for (int v = 0; counts->shards == NULL && v < model->target; v++)
+	for (int v = 0; em->step->rows->local != NULL && v < model->target; v++)
 		if (is_measured(model->schema->vars[v]))
 			em->refine_start = spread_means;
 	network_em_run(em, options, notices);
-	record_entropy(model, network_em_entropy(em));
+	record_entropy(model, em->entropy);
 	number_classes(&em->task);
 	warn_if_unidentified(model, notices);
 	warn_of_weak_classes(model, notices);

@@ -8,6 +8,7 @@
 #include "data/schema/selection.h"
 #include "learn/em/em_driver.h"
 #include "learn/learner.h"
+#include "learn/resampling.h"
 
 #define DEFAULT_ROUNDS 10
 
@@ -160,29 +161,47 @@ fit_by_counting(const Search *search, const Counts *counts, Dataset *rows, const
 	return model;
 }
 
-/* An edge's strength is the share of resamples whose graph joins its ends, either way round. */
+typedef struct EdgeBootstrap
+{
+	Resampling resampling;
+	const Search *search;
+	int *found; /* for each edge, the number of replicates whose graph has it */
+} EdgeBootstrap;
+
+static void *
+refit_graph(const Resampling *resampling, const Counts *counts, Random *random)
+{
+	Search search = *((const EdgeBootstrap *) resampling)->search;
+	bool *graph = new_array(bool, search.n_pairs);
+	Scores *scores;
+
+	search.random = *random;
+	find_graph(&search, counts, search_dataset(counts->rows), graph, &scores);
+	return graph;
+}
+
 static void
-bootstrap(Search *search, const Counts *counts, Dataset *rows, Model *model, int replicates)
+count_edges(Resampling *resampling, int number, const void *result)
+{
+	EdgeBootstrap *edges = (EdgeBootstrap *) resampling;
+	const bool *graph = result;
+
+	for (size_t edge = 0; edge < edges->search->n_pairs; edge++)
+		edges->found[edge] += graph[edge];
+}
+
+/* An edge's strength is the share of replicates whose graph joins its ends, either way round. */
+static void
+bootstrap(const Search *search, const Counts *counts, Dataset *rows, Model *model, int replicates)
 {
 	int n = counts->schema->n;
-	bool *graph = new_array(bool, search->n_pairs);
 	int *found = new_array(int, search->n_pairs);
-	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	EdgeBootstrap edges = {
+		{counts, rows, option_seed(search->options), bootstrap_rows, refit_graph, count_edges},
+		search,
+		found};
 
-	for (int i = 0; i < replicates; i++)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(scratch);
-		Counts resampled = *counts;
-		Scores *scores;
-
-		search->random = random_stream(option_seed(search->options), 1 + i);
-		resampled.rows = rows_resampled(rows, &counts->totals, &search->random);
-		find_graph(search, &resampled, search_dataset(resampled.rows), graph, &scores);
-		for (size_t edge = 0; edge < search->n_pairs; edge++)
-			found[edge] += graph[edge];
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(scratch);
-	}
+	resampling_run(&edges.resampling, replicates);
 	for (int v = 0; v < n; v++)
 	{
 		const Family *family = model->nodes[v]->family;

@@ -43,6 +43,5 @@ extern Dataset *search_dataset(const Rows *rows);
 extern bool rows_have_gaps(Dataset *rows, const Constraints *constraints);
 extern Rows *rows_completed(Dataset *rows, const Model *model, const Constraints *constraints,
 							Random *random);
-extern Rows *rows_resampled(Dataset *rows, const Totals *totals, Random *random);
 
 #endif

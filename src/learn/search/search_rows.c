@@ -1,5 +1,5 @@
 /*
- * The rows that a search scores: as given, with their gaps filled, or resampled. All start from the
+ * The rows that a search scores: as given, or with their gaps filled. Filling starts from the
  * sorted distinct rows, so neither their order nor weights in place of repeats change a draw.
  */
 #include "learn/search/search.h"
@@ -11,29 +11,10 @@
 #define MAX_DRAWS_FOR_A_ROW 20
 #define MAX_DRAWS_FOR_A_PATTERN 1000
 
-/* Several copies are alive at once, beside the aggregate's rows and those of EM. */
-static double
-copy_budget(void)
-{
-	return fmax(rows_budget() / 8, 64 * 1024);
-}
-
 Dataset *
 search_dataset(const Rows *rows)
 {
-	return dataset_build_within(rows, NULL, NULL, copy_budget());
-}
-
-static Rows *
-empty_rows(const Schema *schema)
-{
-	Rows *rows = new_object(Rows);
-
-	rows->store = row_store_within(schema, copy_budget());
-	/* Into itself, which renumbers nothing. */
-	rows->recoding = recoding_into(schema, unconstify(Schema *, schema));
-	rows->scale = 1;
-	return rows;
+	return dataset_build_within(rows, NULL, NULL, rows_copy_budget());
 }
 
 /* A leaf is scored on the rows that know it whatever its parents are, so its gaps do no harm. */
@@ -101,7 +82,7 @@ complete_row(const Completion *completion, const Value *row, double weight)
 Rows *
 rows_completed(Dataset *rows, const Model *model, const Constraints *constraints, Random *random)
 {
-	Rows *completed = empty_rows(rows->schema);
+	Rows *completed = rows_create_copy(rows->schema);
 	Completion completion = {
 		rows->schema,
 		constraints,
@@ -124,36 +105,4 @@ rows_completed(Dataset *rows, const Model *model, const Constraints *constraints
 			MemoryContextReset(scratch);
 		}
 	return completed;
-}
-
-/*
- * A multinomial draw, as a binomial for each distinct row. A frequency stands for that many rows; a
- * sampling weight belongs to one respondent, and goes with it.
- */
-Rows *
-rows_resampled(Dataset *rows, const Totals *totals, Random *random)
-{
-	Rows *resampled = empty_rows(rows->schema);
-	bool by_respondent = totals->weighting == WEIGHTING_SAMPLING;
-	double units_left = by_respondent ? totals->rows : rows->weight;
-	double draws_left = fmax(rint(units_left), 1);
-	int64 rows_left = rows->n_rows;
-	Value *row = unknown_row(rows->schema);
-	const Batch *batch;
-
-	for (int b = 0; (batch = dataset_batch(rows, b)) != NULL; b++)
-		for (int r = 0; r < batch->n_rows; r++)
-		{
-			double units = by_respondent ? batch->repeats[r] : batch->weights[r];
-			double draws = --rows_left == 0 || units >= units_left
-							   ? draws_left
-							   : random_binomial(random, draws_left, units / units_left);
-
-			batch_row(batch, r, row);
-			if (draws > 0)
-				row_store_add(resampled->store, row, draws * (batch->weights[r] / units), draws);
-			draws_left -= draws;
-			units_left -= units;
-		}
-	return resampled;
 }

@@ -1,0 +1,39 @@
+/*
+ * The E step of a directed network, over rows that are in this process or on shards.
+ */
+#ifndef BAYES_E_STEP_H
+#define BAYES_E_STEP_H
+
+#include "infer/exact/engine.h"
+#include "learn/em/em_task.h"
+#include "learn/kept_rows.h"
+
+extern const OptionSpec e_step_option[];
+
+/* A row is open if it needs inference, and otherwise settled: it adds the same at every step. */
+typedef struct EStep
+{
+	Model *model;
+	const Counts *counts;
+	bool mean_field;
+	Family **settled;	/* the counts of the settled rows in this process */
+	Family **available; /* the counts of all other rows, in the families that they know */
+	KeptRows *rows;		/* those other rows */
+	double open_rows;	/* how many distinct rows are open, here or on the shards */
+	MemoryContext context;
+	Engine *engine; /* made in that context by the first pass that needs it */
+} EStep;
+
+/* The model has its nodes. Its variables are those of the counts, then any hidden ones. */
+extern EStep *e_step_create(Model *model, const Counts *counts, const Json *options);
+
+/* Fills the nodes' counts under the present parameters, and returns the log likelihood. */
+extern double e_step_run(EStep *step, Filling filling, Random *random);
+
+/*
+ * Finds what only a finished model needs. With weights, fills the nodes' unweighted bases. Returns
+ * the weighted sum of the entropy of each row's class for a latent_class model, and otherwise 0.
+ */
+extern double e_step_finish(EStep *step);
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * Fitting again and again to the same rows under other weights. Each such set of rows is a
+ * replicate. Its fit depends only on the seed and its number, never on another replicate.
+ */
+#ifndef BAYES_RESAMPLING_H
+#define BAYES_RESAMPLING_H
+
+#include "data/count/counter.h"
+#include "data/rows/dataset.h"
+#include "math/random.h"
+
+/* The caller embeds this as the first field of its own state, which only "collect" may change. */
+typedef struct Resampling
+{
+	const Counts *counts;
+	Dataset *rows; /* those of the counts, sorted so that their order cannot change a draw */
+	uint64 seed;
+
+	/* The rows of a replicate. Replicates are numbered from 0. */
+	Rows *(*draw)(const struct Resampling *resampling, int number, Random *random);
+
+	/* The counts hold the replicate's rows, but still the original margins and totals. */
+	void *(*refit)(const struct Resampling *resampling, const Counts *counts, Random *random);
+
+	/* Gets each result in order of number. The result is freed afterwards. */
+	void (*collect)(struct Resampling *resampling, int number, const void *result);
+} Resampling;
+
+extern void resampling_run(Resampling *resampling, int replicates);
+
+/* A "draw": as many rows as there are, with replacement. */
+extern Rows *bootstrap_rows(const Resampling *resampling, int number, Random *random);
+
+#endif
