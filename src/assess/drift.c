@@ -111,11 +111,11 @@ normal_distance(double mean_a, double sd_a, double mean_b, double sd_b)
 static double
 add_moments(Json *row, const Drift *drift, const double *margin)
 {
-	int squares = moments_product(drift->var->kind == VAR_BETA ? 3 : 1, 0, 0);
 	double mean = drift->known > 0 ? drift->counts[1] : NAN;
 	double sd = sqrt(drift->counts[2] / drift->known);
 	double training_mean = margin != NULL ? margin[1] : NAN;
-	double training_sd = margin != NULL ? sqrt(margin[squares] / margin[0]) : NAN;
+	double training_sd =
+		margin != NULL ? sqrt(margin_squares(drift->var, margin) / margin[0]) : NAN;
 
 	json_add(row, "mean", json_number(mean));
 	json_add(row, "sd", json_number(sd));

@@ -223,3 +223,10 @@ student_upper_quantile(double tail, double freedom)
 	}
 	return t;
 }
+
+/* lgamma(a + n) - lgamma(a), without cancellation when a is large. */
+double
+log_rising(double a, double n)
+{
+	return n > 0 ? lgamma(n) - log_beta(a, n) : 0;
+}

@@ -8,6 +8,19 @@
 
 #define LOG_TWO_PI 1.8378770664093454836
 
+/* False for NaN. */
+static inline bool
+is_within(double x, double low, double high)
+{
+	return x >= low && x <= high;
+}
+
+static inline double
+bounded_exp(double x, double low, double high)
+{
+	return fmax(fmin(exp(x), high), low);
+}
+
 /* x log y, where 0 log 0 is 0. */
 static inline double
 x_log_y(double x, double y)
@@ -61,6 +74,7 @@ extern double normalize_logs(double *values, int n);
 extern double digamma(double x);
 extern double trigamma(double x);
 extern double log_beta(double a, double b);
+extern double log_rising(double a, double n);
 extern double beta_cdf(double x, double a, double b);
 extern double beta_quantile(double p, double a, double b);
 extern double normal_quantile(double p);

@@ -19,7 +19,7 @@ counts_or_table(const ModelNode *node)
 {
 	Family *family = copy_array(Family, node->family, 1);
 
-	if (family->counts == NULL && family->kind == VAR_CATEGORICAL)
+	if (family->counts == NULL && node->kind == &table_node)
 		family->counts = node->params;
 	return family;
 }

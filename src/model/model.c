@@ -27,8 +27,7 @@ model_add(Model *model, Family *family)
 {
 	ModelNode *node = new_object(ModelNode);
 
-	node->family = family;
-	node->when = node->tied_to = -1;
+	*node = node_of_family(family);
 	node->meta = json_new_object();
 	reserve_array(CurrentMemoryContext, ModelNode *, model->nodes, model->capacity,
 				  model->n_nodes + 1);

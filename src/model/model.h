@@ -10,32 +10,7 @@
 #include "base/options.h"
 #include "data/count/counter.h"
 #include "model/kinds/kind.h"
-
-/*
- * Each configuration of the categorical parents has a block of parameters:
- *
- *   categorical, words   a probability for each state, summing to one
- *   set                  the probability that each item is present
- *   gaussian             the intercept, a slope for each Gaussian parent, the variance
- *   beta                 the two shapes
- */
-typedef struct ModelNode
-{
-	Family *family; /* its counts are NULL in a table written by hand */
-	double *params;
-	double alpha; /* the prior count in each cell */
-	int when;	  /* the only state of the target in which the node applies, or -1 */
-	int pooled;	  /* how many of the last categorical parents share a Gaussian's slopes and variance
-				   */
-	bool fixed;	  /* its parameters were given, not learnt */
-	int tied_to;  /* the node whose parameters it shares, or -1 */
-	int n_tied;	  /* how many share its own */
-	double variance; /* of a Gaussian, if given; or 0 */
-	double
-		*offsets; /* during variational Bayes, added to each configuration's log density; or NULL */
-	Json *meta;	  /* what else the stored node's meta holds */
-	const struct Density *density; /* once the parameters can no longer change; or NULL */
-} ModelNode;
+#include "model/nodes/node.h"
 
 typedef struct Model
 {
@@ -66,28 +41,6 @@ typedef struct Prior
 } Prior;
 
 extern const OptionSpec prior_options[];
-
-static inline int
-node_width(const ModelNode *node)
-{
-	const Family *family = node->family;
-
-	if (kind_is_number(family->kind))
-		return 2 + family->n_inputs;
-	return family->width - kind_is_bag(family->kind);
-}
-
-static inline int64
-node_cells(const ModelNode *node)
-{
-	return (int64) node->family->n_configs * node_width(node);
-}
-
-static inline double *
-node_block(const ModelNode *node, int config)
-{
-	return node->params + (size_t) config * node_width(node);
-}
 
 static inline Variable *
 node_variable(const Model *model, const ModelNode *node)
@@ -133,19 +86,12 @@ extern const double *model_margin(const Model *model, int var);
 extern Prior prior_of(const Json *options, Prior otherwise);
 extern double prior_alpha(const Model *model, Prior prior, const ModelNode *node);
 extern void model_set_prior(Model *model, Prior prior);
-extern double variance_floor(const Variable *var);
-extern void node_estimate(ModelNode *node, const Schema *schema);
 extern void model_estimate(Model *model, Prior prior);
 
 /* likelihood.c */
-extern double block_log_likelihood(const Family *family, const double *counts,
-								   const double *params);
 extern double node_log_likelihood(const ModelNode *node);
-extern double node_log_prior(const ModelNode *node);
-extern double node_parameters(const ModelNode *node);
 extern double family_best_fit(Family *family, const Schema *schema, int pooled);
 extern double family_information(Family *family, const Schema *schema, int parent, int pooled);
-extern int pool_size(const Family *family, int pooled);
 
 /* ties.c */
 extern bool nodes_are_alike(const ModelNode *a, const ModelNode *b);

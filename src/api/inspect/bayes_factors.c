@@ -102,14 +102,16 @@ static double
 log_bayes_factor(const Schema *schema, Family *family, int parent, Prior prior)
 {
 	int states = schema->vars[parent]->n_states;
-	ModelNode joined = {
-		.family = family, .when = -1, .pooled = family->kind == VAR_GAUSSIAN && states > 0};
-	ModelNode apart = {.family = family_without(family, schema, parent), .when = -1};
+	ModelNode joined = node_of_family(family);
+	ModelNode apart = node_of_family(family_without(family, schema, parent));
 	double alpha = prior_alpha(NULL, prior, &joined);
 
 	/* A prior worth one row expects differences of about one standard deviation. */
-	if (family->kind == VAR_GAUSSIAN)
+	if (joined.kind == &gaussian_node)
+	{
+		joined.pooled = states > 0;
 		return node_log_evidence(&joined, schema, 1) - node_log_evidence(&apart, schema, 1);
+	}
 
 	return node_log_evidence(&joined, schema, alpha) -
 		   node_log_evidence(&apart, schema, alpha * states);

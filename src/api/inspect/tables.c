@@ -54,13 +54,10 @@ put_states(Output *output, const Line *line)
 {
 	const Family *family = line->node->family;
 	const Variable *var = node_variable(line->model, line->node);
-	const double *counts = NULL;
-	double weight = line->weight;
+	const double *counts =
+		family->counts != NULL ? node_state_counts(line->node, line->config) : NULL;
+	double trials = counts != NULL ? node_trials(line->node, line->config) : NAN;
 
-	if (family->counts != NULL)
-		counts = family_block(family, line->config) + kind_is_bag(var->kind);
-	if (counts != NULL && var->kind == VAR_WORDS)
-		weight = sum_of(counts, var->n_states);
 	for (int s = 0; s < var->n_states; s++)
 	{
 		double count = counts != NULL ? counts[s] : NAN;
@@ -68,7 +65,7 @@ put_states(Output *output, const Line *line)
 		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
 				  line->model->kind->undirected
 					  ? (Bounds){NAN, NAN}
-					  : probability_interval(line->model, line->node, count, weight, line->level));
+					  : probability_interval(line->model, line->node, count, trials, line->level));
 		put_null(output);
 		put_null(output);
 		put_null(output);
@@ -88,8 +85,7 @@ put_density(Output *output, const Line *line)
 				 json_number(params[1 + i]));
 	put_start(output, line, NULL, NAN, line->weight,
 			  mean_interval(line->model, line->node, line->config, line->level));
-	put_number(output,
-			   family->kind == VAR_BETA ? node_mean(line->node, line->config, NULL) : params[0]);
+	put_number(output, node_mean(line->node, line->config, NULL));
 	put_number(output, sqrt(node_variance(line->node, line->config)));
 	put_json(output, slopes);
 	end_row(output);
@@ -122,10 +118,10 @@ SQL_FUNCTION(bayes_tables)
 
 			line.weight = family->counts != NULL ? family_weight(family, config) : NAN;
 			line.base = family->base != NULL ? family->base[config] : line.weight;
-			if (kind_is_number(family->kind))
-				put_density(&output, &line);
-			else
+			if (node->kind->has_probabilities)
 				put_states(&output, &line);
+			else
+				put_density(&output, &line);
 			MemoryContextReset(scratch);
 		}
 	}

@@ -26,6 +26,13 @@ margin_width(const Variable *var)
 	return block_width(var, own_dimension(var->kind));
 }
 
+/* In the margin of a number, its sum of squares about its mean. */
+double
+margin_squares(const Variable *var, const double *margin)
+{
+	return margin[moments_product(own_dimension(var->kind), 0, 0)];
+}
+
 double
 family_cells_needed(const Family *family, const Schema *schema)
 {

@@ -79,5 +79,6 @@ extern Family *family_without(const Family *family, const Schema *schema, int pa
 extern Family *family_slice(const Family *family, const Schema *schema, int state);
 extern double *family_margin(const Family *family);
 extern int margin_width(const Variable *var);
+extern double margin_squares(const Variable *var, const double *margin);
 
 #endif

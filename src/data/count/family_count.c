@@ -40,10 +40,14 @@ count_value(const Family *family, double *block, const Value *cells, size_t stri
 		case VAR_SERIES:
 			block[0] += weight;
 			break;
-		default:
+		case VAR_WORDS:
+		case VAR_SET:
 			block[0] += weight;
 			for (int i = 0; i < value.bag->n; i++)
 				block[1 + value.bag->items[i].code] += weight * value.bag->items[i].amount;
+			break;
+		case N_VAR_KINDS:
+			pg_unreachable();
 	}
 }
 

@@ -48,16 +48,10 @@ shown_states(const ModelNode *node, int n_configs)
 static Bounds
 state_interval(const Model *model, const ModelNode *node, int config, int state)
 {
-	const Family *family = node->family;
-	const double *counts;
-
-	if (family->counts == NULL || model->kind->undirected)
+	if (node->family->counts == NULL || model->kind->undirected)
 		return (Bounds){NAN, NAN};
-	counts = family_block(family, config) + kind_is_bag(family->kind);
-	return probability_interval(model, node, counts[state],
-								family->kind == VAR_WORDS ? sum_of(counts, node_width(node))
-														  : family_weight(family, config),
-								DEFAULT_LEVEL);
+	return probability_interval(model, node, node_state_counts(node, config)[state],
+								node_trials(node, config), DEFAULT_LEVEL);
 }
 
 static void
@@ -84,9 +78,7 @@ put_probability(StringInfo out, const Model *model, const ModelNode *node, int c
 static void
 put_mean(StringInfo out, const Model *model, const ModelNode *node, int config)
 {
-	appendStringInfo(out, "<td>%s",
-					 html_number(node->family->kind == VAR_BETA ? node_mean(node, config, NULL)
-																: node_block(node, config)[0]));
+	appendStringInfo(out, "<td>%s", html_number(node_mean(node, config, NULL)));
 	end_cell(out, mean_interval(model, node, config, DEFAULT_LEVEL), html_number);
 }
 

@@ -9,12 +9,12 @@ static void
 compile_factor(Factor *factor, ModelNode *node)
 {
 	const Family *family = node->family;
-	bool is_table = family->kind == VAR_CATEGORICAL;
+	bool is_table = node->kind->factor == FACTOR_TABLE;
 	int n = family->n_given + is_table;
 	int stride = 1;
 
 	factor->var = family->var;
-	factor->kind = family->kind;
+	factor->form = node->kind->factor;
 	factor->node = node;
 	factor->n_scope = n;
 	factor->scope = new_array(int, 4 * (int64) n);
@@ -97,7 +97,7 @@ engine_create(const Model *model, int part)
 		engine->free_question.row = unknown_row(model->schema);
 	engine->all_tables = true;
 	for (int f = 0; f < engine->n_factors; f++)
-		engine->all_tables &= engine->factors[f].kind == VAR_CATEGORICAL;
+		engine->all_tables &= engine->factors[f].form == FACTOR_TABLE;
 	allocate_row(engine, n_states);
 	return engine;
 }
@@ -238,7 +238,7 @@ engine_moments(Engine *engine, int var, double *mean, double *variance)
 	*variance = 0;
 	if (engine->known[var])
 		return;
-	if (factor->kind == VAR_GAUSSIAN)
+	if (factor->form == FACTOR_GAUSSIAN)
 	{
 		group = &group_of(engine, var)->gaussians;
 		term = &group_of(engine, var)->term;
@@ -254,8 +254,7 @@ engine_moments(Engine *engine, int var, double *mean, double *variance)
 			int place = engine->places[var];
 
 			if (term->size > 1 || engine->solved != group)
-				gaussian_solve(group, engine->row);
-			engine->solved = group;
+				gaussian_solve(engine, group, engine->row);
 			mixture_add(&mixture, weights[cell], gaussian_means(group, NULL)[place],
 						gaussian_variance(group, place));
 		}
@@ -286,13 +285,13 @@ expect_likelihood(Engine *engine, Term *term, const Factor *factor, const Gaussi
 		term_assign(engine, term, cell);
 		if (group != NULL)
 		{
-			engine->solved = NULL;
-			gaussian_solve(group, engine->row);
+			gaussian_solve(engine, group, engine->row);
 			gaussian_expect(group, engine->row, weights[cell]);
 		}
 		else
-			family_count_row(factor->node->family, family_config(factor->node->family, engine->row),
-							 engine->row, weights[cell]);
+			factor->node->kind->observe(factor->node,
+										family_config(factor->node->family, engine->row),
+										engine->row, weights[cell]);
 	}
 	term_release(engine, term);
 }
@@ -306,7 +305,7 @@ engine_expect(Engine *engine, double weight)
 		Factor *factor = engine->active[i];
 		double *counts = factor->node->family->counts;
 
-		if (factor->kind != VAR_CATEGORICAL)
+		if (factor->form != FACTOR_TABLE)
 			expect_likelihood(engine, &factor->term, factor, NULL, weight);
 		else if (factor->term.n == 0)
 			counts[factor->term.offset] += weight;
@@ -354,8 +353,7 @@ engine_choose(Engine *engine, Random *random, Value *row)
 		const GaussianGroup *group = &engine->groups[g].gaussians;
 		const double *numbers;
 
-		engine->solved = NULL;
-		gaussian_solve(group, row);
+		gaussian_solve(engine, group, row);
 		numbers = gaussian_means(group, random);
 		for (int i = 0; i < group->n; i++)
 			row[group->unknowns[i]].number = numbers[i];
@@ -366,7 +364,7 @@ engine_choose(Engine *engine, Random *random, Value *row)
 		int var = node->family->var;
 		int config;
 
-		if (node->family->kind != VAR_BETA || engine->known[var])
+		if (engine->active[i]->form != FACTOR_LIKELIHOOD || engine->known[var])
 			continue;
 		config = family_config(node->family, row);
 		row[var] = random != NULL ? node_draw(node, config, row, random)

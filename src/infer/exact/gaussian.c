@@ -2,7 +2,7 @@
  * Gaps among Gaussian nodes. Each node is one equation in the unknowns, scaled to unit noise. Their
  * triangular factor is the square root of the posterior precision.
  */
-#include "infer/exact/gaussian.h"
+#include "infer/exact/terms.h"
 
 #include "math/moments.h"
 #include "math/special.h"
@@ -29,13 +29,14 @@ member(const Family *family, int i)
 }
 
 double
-gaussian_solve(const GaussianGroup *group, const Value *row)
+gaussian_solve(Engine *engine, const GaussianGroup *group, const Value *row)
 {
 	int n = group->n;
 	double *factor = work_part(group, 0);
 	double *equation = work_part(group, 3);
 	double log_density = -0.5 * (group->n_nodes - n) * LOG_TWO_PI;
 
+	engine->solved = group;
 	memset(factor, 0, sizeof(double) * (n + 1) * (n + 1));
 	for (int k = 0; k < group->n_nodes; k++)
 	{

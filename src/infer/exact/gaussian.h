@@ -5,8 +5,7 @@
 #ifndef BAYES_GAUSSIAN_H
 #define BAYES_GAUSSIAN_H
 
-#include "math/random.h"
-#include "model/model.h"
+#include "infer/exact/engine.h"
 
 typedef struct GaussianGroup
 {
@@ -20,8 +19,11 @@ typedef struct GaussianGroup
 
 extern int64 gaussian_work_size(int n);
 
-/* The row gives the categorical parents. Returns the log density of the group's known numbers. */
-extern double gaussian_solve(const GaussianGroup *group, const Value *row);
+/*
+ * The row gives the categorical parents. Returns the log density of the group's known numbers. An
+ * engine's groups share one work area, so this records in the engine whose solution it holds.
+ */
+extern double gaussian_solve(Engine *engine, const GaussianGroup *group, const Value *row);
 
 /* The posterior of the unknowns, after gaussian_solve; both last until the next call of it. */
 extern const double *gaussian_means(const GaussianGroup *group, Random *draw);

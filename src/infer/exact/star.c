@@ -23,7 +23,7 @@ find_centre(const Model *model)
 		const Family *family = model->nodes[i]->family;
 
 		/* A hidden leaf has no column in the batches. */
-		if ((family->kind != VAR_CATEGORICAL && family->kind != VAR_GAUSSIAN) ||
+		if ((model->nodes[i]->kind != &table_node && model->nodes[i]->kind != &gaussian_node) ||
 			(i == centre ? family->n_given > 0
 						 : family->n_given != 1 || family->given[0] != centre ||
 							   model->schema->vars[i]->hidden))
@@ -143,7 +143,7 @@ add_nodes(Star *star)
 			return false;
 		if (linked[v])
 			vars[d++] = v;
-		else if (model->nodes[v]->family->kind == VAR_GAUSSIAN)
+		else if (model->nodes[v]->kind == &gaussian_node)
 			add_cluster(star, &v, 1);
 		else if (v != star->centre)
 			add_leaf(star, model->nodes[v]);

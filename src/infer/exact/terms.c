@@ -130,7 +130,7 @@ compute_likelihood(Engine *engine, Term *term, const Factor *factor, const Gauss
 	{
 		term_assign(engine, term, cell);
 		if (group != NULL)
-			term->buffer[cell] = gaussian_solve(group, engine->row);
+			term->buffer[cell] = gaussian_solve(engine, group, engine->row);
 		else if (engine->known[factor->var])
 			term->buffer[cell] = density_log(
 				&factor->density, family_config(factor->node->family, engine->row), engine->row);
@@ -189,7 +189,7 @@ slice_other(Engine *engine, Factor *factor)
 	factor->term.n = 0;
 	factor->term.size = 1;
 	add_parents(engine, &factor->term, family);
-	if (factor->kind == VAR_GAUSSIAN && link_unknowns(engine, family) >= 0)
+	if (factor->form == FACTOR_GAUSSIAN && link_unknowns(engine, family) >= 0)
 		engine->open[engine->n_open++] = factor->node;
 	else
 	{
@@ -263,7 +263,6 @@ close_gaussians(Engine *engine)
 
 	memory_require((double) work * sizeof(double), "exact inference", ENGINE_REMEDY);
 	reserve_array(engine->context, double, engine->work, engine->work_capacity, work);
-	engine->solved = NULL;
 	for (int g = 0; g < engine->n_groups; g++)
 	{
 		engine->groups[g].gaussians.work = engine->work;
@@ -367,7 +366,7 @@ engine_slice(Engine *engine)
 		if (!(engine->known[factor->var] | engine->needed[factor->var]) ||
 			(forced != NULL && forced[factor->var]))
 			continue;
-		if (factor->kind != VAR_CATEGORICAL)
+		if (factor->form != FACTOR_TABLE)
 		{
 			slice_other(engine, factor);
 			continue;

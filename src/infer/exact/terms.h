@@ -32,7 +32,7 @@ typedef struct Term
 typedef struct Factor
 {
 	int var;
-	VarKind kind;
+	FactorForm form;
 	int n_scope; /* the categorical variables, with their strides in a table */
 	int *scope;
 	int *strides;
@@ -110,7 +110,7 @@ struct Engine
 	int *group_vars;
 	int64 work_capacity;
 	double *work;
-	const GaussianGroup *solved; /* the group that engine_moments left in "work", or NULL */
+	const GaussianGroup *solved; /* the group whose solution is now in "work" */
 
 	/* Its junction tree. */
 	Clique *cliques; /* by variable */

@@ -229,10 +229,11 @@ sampler_sweep(Sampler *sampler, Random *random)
 			continue;
 		if (kind == VAR_CATEGORICAL)
 			redraw_state(sampler, v, random);
-		else if (kind == VAR_GAUSSIAN)
+		else if (model->nodes[v]->kind->factor == FACTOR_GAUSSIAN)
 			redraw_gaussian(sampler, v, random);
 		else
 		{
+			/* Any other node is a leaf, so its parents alone decide it. */
 			node = sampler->ancestry
 					   ->nodes[sampler->ancestry->n_parts > 1 ? sampler->row[model->target].code
 															  : 0][v];
@@ -250,7 +251,7 @@ sampler_warn_of_zeros(const Sampler *sampler, Notices *notices)
 		const ModelNode *node = sampler->model->nodes[i];
 		bool has_zero = false;
 
-		if (node->family->kind != VAR_CATEGORICAL || node->family->n_parents == 0 ||
+		if (node->kind != &table_node || node->family->n_parents == 0 ||
 			!sampler->needed[node->family->var])
 			continue;
 		for (int64 cell = 0; cell < node_cells(node); cell++)

@@ -79,7 +79,7 @@ static void
 load_emission(Trellis *trellis)
 {
 	const ModelNode *node = trellis->emission;
-	bool gaussian = node->family->kind == VAR_GAUSSIAN;
+	bool gaussian = node->kind == &gaussian_node;
 	int k = trellis->k;
 
 	for (int i = 0; i < k; i++)
@@ -129,7 +129,7 @@ step_logs(const Trellis *trellis, BagItem step, double *restrict logs, int k)
 			logs[i] = step.code == UNKNOWN || step.code == i ? 0 : -INFINITY;
 		return 0;
 	}
-	if (node->family->kind == VAR_CATEGORICAL)
+	if (node->kind == &table_node)
 	{
 		memcpy(logs, trellis->log_likelihoods + (size_t) step.code * k, k * sizeof(double));
 		return trellis->peaks[step.code];
@@ -147,7 +147,7 @@ step_logs(const Trellis *trellis, BagItem step, double *restrict logs, int k)
 static pg_attribute_always_inline double
 look_ahead(const Trellis *trellis, const BagItem *steps, int n, int k)
 {
-	bool tabled = trellis->emission != NULL && trellis->emission->family->kind == VAR_CATEGORICAL;
+	bool tabled = trellis->emission != NULL && trellis->emission->kind == &table_node;
 	double total = 0;
 
 	for (int t = 0; t < n; t++)

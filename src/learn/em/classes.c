@@ -38,9 +38,9 @@ cross_fit(const Model *model, double *const *params, int rows_of, int params_of)
 			continue;
 		for (int c = 0; c < share; c++)
 		{
-			double fit = block_log_likelihood(
-				node->family, family_block(node->family, rows_of * share + c),
-				params[i] + (size_t) (params_of * share + c) * node_width(node));
+			double fit = node->kind->log_likelihood(node, rows_of * share + c,
+													params[i] + (size_t) (params_of * share + c) *
+																	node_width(node));
 
 			sum += isnan(fit) ? 0 : fmax(fit, -1e100);
 		}

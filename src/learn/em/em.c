@@ -40,7 +40,7 @@ start_node(const NetworkEm *em, ModelNode *node, int index, Random *random)
 	node->alpha = alpha;
 	if (!node->fixed)
 		node_scatter(
-			node, schema,
+			node,
 			(guessed && family->n_parents > 0) || (index > 0 && !guessed) ? 1 : FIRST_START_SPREAD,
 			random);
 }

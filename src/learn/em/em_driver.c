@@ -7,6 +7,7 @@
 
 #include "math/special.h"
 #include "model/nodes/conjugate.h"
+#include "model/nodes/scale.h"
 #include "utils/timestamp.h"
 
 #define DEFAULT_ITERATIONS 2000
@@ -60,7 +61,8 @@ collapsed_variable(const Model *model)
 		const ModelNode *node = model->nodes[i];
 		const Variable *var = node_variable(model, node);
 
-		if (var->kind != VAR_GAUSSIAN || node->fixed || node->variance > 0 || var->margin[2] == 0)
+		if (node->kind != &gaussian_node || node->fixed || node->variance > 0 ||
+			var->margin[2] == 0)
 			continue;
 		for (int config = 0; config < node->family->n_configs; config++)
 			if (node_block(node, config)[node->family->dimension] <= 2 * variance_floor(var))
@@ -110,7 +112,7 @@ thaw(Model *model, double share, Random *random)
 		int n = node_width(node);
 		double *noise;
 
-		if (node->fixed || kind_is_number(node->family->kind))
+		if (node->fixed || !node->kind->has_probabilities)
 			continue;
 		noise = new_array(double, n);
 		for (int config = 0; config < node->family->n_configs; config++)
@@ -118,7 +120,7 @@ thaw(Model *model, double share, Random *random)
 			CHECK_FOR_INTERRUPTS();
 			for (int s = 0; s < n; s++)
 				noise[s] = random_uniform(random);
-			if (node->family->kind != VAR_SET)
+			if (node->kind->sums_to_one)
 				normalize_sum(noise, n);
 			for (int s = 0; s < n; s++)
 				node_block(node, config)[s] += share * (noise[s] - node_block(node, config)[s]);
@@ -208,8 +210,7 @@ use_full_prior(Model *model, const char *method)
 		ModelNode *node = model->nodes[i];
 
 		node->alpha = prior_alpha(model, prior, node);
-		if (strcmp(method, "variational") == 0 && !node->fixed &&
-			(node->family->kind == VAR_BETA || node->family->n_inputs > 0 || node->variance > 0))
+		if (strcmp(method, "variational") == 0 && !node->fixed && !node_allows_variational(node))
 			unsupported(
 				errmsg("variational Bayes cannot fit \"%s\"", node_variable(model, node)->name),
 				errhint(
@@ -339,31 +340,4 @@ em_run(EmTask *task, const Json *options, Notices *notices)
 	climb_evidence(&contest.best, notices);
 	record(&contest, agreeing);
 	warn(&contest, notices);
-}
-
-void
-node_scatter(ModelNode *node, const Schema *schema, double spread, Random *random)
-{
-	const Variable *var = schema->vars[node->family->var];
-	int n = node_width(node);
-
-	for (int config = 0; config < node->family->n_configs; config++)
-	{
-		double *params = node_block(node, config);
-
-		CHECK_FOR_INTERRUPTS();
-		if (var->kind == VAR_GAUSSIAN)
-		{
-			params[0] += spread * sqrt(params[n - 1]) * random_normal(random);
-			continue;
-		}
-		for (int s = 0; s < n; s++)
-		{
-			double factor = exp(spread * random_normal(random));
-
-			params[s] *= var->kind == VAR_SET ? factor / (1 + params[s] * (factor - 1)) : factor;
-		}
-		if (var->kind == VAR_CATEGORICAL || var->kind == VAR_WORDS)
-			normalize_sum(params, n);
-	}
 }

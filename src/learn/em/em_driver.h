@@ -14,7 +14,4 @@ extern const OptionSpec method_options[];	 /* method and antifreeze; see also gi
 extern void em_run(EmTask *task, const Json *options, Notices *notices);
 extern void em_allocate(Model *model);
 
-/* Adds noise to a node's parameters; "spread" runs from 0 for none to 1 for a wild guess. */
-extern void node_scatter(ModelNode *node, const Schema *schema, double spread, Random *random);
-
 #endif

@@ -13,7 +13,7 @@ normalize_into_offsets(ModelNode *node)
 	const Family *family = node->family;
 	double *offsets = copy_array(double, node->offsets, family->n_configs);
 
-	if ((family->kind == VAR_CATEGORICAL || family->kind == VAR_WORDS) && node_width(node) > 0)
+	if (node->kind->sums_to_one && node_width(node) > 0)
 		for (int config = 0; config < family->n_configs; config++)
 		{
 			offsets[config] = log(sum_of(node_block(node, config), node_width(node)));
@@ -30,7 +30,7 @@ model_for_shards(const Model *model, Json *offsets)
 
 	for (int v = 0; v < model->n_nodes; v++)
 	{
-		ModelNode *node = model_add(copy, NULL);
+		ModelNode *node = model_add(copy, model->nodes[v]->family);
 
 		*node = *model->nodes[v];
 		node->family = copy_array(Family, node->family, 1);

@@ -32,7 +32,7 @@ static void
 apply_offsets(ModelNode *node, const char *name, const Json *offsets)
 {
 	const Family *family = node->family;
-	bool is_table = family->kind == VAR_CATEGORICAL || family->kind == VAR_WORDS;
+	bool is_table = node->kind->sums_to_one;
 
 	node->offsets = meta_numbers(offsets, name, family->n_configs, "offsets");
 	node->params = copy_array(double, node->params, node_cells(node));

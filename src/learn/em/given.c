@@ -152,10 +152,11 @@ check_table(const ModelNode *node, const StoredNode *stored)
 {
 	int width = stored->states.n > 0 ? stored->states.n : node_width(node);
 	Family shape = *node->family;
+	ModelNode given = {.kind = node->kind, .family = &shape, .params = stored->params.items};
 
-	shape.width = kind_is_number(shape.kind) ? shape.width : width + kind_is_bag(shape.kind);
+	given.width = node->kind->has_probabilities ? width : node_width(node);
 	shape.n_configs = (int) (stored->params.n / Max(width, 1));
-	check_params(&(ModelNode){.family = &shape, .params = stored->params.items}, stored->name);
+	check_params(&given, stored->name);
 }
 
 /* An earlier model may have columns, or edges, that this one lacks; a fixed table must fit. */
@@ -271,16 +272,13 @@ given_apply(const Given *given, Model *model, bool init)
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		ModelNode *node = model->nodes[i];
-		VarKind kind = node->family->kind;
 
 		if (given->params[i] == NULL || !(init || node->fixed))
 			continue;
 		for (int64 cell = 0; cell < node_cells(node); cell++)
 			node->params[cell] =
 				isnan(given->params[i][cell]) ? node->params[cell] : given->params[i][cell];
-		for (int config = 0;
-			 (kind == VAR_CATEGORICAL || kind == VAR_WORDS) && config < node->family->n_configs;
-			 config++)
+		for (int config = 0; node->kind->sums_to_one && config < node->family->n_configs; config++)
 			normalize_sum(node_block(node, config), node_width(node));
 		for (int config = 0; node->variance > 0 && config < node->family->n_configs; config++)
 			node_block(node, config)[node->family->dimension] = node->variance;

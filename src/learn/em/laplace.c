@@ -1,15 +1,14 @@
 /*
  * Laplace's approximation to the evidence.
  *
- * It works in the softmax basis, where a Dirichlet posterior is nearest to a Gaussian
- * (MacKay 1998). The Hessian comes from central differences of the gradient, two E steps for each
- * parameter. The fit need not be the mode under the full prior: one Newton step accounts for that.
+ * Each kind of node chooses the basis in which its posterior is nearest to a Gaussian. The Hessian
+ * comes from central differences of the gradient, two E steps for each parameter. The fit need not
+ * be the mode under the full prior: one Newton step accounts for that.
  */
 #include "learn/em/climb.h"
 
 #include "math/special.h"
 #include "math/triangle.h"
-#include "model/nodes/conjugate.h"
 #include "model/kinds/sequence.h"
 
 #define STEP 1e-4
@@ -18,13 +17,10 @@
 /* A direction that keeps less than this share of its curvature, given the others, is flat. */
 #define FLAT 1e-6
 
-/* The prior of the log of each Beta shape is normal, with this standard deviation. */
-#define LOG_SHAPE_SD 3.0
-
 /* One free parameter: "copies" of the driver's coordinates, a stride apart, that move together. */
 typedef struct Axis
 {
-	VarKind kind;
+	const NodeKind *kind;
 	int64 first;
 	int copies;
 	int stride;
@@ -51,15 +47,13 @@ add_axis(Laplace *laplace, Axis axis)
 static void
 add_axes(Laplace *laplace, const ModelNode *node, int64 start)
 {
-	VarKind kind = node->family->kind;
+	const NodeKind *kind = node->kind;
 	int width = node_width(node);
-	int pool = pool_size(node->family, node->pooled);
+	int pool = pool_size(node);
 
 	for (int config = 0; config < node->family->n_configs; config++)
 	{
-		int held = kind == VAR_CATEGORICAL || kind == VAR_WORDS
-					   ? first_largest(node_block(node, config), width)
-					   : -1;
+		int held = kind->sums_to_one ? first_largest(node_block(node, config), width) : -1;
 
 		for (int s = 0; s < width - (node->variance > 0); s++)
 			if (s != held && (s == 0 || config % pool == 0))
@@ -72,56 +66,6 @@ static bool
 has_axes(const Model *model, const ModelNode *node)
 {
 	return !node->fixed && node->tied_to < 0 && !variable_is_empty(node_variable(model, node));
-}
-
-/* The prior of model/nodes/conjugate.c for one pool, whose coordinates are already standardised. */
-static double
-gaussian_prior(const ModelNode *node, const Variable *var, const double *x, double *gradient)
-{
-	int width = node_width(node);
-	int pool = pool_size(node->family, node->pooled);
-	double variance = exp(x[width - 1]) / column_variance(var);
-	double sum = 0;
-
-	for (int cell = 0; cell < pool * width; cell++)
-	{
-		double pull = PRIOR_ROWS * x[cell] / variance;
-
-		if (cell % width != 0 && cell >= width - 1)
-			continue;
-		sum -= 0.5 * (LOG_TWO_PI + log(variance / PRIOR_ROWS) + pull * x[cell]);
-		gradient[cell] -= pull;
-		gradient[width - 1] += 0.5 * (pull * x[cell] - 1);
-	}
-	if (node->variance > 0)
-		return sum;
-	gradient[width - 1] += PRIOR_SHAPE * (1 / variance - 1);
-	return sum + PRIOR_SHAPE * (log(PRIOR_SHAPE / variance) - 1 / variance) - lgamma(PRIOR_SHAPE);
-}
-
-/* What the driver's objective lacks of the log prior density; adds its gradient. */
-static double
-rest_of_prior(const Model *model, const ModelNode *node, const double *x, double *gradient)
-{
-	const Family *family = node->family;
-	size_t width = node_width(node);
-	double sum = 0;
-
-	if (family->kind == VAR_SET)
-		return -(double) node_cells(node) * log_beta(node->alpha, node->alpha);
-	if (!kind_is_number(family->kind))
-		return family->n_configs *
-			   (lgamma((double) width * node->alpha) - (double) width * lgamma(node->alpha));
-	for (int config = 0; family->kind == VAR_GAUSSIAN && config < family->n_configs;
-		 config += pool_size(family, node->pooled))
-		sum += gaussian_prior(node, node_variable(model, node), x + config * width,
-							  gradient + config * width);
-	for (int64 i = 0; family->kind == VAR_BETA && i < node_cells(node); i++)
-	{
-		sum -= 0.5 * (LOG_TWO_PI + pow(x[i] / LOG_SHAPE_SD, 2)) + log(LOG_SHAPE_SD);
-		gradient[i] -= x[i] / (LOG_SHAPE_SD * LOG_SHAPE_SD);
-	}
-	return sum;
 }
 
 /* The log of likelihood times prior, after a step along one axis; fills its slope along each. */
@@ -138,11 +82,8 @@ log_joint(Laplace *laplace, const double *fit, const Axis *moved, double step, d
 	{
 		double *place = x + moved->first + (int64) copy * moved->stride;
 
-		if (kind_is_number(moved->kind))
-			*place += step;
-		else
-			*place =
-				moved->kind == VAR_SET ? atan(tan(*place) * exp(step / 2)) : *place * exp(step / 2);
+		*place = moved->kind->laplace_step != NULL ? moved->kind->laplace_step(*place, step)
+												   : *place + step;
 	}
 	node_coordinates.write(climb->task, x);
 	node_coordinates.read(climb->task, x);
@@ -150,18 +91,18 @@ log_joint(Laplace *laplace, const double *fit, const Axis *moved, double step, d
 	node_coordinates.gradient(climb->task, x, laplace->gradient);
 	for (int i = 0; i < model->n_nodes; start += node_cells(model->nodes[i++]))
 		if (has_axes(model, model->nodes[i]))
-			value += rest_of_prior(model, model->nodes[i], x + start, laplace->gradient + start);
+			value += model->nodes[i]->kind->rest_of_prior(model->nodes[i], model->schema, x + start,
+														  laplace->gradient + start);
 
 	for (int a = 0; a < laplace->n; a++)
 	{
 		const Axis *axis = &laplace->axes[a];
-		double at = x[axis->first];
 
 		slopes[a] = 0;
 		for (int copy = 0; copy < axis->copies; copy++)
 			slopes[a] += laplace->gradient[axis->first + (int64) copy * axis->stride];
-		if (!kind_is_number(axis->kind))
-			slopes[a] *= (axis->kind == VAR_SET ? sin(at) * cos(at) : at) / 2;
+		if (axis->kind->laplace_slope != NULL)
+			slopes[a] *= axis->kind->laplace_slope(x[axis->first]);
 	}
 	return value;
 }

@@ -8,7 +8,7 @@
 #include "learn/em/classes.h"
 #include "learn/em/em.h"
 #include "learn/learner.h"
-#include "model/nodes/conjugate.h"
+#include "model/nodes/scale.h"
 
 #define CLASS_NAME "class"
 #define DEFAULT_STARTS 20

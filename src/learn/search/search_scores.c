@@ -59,7 +59,7 @@ scores_create(const Counts *counts, Dataset *rows, const Constraints *constraint
 static double
 dirichlet_score(const Scores *scores, Family *family)
 {
-	ModelNode node = {.family = family, .when = -1};
+	ModelNode node = node_of_family(family);
 
 	return node_log_evidence(&node, scores->counts->schema,
 							 prior_alpha(NULL, scores->prior, &node));
@@ -68,8 +68,11 @@ dirichlet_score(const Scores *scores, Family *family)
 static double
 penalised_fit(const Scores *scores, Family *family, int pooled)
 {
+	ModelNode node = node_of_family(family);
+
+	node.pooled = pooled;
 	return family_best_fit(family, scores->counts->schema, pooled) -
-		   scores->penalty * node_parameters(&(ModelNode){.family = family, .pooled = pooled});
+		   scores->penalty * node_parameters(&node);
 }
 
 /*

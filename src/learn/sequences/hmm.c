@@ -186,13 +186,12 @@ start_states(EmTask *task, int index, Random *random)
 {
 	const HiddenEm *hidden = (HiddenEm *) task;
 	SequenceNodes nodes = hidden->em.engine->nodes;
-	const Schema *schema = task->model->schema;
 	bool sticky = index % 3 != 1;
 	int k = node_width(nodes.first);
 
 	for (int i = 0; i < task->model->n_nodes; i++)
 		start_from_margin(&hidden->em, task->model->nodes[i]);
-	node_scatter(nodes.moves, schema, sticky ? 0.3 : 1.5, random);
+	node_scatter(nodes.moves, sticky ? 0.3 : 1.5, random);
 	for (int i = 0; sticky && i < k; i++)
 	{
 		node_block(nodes.moves, i)[i] += 3;
@@ -201,7 +200,7 @@ start_states(EmTask *task, int index, Random *random)
 	if (hidden->sample != NULL && index % 4 != 3)
 		spread_means(nodes.emission, hidden->sample, random);
 	else
-		node_scatter(nodes.emission, schema, 1, random);
+		node_scatter(nodes.emission, 1, random);
 }
 
 /* The most visited state comes first, unless given tables say which state is which. */

@@ -88,7 +88,7 @@ start_classes(EmTask *task, int index, Random *random)
 
 	for (int i = 0; i < task->model->n_nodes; i++)
 		start_from_margin(em, task->model->nodes[i]);
-	node_scatter(em->engine->nodes.moves, task->model->schema, index % 2 == 0 ? 0.05 : 0.5, random);
+	node_scatter(em->engine->nodes.moves, index % 2 == 0 ? 0.05 : 0.5, random);
 }
 
 static double

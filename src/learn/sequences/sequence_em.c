@@ -5,6 +5,7 @@
 
 #include "math/moments.h"
 #include "math/special.h"
+#include "model/nodes/scale.h"
 
 #define STEP_TOLERANCE 1e-8
 #define MOST_DRAWS 100

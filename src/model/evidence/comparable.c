@@ -5,7 +5,7 @@
 #include "model/evidence/evidence.h"
 
 #include "math/special.h"
-#include "model/nodes/conjugate.h"
+#include "model/nodes/scale.h"
 #include "model/kinds/sequence.h"
 
 static bool
@@ -50,7 +50,7 @@ same_margin(const Variable *a, const double *x, const Variable *b, const double 
 
 	if (kind_is_number(a->kind))
 		return close_to(x[0], y[0], 0) && close_to(x[1], y[1], sqrt(column_variance(a))) &&
-			   (a->kind == VAR_BETA || close_to(x[2], y[2], 1e-12 * x[0] * x[1] * x[1]));
+			   (a->kind != VAR_GAUSSIAN || close_to(x[2], y[2], 1e-12 * x[0] * x[1] * x[1]));
 	for (int s = 0; s < a->n_states; s++)
 	{
 		int other = variable_find(b, span_of(a->states[s]));

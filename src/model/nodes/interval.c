@@ -21,13 +21,13 @@ effective_share(const Model *model)
 
 /* One cell of a Dirichlet posterior is Beta. */
 Bounds
-probability_interval(const Model *model, const ModelNode *node, double count, double weight,
+probability_interval(const Model *model, const ModelNode *node, double count, double trials,
 					 double level)
 {
-	int states = node->family->kind == VAR_SET ? 2 : node_width(node);
+	int states = node_outcomes(node);
 	double alpha = node->alpha > 0 ? node->alpha : JEFFREYS_ALPHA;
 	double a = effective_share(model) * count + alpha;
-	double b = effective_share(model) * fmax(weight - count, 0) + (states - 1) * alpha;
+	double b = effective_share(model) * fmax(trials - count, 0) + (states - 1) * alpha;
 
 	if (isnan(count))
 		return (Bounds){NAN, NAN};
@@ -36,30 +36,18 @@ probability_interval(const Model *model, const ModelNode *node, double count, do
 	return (Bounds){beta_quantile((1 - level) / 2, a, b), beta_quantile((1 + level) / 2, a, b)};
 }
 
-/* Student's t, as the reference prior gives. It is for a Gaussian with no Gaussian parents. */
 Bounds
 mean_interval(const Model *model, const ModelNode *node, int config, double level)
 {
-	const Family *family = node->family;
-	const double *params = node_block(node, config);
-	int pool = pool_size(family, node->pooled);
-	double weight = 0;
-	double freedom = 0;
-	double half;
+	if (node->family->counts == NULL || node->kind->mean_interval == NULL)
+		return (Bounds){NAN, NAN};
+	return node->kind->mean_interval(node, config, effective_share(model), level);
+}
 
-	if (family->counts == NULL || family->kind != VAR_GAUSSIAN || family->n_inputs > 0 ||
-		family_weight(family, config) == 0)
-		return (Bounds){NAN, NAN};
-	for (int other = config - config % pool; other < config - config % pool + pool; other++)
-	{
-		weight += effective_share(model) * family_weight(family, other);
-		freedom -= family_weight(family, other) > 0;
-	}
-	freedom += weight;
-	if (freedom < 1)
-		return (Bounds){NAN, NAN};
-	half = student_upper_quantile((1 - level) / 2, freedom) *
-		   sqrt(params[1] * weight / freedom /
-				(effective_share(model) * family_weight(family, config)));
-	return (Bounds){params[0] - half, params[0] + half};
+/* What the counts of one block are shares of: the rows, or for words all the words in them. */
+double
+node_trials(const ModelNode *node, int config)
+{
+	return node->kind->sums_to_one ? sum_of(node_state_counts(node, config), node_width(node))
+								   : family_weight(node->family, config);
 }

@@ -11,16 +11,11 @@
 #define DEFAULT_LEVEL 0.95
 extern const OptionSpec level_option[];
 
-/* NaN where there is none. */
-typedef struct Bounds
-{
-	double lower;
-	double upper;
-} Bounds;
+extern double node_trials(const ModelNode *node, int config);
 
-/* "weight" is family_weight for a table or set, and the total of the counts for words. */
+/* The count is NaN for a table written by hand; "trials" is from node_trials. */
 extern Bounds probability_interval(const Model *model, const ModelNode *node, double count,
-								   double weight, double level);
+								   double trials, double level);
 extern Bounds mean_interval(const Model *model, const ModelNode *node, int config, double level);
 
 #endif

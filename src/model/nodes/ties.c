@@ -6,8 +6,9 @@
 bool
 nodes_are_alike(const ModelNode *a, const ModelNode *b)
 {
-	bool alike = a->family->kind == b->family->kind && a->family->width == b->family->width &&
-				 a->family->n_given == b->family->n_given && a->pooled == b->pooled;
+	bool alike = a->kind == b->kind && a->family->kind == b->family->kind &&
+				 a->family->width == b->family->width && a->family->n_given == b->family->n_given &&
+				 a->pooled == b->pooled;
 
 	for (int p = 0; alike && p < a->family->n_given; p++)
 		alike = a->family->sizes[p] == b->family->sizes[p];
@@ -81,7 +82,11 @@ model_log_prior(const Model *model)
 	double sum = 0;
 
 	for (int i = 0; i < model->n_nodes; i++)
-		if (!model->nodes[i]->fixed && model->nodes[i]->tied_to < 0)
-			sum += node_log_prior(model->nodes[i]);
+	{
+		const ModelNode *node = model->nodes[i];
+
+		if (!node->fixed && node->tied_to < 0 && node->alpha > 0 && node->kind->log_prior != NULL)
+			sum += node->kind->log_prior(node);
+	}
 	return sum;
 }

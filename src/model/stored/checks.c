@@ -7,10 +7,8 @@
 #include "math/special.h"
 #include "model/kinds/undirected.h"
 
-#define SUM_TOLERANCE 1e-6
 #define MAX_COUNT 1e80
 #define MAX_SQUARES 1e280
-#define MAX_COEFFICIENT 1e200
 
 /* NULL if the key is absent. */
 const Json *
@@ -73,30 +71,24 @@ check_length(Numbers numbers, int64 expected, const char *what, const char *owne
 				  owner, numbers.n, what, expected);
 }
 
-static bool
-within(double x, double low, double high)
-{
-	return x >= low && x <= high;
-}
-
 void
 check_weights(const double *weights, int64 n, const char *owner)
 {
 	for (int64 i = 0; i < n; i++)
-		if (!within(weights[i], 0, MAX_COUNT))
+		if (!is_within(weights[i], 0, MAX_COUNT))
 			bad_value("\"%s\" has the count %s", owner, number_text(weights[i]));
 }
 
 static bool
 moments_are_valid(const double *moments, int d)
 {
-	bool valid = within(moments[0], 0, MAX_COUNT);
+	bool valid = is_within(moments[0], 0, MAX_COUNT);
 
 	for (int i = 0; i < d; i++)
 	{
 		double squares = moments[moments_product(d, i, i)];
 
-		valid &= fabs(moments[1 + i]) <= 2 * MAX_VALUE && within(squares, 0, MAX_SQUARES) &&
+		valid &= fabs(moments[1 + i]) <= 2 * MAX_VALUE && is_within(squares, 0, MAX_SQUARES) &&
 				 squares <= moments[0] * 1e3 * MAX_VALUE * MAX_VALUE;
 		for (int j = 0; j < i; j++)
 			valid &= fabs(moments[moments_product(d, i, j)]) <=
@@ -117,38 +109,13 @@ check_counts(const Family *family, const char *owner)
 			bad_value("the counts of \"%s\" are not the moments of any numbers", owner);
 }
 
-static void
-check_probabilities(const double *params, int n, bool sum_to_one, const char *owner)
-{
-	for (int s = 0; s < n; s++)
-		if (!within(params[s], 0, 1))
-			bad_value("\"%s\" has the probability %s", owner, number_text(params[s]));
-	if (sum_to_one && n > 0 && fabs(sum_of(params, n) - 1) > SUM_TOLERANCE)
-		bad_value("a row of the table of \"%s\" sums to %s, not 1", owner,
-				  number_text(sum_of(params, n)));
-}
-
 void
 check_params(const ModelNode *node, const char *owner)
 {
-	VarKind kind = node->family->kind;
-	int n = node_width(node);
-
 	refuse_potential(node->meta, owner);
 	for (int config = 0; config < node->family->n_configs; config++)
 	{
-		const double *params = node_block(node, config);
-
 		CHECK_FOR_INTERRUPTS();
-		if (!kind_is_number(kind))
-			check_probabilities(params, n, kind != VAR_SET, owner);
-		else if (kind == VAR_BETA &&
-				 !(within(params[0], 1e-100, 1e100) && within(params[1], 1e-100, 1e100)))
-			bad_value("the shapes of \"%s\" must be positive and finite", owner);
-		else if (!within(params[n - 1], 1e-280, MAX_SQUARES))
-			bad_value("\"%s\" has the variance %s", owner, number_text(params[n - 1]));
-		for (int i = 0; kind == VAR_GAUSSIAN && i < n - 1; i++)
-			if (!(fabs(params[i]) <= MAX_COEFFICIENT))
-				bad_value("\"%s\" has the mean or slope %s", owner, number_text(params[i]));
+		node->kind->check(node, node_block(node, config), owner);
 	}
 }
