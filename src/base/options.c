@@ -81,15 +81,31 @@ check_value(const OptionSpec *spec, const Json *value)
 static const OptionSpec *
 find_spec(const OptionSpec *const *lists, const char *name)
 {
-	Json *known = json_new_object();
-
-	for (const OptionSpec *const *list = lists; *list != NULL; list++)
-		for (const OptionSpec *spec = *list; spec->name != NULL; spec++)
-		{
+	for (; *lists != NULL; lists++)
+		for (const OptionSpec *spec = *lists; spec->name != NULL; spec++)
 			if (strcmp(spec->name, name) == 0)
 				return spec;
+	return NULL;
+}
+
+bool
+options_include(const OptionSpec *const *lists, const char *name)
+{
+	return find_spec(lists, name) != NULL;
+}
+
+const OptionSpec *
+option_spec(const OptionSpec *const *lists, const char *name)
+{
+	const OptionSpec *found = find_spec(lists, name);
+	Json *known;
+
+	if (found != NULL)
+		return found;
+	known = json_new_object();
+	for (; *lists != NULL; lists++)
+		for (const OptionSpec *spec = *lists; spec->name != NULL; spec++)
 			json_add(known, spec->name, NULL);
-		}
 	bad_argument(errmsg("unknown option \"%s\"", clipped(name)),
 				 errhint_nearest(name, known->keys, known->n, "options"));
 }
@@ -101,7 +117,7 @@ options_check(const Json *options, const OptionSpec *const *lists)
 		bad_argument(errmsg("options must be a JSON object"),
 					 errhint("Write them as '{\"name\": value}'."));
 	for (int i = 0; i < options->n; i++)
-		check_value(find_spec(lists, options->keys[i]), options->items[i]);
+		check_value(option_spec(lists, options->keys[i]), options->items[i]);
 }
 
 void
@@ -160,4 +176,22 @@ uint64
 option_seed(const Json *options)
 {
 	return (uint64) (int64) option_number(options, "seed", DEFAULT_SEED);
+}
+
+bool
+spec_bool(const Json *options, const OptionSpec *list, const char *name)
+{
+	return option_bool(options, name, option_spec(OPTION_LISTS(list), name)->otherwise != 0);
+}
+
+double
+spec_number(const Json *options, const OptionSpec *list, const char *name)
+{
+	return option_number(options, name, option_spec(OPTION_LISTS(list), name)->otherwise);
+}
+
+const char *
+spec_choice(const Json *options, const OptionSpec *list, const char *name)
+{
+	return option_text(options, name, option_spec(OPTION_LISTS(list), name)->choices[0]);
 }

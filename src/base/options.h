@@ -28,6 +28,7 @@ typedef struct OptionSpec
 	double low;			 /* the range of a number */
 	double high;
 	const char *const *choices; /* of a text, ending with NULL; or NULL for any */
+	double otherwise; /* the default of a number or a flag, if no data or other option decides it */
 } OptionSpec;
 
 #define OPTION_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -38,8 +39,17 @@ typedef struct OptionSpec
 	}
 
 extern void options_check(const Json *options, const OptionSpec *const *lists);
+extern bool options_include(const OptionSpec *const *lists, const char *name);
+extern const OptionSpec *option_spec(const OptionSpec *const *lists,
+									 const char *name); /* or an error */
 extern void options_exclusive(const Json *options, const char *one, const char *other);
 
+/* The option's value, or else the default in its spec. That of a text is its first choice. */
+extern bool spec_bool(const Json *options, const OptionSpec *list, const char *name);
+extern double spec_number(const Json *options, const OptionSpec *list, const char *name);
+extern const char *spec_choice(const Json *options, const OptionSpec *list, const char *name);
+
+/* For a default that depends on the data or on other options, and for any other JSON object. */
 extern bool option_bool(const Json *options, const char *name, bool otherwise);
 extern double option_number(const Json *options, const char *name, double otherwise);
 extern int option_int(const Json *options, const char *name, int otherwise);

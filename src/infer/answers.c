@@ -16,7 +16,7 @@
 #define SMALL_TREE_BYTES 32e6
 
 const OptionSpec sampling_options[] = {
-	SEED_OPTION, {"burn_in", OPTION_INTEGER, "1000", 0, 1e9}, {NULL}};
+	SEED_OPTION, {"burn_in", OPTION_INTEGER, "1000", 0, 1e9, .otherwise = 200}, {NULL}};
 
 /* Weighted sums, in units of exp(log_scale). */
 typedef struct Run
@@ -254,7 +254,8 @@ sampled_answers(Sampler *sampler, const Question *question, const Json *options,
 	{
 		runs[r] = (Run){.log_scale = -INFINITY, .cells = answers.cells + (r + 2) * answers.n};
 		if (gibbs)
-			sampler_start(sampler, option_int(options, "burn_in", DEFAULT_BURN_IN), &random);
+			sampler_start(sampler, (int) spec_number(options, sampling_options, "burn_in"),
+						  &random);
 		for (int i = 0; i < per_run; i++)
 		{
 			double log_weight = gibbs ? 0 : sampler_weigh(sampler, &random);

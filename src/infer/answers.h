@@ -7,7 +7,6 @@
 #include "infer/sampling/sampler.h"
 #include "infer/inference.h"
 
-#define DEFAULT_BURN_IN 200
 #define SAMPLING_REMEDY                                                                            \
 	"name fewer \"variables\", or set option \"method\" to \"likelihood_weighting\" or \"gibbs\""
 

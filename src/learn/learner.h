@@ -15,7 +15,9 @@ typedef struct Learner
 	const char *name;
 	const char *argument; /* the option that the aggregate's second argument sets, or NULL */
 	Gathering gather;
-	bool mergeable; /* its models hold all that it counted */
+	bool mergeable;		 /* its models hold all that it counted */
+	bool sharded_e_step; /* it iterates, and each shard can run the E step on its own rows */
+	bool regresses;		 /* its target is a number, not a class */
 	const OptionSpec *const *options;
 
 	/* May be NULL. Checks the options before any row is read, and adds those that they imply. */
@@ -43,5 +45,14 @@ extern const Learner markov_mixture_learner;
 
 extern const Learner *learner_named(const char *name);
 extern const Learner *learner_of(const Model *model);
+
+/* What follows from a learner's description. */
+extern const char *learner_argument_type(const Learner *learner); /* in SQL; NULL if it has none */
+extern bool learner_folds_in_rows(const Learner *learner);
+extern bool learner_runs_on_shards(const Learner *learner);
+extern bool learner_warm_starts(const Learner *learner);
+
+/* The names of the learners that pass a test, as "a, b and c". */
+extern char *learners_that(bool (*test)(const Learner *learner));
 
 #endif

@@ -7,10 +7,10 @@
 #include "math/special.h"
 #include "model/nodes/interval.h"
 
-#define DEFAULT_TOP 20
-
-static const OptionSpec noise_option[] = {{"noise", OPTION_BOOL, "false"}, {NULL}};
-static const OptionSpec top_option[] = {{"top", OPTION_INTEGER, "100", 1, 2e9}, {NULL}};
+static const OptionSpec noise_option[] = {{"noise", OPTION_BOOL, "false", .otherwise = true},
+										  {NULL}};
+static const OptionSpec top_option[] = {{"top", OPTION_INTEGER, "100", 1, 2e9, .otherwise = 20},
+										{NULL}};
 
 static void
 require_linear(const Model *model)
@@ -34,7 +34,7 @@ regression_argument(FunctionCallInfo fcinfo)
 static double
 reach_of(const Json *options)
 {
-	return normal_quantile((1 + option_number(options, "level", DEFAULT_LEVEL)) / 2);
+	return normal_quantile((1 + spec_number(options, level_option, "level")) / 2);
 }
 
 static Datum
@@ -49,7 +49,7 @@ end_with_normal(Output *output, Normal normal, double reach)
 	return end_row(output);
 }
 
-/* The term of the first state that has rows, for the variable of a state's term. */
+/* For the term of a state: the term of its variable's first state that has rows. */
 static int
 reference_term(const Regression *regression, int index)
 {
@@ -105,7 +105,8 @@ typedef struct Bounding
 static void
 prepare_bounds(Scorer *scorer)
 {
-	Bounding bounds = {reach_of(scorer->options), option_bool(scorer->options, "noise", true)};
+	Bounding bounds = {reach_of(scorer->options),
+					   spec_bool(scorer->options, noise_option, "noise")};
 
 	require_linear(scorer->model);
 	if (!bounds.with_noise)
@@ -152,7 +153,7 @@ SQL_FUNCTION(bayes_subsets)
 	const Schema *schema = regression->model->schema;
 	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(subset_options, top_option));
 	Ranking *ranking = rank_subsets(regression, options);
-	int top = Min(option_int(options, "top", DEFAULT_TOP), ranking->n);
+	int top = Min((int) spec_number(options, top_option, "top"), ranking->n);
 	const int *places = candidate_places(ranking);
 	const char **names = new_array(const char *, schema->n);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);

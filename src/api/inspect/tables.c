@@ -95,7 +95,7 @@ SQL_FUNCTION(bayes_tables)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
-	double level = option_number(options, "level", DEFAULT_LEVEL);
+	double level = spec_number(options, level_option, "level");
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller;
 	Output output;

@@ -4,7 +4,7 @@
  */
 #include "api/registry/recipe.h"
 
-#include "api/convert/values.h"
+#include "api/convert/output.h"
 #include "utils/builtins.h"
 
 static const OptionSpec registry_options[] = {
@@ -36,16 +36,6 @@ recipe_options(const Learner *learner, const OptionSpec *more)
 	return lists;
 }
 
-bool
-options_include(const OptionSpec *const *lists, const char *name)
-{
-	for (; *lists != NULL; lists++)
-		for (const OptionSpec *spec = *lists; spec->name != NULL; spec++)
-			if (strcmp(spec->name, name) == 0)
-				return true;
-	return false;
-}
-
 void
 recipe_check_method(const Learner *learner, const Json *options, const char *place)
 {
@@ -72,12 +62,10 @@ check_recipe(const Learner *learner, const Json *options)
 	if (json_get(options, "window") != NULL && json_get(options, "incremental") == NULL)
 		bad_argument(errmsg("option \"window\" needs option \"incremental\""),
 					 errhint("Name the column whose values are the periods, such as a day."));
-	if (json_get(options, "incremental") != NULL && !learner->mergeable &&
-		learner->gather != GATHER_PAIRS)
+	if (json_get(options, "incremental") != NULL && !learner_folds_in_rows(learner))
 		bad_argument(
 			errmsg("method \"%s\" cannot fold in new rows", learner->name),
-			errhint(
-				"Option \"incremental\" is for naive_bayes, network, tan, chow_liu and linear."));
+			errhint("Option \"incremental\" is for %s.", learners_that(learner_folds_in_rows)));
 }
 
 /* Returns the learner's own options, its argument among them. */
@@ -101,4 +89,21 @@ SQL_FUNCTION(bayes_learner_argument)
 	if (argument == NULL)
 		PG_RETURN_NULL();
 	return CStringGetTextDatum(argument);
+}
+
+SQL_FUNCTION(bayes_learner)
+{
+	const Learner *learner = learner_named(string_argument(fcinfo, 0));
+	Output output;
+
+	output_begin(&output, fcinfo);
+	put_text(&output, learner->argument);
+	put_text(&output, learner_argument_type(learner));
+	put_bool(&output, learner->regresses);
+	put_bool(&output, learner->gather == GATHER_PAIRS);
+	put_bool(&output, learner->mergeable);
+	put_bool(&output, learner_folds_in_rows(learner));
+	put_bool(&output, learner_runs_on_shards(learner));
+	put_bool(&output, learner_warm_starts(learner));
+	return end_row(&output);
 }

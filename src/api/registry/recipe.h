@@ -9,8 +9,6 @@
 /* The learner's options and some more. */
 extern const OptionSpec *const *recipe_options(const Learner *learner, const OptionSpec *more);
 
-extern bool options_include(const OptionSpec *const *lists, const char *name);
-
 /* "place" is that of the target among the caller's arguments, as a word. */
 extern void recipe_check_method(const Learner *learner, const Json *options, const char *place);
 

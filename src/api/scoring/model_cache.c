@@ -98,7 +98,7 @@ find(Span stored)
 	return NULL;
 }
 
-/* Until it is complete it belongs to the caller, so that an error leaves nothing behind. */
+/* The model's memory is the caller's until it is complete, so an error leaves nothing behind. */
 static Slot *
 decode(Span stored)
 {

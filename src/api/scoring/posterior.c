@@ -70,7 +70,7 @@ prepare_asked(Scorer *scorer)
 		ask_for(asked, asked->jointly ? require_categorical(scorer->model, var) : schema->vars[var],
 				var);
 	}
-	if (strcmp(option_text(scorer->options, "method", "exact"), "exact") != 0)
+	if (strcmp(spec_choice(scorer->options, posterior_options, "method"), "exact") != 0)
 	{
 		require_form(scorer->model, FORM_NETWORK, "option \"method\"");
 		asked->sampler = sampler_create(scorer->model);

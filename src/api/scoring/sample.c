@@ -89,7 +89,7 @@ start_sampling(Scorer *scorer, const Question *question, Random *random)
 	sampler = sampler_create(scorer->model);
 	sampler_ask(sampler, question);
 	sampler_warn_of_zeros(sampler, scorer->notices);
-	sampler_start(sampler, option_int(scorer->options, "burn_in", DEFAULT_BURN_IN), random);
+	sampler_start(sampler, (int) spec_number(scorer->options, sampling_options, "burn_in"), random);
 	return sampler;
 }
 

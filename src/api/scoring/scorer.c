@@ -14,7 +14,7 @@ typedef struct CallSite
 	Constancy constancy; /* of the model */
 } CallSite;
 
-const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false"}, {NULL}};
+const OptionSpec strict_option[] = {{"strict", OPTION_BOOL, "false", .otherwise = true}, {NULL}};
 
 const OptionSpec do_option[] = {{"do", OPTION_OBJECT, "{\"price\": \"low\"}"}, {NULL}};
 
@@ -67,7 +67,7 @@ void
 scorer_bind_reader(Scorer *scorer, Schema *schema, const Json *options)
 {
 	scorer->reader =
-		reader_for_scoring(schema, option_bool(options, "strict", true), scorer->notices);
+		reader_for_scoring(schema, spec_bool(options, strict_option, "strict"), scorer->notices);
 	scorer->batch = batch_create(schema, 1);
 }
 

@@ -95,7 +95,10 @@ drop(Entry *entry)
 	MemoryContextDelete(entry->context);
 }
 
-/* A query with two expressions comes here twice a row, so it walks the contexts only if it must. */
+/*
+ * Updates the memory that an entry holds. A query with two scoring calls comes here twice a row, so
+ * the tree of memory contexts is walked only if it has more than the usual two.
+ */
 static inline void
 measure(Entry *entry)
 {
@@ -142,7 +145,7 @@ before_decoding(void)
 static Entry *
 compile(ScorerCache *cache, Datum datum, Span key, uint32 hash)
 {
-	/* Until it is complete it belongs to this call, so that an error leaves nothing behind. */
+	/* The entry's memory is this call's until it is complete, so an error leaves nothing behind. */
 	MemoryContext context = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Entry *entry = new_object(Entry);

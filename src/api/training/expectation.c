@@ -73,7 +73,7 @@ expectation_to_datum(const Expectation *expectation)
 		(bool[3]){0}));
 }
 
-/* Either may be 0, for no rows. */
+/* Either expectation may be the Datum 0, which stands for no rows. */
 static Datum
 sum_of_expectations(Datum a, Datum b)
 {
@@ -158,7 +158,8 @@ SQL_FUNCTION(bayes_expected_counts_step)
 	PG_RETURN_POINTER(state);
 }
 
-/* 0 without rows. The step runs on a copy of the model, so that the state stays usable. */
+/* Returns 0 if there were no rows. The E step runs on a copy of the model, so the state stays
+ * usable. */
 static Datum
 finished(const Expecting *state)
 {

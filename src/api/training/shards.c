@@ -114,11 +114,9 @@ sum_on_shards(KeptRows *rows, RowPass *pass)
 static void
 require_shardable(const Learner *learner, const Json *options)
 {
-	if (learner->fit == NULL || !(learner->mergeable || learner->gather == GATHER_PAIRS ||
-								  learner == &em_learner || learner == &latent_class_learner))
+	if (!learner_runs_on_shards(learner))
 		unsupported(errmsg("method \"%s\" cannot run on shards", learner->name),
-					errdetail("Those that can are naive_bayes, network, tan, chow_liu, linear, em "
-							  "and latent_class."),
+					errdetail("Those that can are %s.", learners_that(learner_runs_on_shards)),
 					errhint(ONE_NODE_HINT));
 	if (learner->argument != NULL && json_get(options, learner->argument) == NULL)
 		bad_argument(errmsg("method \"%s\" needs its %s", learner->name, learner->argument),
@@ -142,7 +140,7 @@ part_call(const Learner *learner, const Json *options)
 					literal_of(json_get(options, learner->argument)), literal_of(others));
 }
 
-/* The options gain those that they imply, as they do on each shard. */
+/* Adds up the shards' counts. The learner's "prepare" changes the options here as on each shard. */
 static Counts *
 merged_counts(const char *query, const Learner *learner, Json *options)
 {
@@ -164,7 +162,7 @@ merged_counts(const char *query, const Learner *learner, Json *options)
 	return results != NIL ? counter_finish(training->counter) : NULL;
 }
 
-/* The row reader makes sure of this on a shard, but the query could give anything. */
+/* A shard's row reader requires the target, but the caller's query could return any counts. */
 static void
 require_target(const Counts *counts, const Learner *learner, const Json *options)
 {

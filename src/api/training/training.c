@@ -56,12 +56,7 @@ learner_called(FunctionCallInfo fcinfo)
 {
 	if (fcinfo->flinfo->fn_extra == NULL)
 	{
-		char *name = get_func_name(fcinfo->flinfo->fn_oid);
-		char *suffix = strrchr(name, '_');
-
-		if (suffix != NULL)
-			*suffix = '\0';
-		fcinfo->flinfo->fn_extra = unconstify(Learner *, learner_named(name));
+		fcinfo->flinfo->fn_extra = unconstify(Learner *, learner_named(called_name(fcinfo)));
 		hasten_whole_rows(fcinfo);
 	}
 	return fcinfo->flinfo->fn_extra;
@@ -100,12 +95,9 @@ learner_options(FunctionCallInfo fcinfo, const Learner *learner)
 static inline Span
 passed_bytes(FunctionCallInfo fcinfo, int index, const Training *training)
 {
-	const char *argument = training->learner->argument;
-
 	if (PG_ARGISNULL(index))
 		return (Span){NULL, 0};
-	/* The only argument passed by value is the number of classes. */
-	if (index == 2 && argument != NULL && argument[0] == 'k')
+	if (index == 2 && training->argument_by_value)
 		return (Span){(const char *) &fcinfo->args[index].value, sizeof(Datum)};
 	return argument_bytes(PG_GETARG_DATUM(index));
 }
@@ -143,6 +135,8 @@ start_training(FunctionCallInfo fcinfo)
 		training->array_type = type;
 	else
 		training->rows_are_json = row_type_is_json(type);
+	training->argument_by_value =
+		learner->argument != NULL && strcmp(learner_argument_type(learner), "integer") == 0;
 	for (int i = 2; i < PG_NARGS(); i++)
 		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
 	MemoryContextSwitchTo(caller);
@@ -210,7 +204,7 @@ training_absorb(Training *training, const Learner *learner, const Json *options,
 	return training;
 }
 
-/* The second state comes from bayes_learn_deserialize. */
+/* The second argument is not a Training but a PartialState, from bayes_learn_deserialize. */
 SQL_FUNCTION(bayes_learn_combine)
 {
 	Training *training = PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0);

@@ -17,8 +17,9 @@ typedef struct Training
 	/* Only where rows are read. */
 	Reader *reader;
 	bool rows_are_json;
-	Oid array_type;	   /* of a sequence passed in place of a row, or InvalidOid */
-	Span arguments[2]; /* those after the row, as first passed */
+	Oid array_type;			/* of a sequence passed in place of a row, or InvalidOid */
+	bool argument_by_value; /* the one after the row is an integer */
+	Span arguments[2];		/* those after the row, as first passed */
 } Training;
 
 extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
@@ -43,7 +44,7 @@ typedef struct PartialState
 extern bytea *partial_state_write(const PartialState *partial);
 extern PartialState *partial_state_read(const bytea *bytes);
 
-/* A model that is not an average, in the same way. */
+/* A model as bytes, in the stored form that a partial state uses. It must not be an average. */
 extern void send_model(StringInfo bytes, const Model *model);
 extern Model *receive_model(StringInfo bytes);
 

@@ -1,5 +1,5 @@
 /*
- * The aggregates evaluate and curves, and the charts of the second.
+ * The aggregates evaluate and curves, and the charts that are read from curves.
  */
 #include "api/convert/output.h"
 #include "api/scoring/operations.h"

@@ -9,12 +9,11 @@
 #include "data/read/fingerprint.h"
 #include "utils/array.h"
 
-#define DEFAULT_FOLDS 10
 #define MAX_COPIES 1e15
 #define ROWS_BETWEEN_CHECKS 4096
 
 static const OptionSpec fold_options[] = {
-	{"folds", OPTION_INTEGER, "5", 2, 1000}, SEED_OPTION, {NULL}};
+	{"folds", OPTION_INTEGER, "5", 2, 1000, .otherwise = 10}, SEED_OPTION, {NULL}};
 
 typedef struct Validation
 {
@@ -64,7 +63,7 @@ validation_arguments(FunctionCallInfo fcinfo, int first)
 		learner->prepare(own);
 	if (target != NULL && json_get(json_get(own, "hidden"), target) != NULL)
 		target = NULL;
-	return (Validation){learner, own, target, option_int(given, "folds", DEFAULT_FOLDS),
+	return (Validation){learner, own, target, (int) spec_number(given, fold_options, "folds"),
 						option_seed(given)};
 }
 
@@ -147,7 +146,10 @@ dealer_create(FunctionCallInfo fcinfo)
 	return dealer;
 }
 
-/* The columns "class" and "actual". Quantile bins are not cut yet, so they make one class. */
+/*
+ * Puts the row's target in the columns "class" and "actual". A target with quantile bins has no cut
+ * points yet, so all its rows are dealt as one class.
+ */
 static void
 put_target(Output *output, const Dealer *dealer)
 {
@@ -251,7 +253,10 @@ SQL_FUNCTION(bayes_fold_models_step)
 	PG_RETURN_POINTER(folds);
 }
 
-/* Bins are cut, rare words dropped and weights rescaled only now, without the held-out fold. */
+/*
+ * Learns from all folds but one. Quantile bins, rare words and the scale of the weights are decided
+ * here, so that the held-out fold has no part in them.
+ */
 static Datum
 model_without(const Validation *validation, Counts *const *parts, int held_out, Notices *notices)
 {

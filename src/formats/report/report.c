@@ -8,8 +8,8 @@
 #define MOST_MEMBERS_IN_FULL 3
 
 const OptionSpec report_options[] = {{"title", OPTION_TEXT, "\"Renewals\""},
-									 {"max_rows", OPTION_INTEGER, "100", 1, 1000},
-									 {"max_tables", OPTION_INTEGER, "10", 0, 1000},
+									 {"max_rows", OPTION_INTEGER, "100", 1, 1000, .otherwise = 40},
+									 {"max_tables", OPTION_INTEGER, "10", 0, 1000, .otherwise = 50},
 									 {NULL}};
 
 static const char *const summary_labels[][2] = {{"target", "Target"},
@@ -191,8 +191,9 @@ put_members(const Report *report, const Model *average)
 char *
 model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 {
-	Report report = {makeStringInfo(), rows_of, option_int(options, "max_rows", 40),
-					 option_int(options, "max_tables", 50), 2};
+	Report report = {makeStringInfo(), rows_of,
+					 (int) spec_number(options, report_options, "max_rows"),
+					 (int) spec_number(options, report_options, "max_tables"), 2};
 	const char *title = model->kind->title;
 
 	if (model->target >= 0 && !model->schema->vars[model->target]->hidden)

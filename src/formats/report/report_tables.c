@@ -51,7 +51,7 @@ state_interval(const Model *model, const ModelNode *node, int config, int state)
 	if (node->family->counts == NULL || model->kind->undirected)
 		return (Bounds){NAN, NAN};
 	return probability_interval(model, node, node_state_counts(node, config)[state],
-								node_trials(node, config), DEFAULT_LEVEL);
+								node_trials(node, config), level_option->otherwise);
 }
 
 static void
@@ -79,7 +79,7 @@ static void
 put_mean(StringInfo out, const Model *model, const ModelNode *node, int config)
 {
 	appendStringInfo(out, "<td>%s", html_number(node_mean(node, config, NULL)));
-	end_cell(out, mean_interval(model, node, config, DEFAULT_LEVEL), html_number);
+	end_cell(out, mean_interval(model, node, config, level_option->otherwise), html_number);
 }
 
 static void

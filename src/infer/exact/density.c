@@ -3,7 +3,6 @@
  */
 #include "infer/exact/density.h"
 
-
 void
 model_freeze(Model *model)
 {

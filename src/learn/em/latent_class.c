@@ -100,7 +100,7 @@ mixture_model(const Counts *counts, const Json *options)
 {
 	Schema *schema = schema_copy(counts->schema);
 	Model *model = model_create(&latent_class_kind, schema, counts->schema->n, counts->totals);
-	bool chained = strcmp(option_text(options, "covariance", "diagonal"), "diagonal") != 0;
+	bool chained = strcmp(spec_choice(options, mixture_options, "covariance"), "diagonal") != 0;
 	int parents[MAX_PARENTS + 1] = {model->target};
 	int n_parents = 1;
 	Variable *class;
@@ -172,7 +172,7 @@ fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 static void
 check_mixture_options(Json *options)
 {
-	if (strcmp(option_text(options, "covariance", "diagonal"), "diagonal") != 0)
+	if (strcmp(spec_choice(options, mixture_options, "covariance"), "diagonal") != 0)
 		options_exclusive(options, "covariance", "variance");
 }
 
@@ -180,6 +180,7 @@ const Learner latent_class_learner = {
 	.name = "latent_class",
 	.argument = "k",
 	.gather = GATHER_ROWS,
+	.sharded_e_step = true,
 	.options = OPTION_LISTS(column_options, weight_options, prior_options, k_option,
 							iteration_options, method_options, given_options, mixture_options),
 	.prepare = check_mixture_options,

@@ -259,7 +259,7 @@ prepare_linear(Json *options)
 							 option_text(options, "noise_sd", NULL)};
 	const Json *listed = json_get(options, "continuous");
 	Json *continuous = json_new_array();
-	bool intercept = option_bool(options, "intercept", true);
+	bool intercept = spec_bool(options, regression_options, "intercept");
 
 	if (numbers[1] != NULL && strcmp(numbers[0], numbers[1]) == 0)
 		bad_argument(errmsg("\"%s\" is both the target and the noise", clipped(numbers[0])),
@@ -281,6 +281,7 @@ const Learner linear_learner = {
 	.argument = "target",
 	.gather = GATHER_LEAST_SQUARES,
 	.mergeable = true,
+	.regresses = true,
 	.options = OPTION_LISTS(column_options, weight_options, target_option, regression_options),
 	.prepare = prepare_linear,
 	.fit = fit_linear};

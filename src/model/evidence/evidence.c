@@ -79,7 +79,7 @@ record_evidence(Model *model, LogEvidence evidence)
 	json_set(model->meta, "evidence_method", json_string(evidence.method));
 }
 
-/* Only a learner can apply the methods that need the rows, so it records their result. */
+/* Methods such as Laplace's need the rows, so the learner records their result in the meta. */
 LogEvidence
 model_evidence(const Model *model, const Json *options)
 {

@@ -6,7 +6,7 @@
 
 #include "model/model.h"
 
-/* Option "evidence" asks for one of these; by default the best that is at hand. */
+/* Option "evidence" names a method; by default, the best that the model allows. */
 extern const OptionSpec evidence_option[];
 
 typedef struct LogEvidence

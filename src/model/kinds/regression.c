@@ -10,7 +10,7 @@
 #define NOISE_FLOOR 1e-24
 
 const OptionSpec regression_options[] = {
-	{"intercept", OPTION_BOOL, "false"},
+	{"intercept", OPTION_BOOL, "false", .otherwise = true},
 	{"standardize", OPTION_BOOL, "true"},
 	{"prior_precision", OPTION_NUMBER, "1", 1e-100, 1e100},
 	{"noise_sd", OPTION_NUMBER | OPTION_TEXT, "0.5", MIN_NOISE, MAX_NOISE},
@@ -58,7 +58,7 @@ regression_create(const Model *model, const LeastSquares *squares, const Json *o
 	regression->model = model;
 	regression->squares = squares;
 	regression->p = p;
-	regression->intercept = option_bool(options, "intercept", true);
+	regression->intercept = spec_bool(options, regression_options, "intercept");
 	regression->learns_precision = json_get(options, "prior_precision") == NULL;
 	regression->learns_noise = json_get(options, "noise_sd") == NULL;
 	regression->data = data_factor(squares, regression->intercept);

@@ -52,7 +52,7 @@ bounded_numbers(const Json *meta, const char *key, int64 n, double bound)
 	return numbers;
 }
 
-/* Completes counts that were gathered under the plan. */
+/* Adds the gaps, and the factor if the plan gathers one, from a meta to loaded counts. */
 void
 least_squares_load(Counts *counts, const Json *meta, const CountPlan *plan)
 {
@@ -81,7 +81,7 @@ least_squares_load(Counts *counts, const Json *meta, const CountPlan *plan)
 	squares->log_noise = meta_number(meta, "log_noise", -1e100, 1e100, 0, "model");
 }
 
-/* The options that it was learnt with. */
+/* The options that the user gave the learner, without the settings that it chose itself. */
 Json *
 regression_given(const Model *model)
 {

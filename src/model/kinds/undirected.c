@@ -123,7 +123,7 @@ new_parameters(const Model *model, int index, int *bits, List **holders)
 	return total;
 }
 
-/* Those of the hierarchical log-linear model: an interaction for each subset of a clique. */
+/* The free parameters of the hierarchical log-linear model: a term for each subset of a clique. */
 static double
 undirected_parameters(const Model *model)
 {
@@ -136,7 +136,7 @@ undirected_parameters(const Model *model)
 	return total;
 }
 
-/* As the learner takes them. A variable in no clique is a clique of its own. */
+/* The cliques as bayes.markov_network takes them. A variable in none is a clique of its own. */
 Json *
 undirected_cliques(const Model *model)
 {

@@ -6,7 +6,8 @@
 
 #include "math/special.h"
 
-const OptionSpec level_option[] = {{"level", OPTION_NUMBER, "0.9", 1e-9, 1 - 1e-9}, {NULL}};
+const OptionSpec level_option[] = {
+	{"level", OPTION_NUMBER, "0.9", 1e-9, 1 - 1e-9, .otherwise = 0.95}, {NULL}};
 
 /* An unsmoothed table has no proper prior, so its intervals use Jeffreys's. */
 #define JEFFREYS_ALPHA 0.5

@@ -8,7 +8,6 @@
 #include "model/model.h"
 
 /* The probability that an interval covers. */
-#define DEFAULT_LEVEL 0.95
 extern const OptionSpec level_option[];
 
 extern double node_trials(const ModelNode *node, int config);

@@ -75,7 +75,8 @@ CREATE OR REPLACE FUNCTION bayes.judge(recipe bayes.own_models, source regclass,
     path text, OUT metrics jsonb, OUT reason text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     gate jsonb := recipe.options -> 'gate';
-    metric text := coalesce(gate ->> 'metric', CASE WHEN recipe.options ? 'target' AND recipe.method <> 'linear'
+    metric text := coalesce(gate ->> 'metric', CASE WHEN recipe.options ? 'target'
+        AND NOT (bayes_internal.learner(recipe.method)).regresses
         AND NOT coalesce(recipe.options -> 'hidden' ? (recipe.options ->> 'target'), false)
         THEN 'log_loss' ELSE 'log_likelihood' END);
     rows regclass := coalesce((gate ->> 'holdout')::regclass, source);

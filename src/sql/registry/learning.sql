@@ -12,6 +12,12 @@ CREATE OR REPLACE FUNCTION bayes.learner_options(method text, options jsonb) RET
 COMMENT ON FUNCTION bayes.learner_options(text, jsonb)
     IS 'registry support: checks a recipe, and gives the learner''s part';
 
+CREATE OR REPLACE FUNCTION bayes_internal.learner(method text, OUT argument text, OUT argument_type text,
+    OUT regresses boolean, OUT counts_pairs boolean, OUT merges boolean, OUT folds_in_rows boolean,
+    OUT runs_on_shards boolean, OUT warm_starts boolean)
+    AS 'MODULE_PATHNAME', 'bayes_learner' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes_internal.learner(text) IS 'registry support: what a learner takes, and what it can do';
+
 CREATE OR REPLACE FUNCTION bayes.learner_argument(method text) RETURNS text
     AS 'MODULE_PATHNAME', 'bayes_learner_argument' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes.learner_argument(text)
@@ -64,7 +70,7 @@ DECLARE
     key text := recipe.options ->> 'incremental';
     size int := (recipe.options -> 'window')::int;
     options jsonb := bayes.learner_options(recipe.method, recipe.options);
-    is_tree boolean := recipe.method IN ('tan', 'chow_liu');
+    counts_pairs boolean := (bayes_internal.learner(recipe.method)).counts_pairs;
     latest record;
     parts bayes.own_parts[];
 BEGIN
@@ -84,7 +90,7 @@ BEGIN
                          ELSE bayes.exact_json(pg_catalog.max(source.%1$I)) OPERATOR(pg_catalog.#>>) '{}' END,
              %2$s FROM %3$s source WHERE (%4$s) AND source.%1$I %5$s
              %6$s HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 0 ORDER BY pg_catalog.max(source.%1$I)$sql$, key,
-        CASE WHEN is_tree THEN 'NULL::bayes.model, ' || bayes.learner_call('pair_counts', options)
+        CASE WHEN counts_pairs THEN 'NULL::bayes.model, ' || bayes.learner_call('pair_counts', options)
              ELSE bayes.learner_call(recipe.method, options) || ', NULL::bayes.counts' END,
         bayes.full_name(source), condition,
         CASE WHEN latest.last_key IS NULL THEN 'IS NOT NULL'

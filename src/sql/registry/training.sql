@@ -33,7 +33,7 @@ BEGIN
     IF recipe.live_version IS NOT NULL THEN
         live := bayes.load(recipe.name);
     END IF;
-    IF warm AND live.kind = recipe.method AND recipe.method IN ('em', 'latent_class', 'hmm', 'markov_mixture')
+    IF warm AND live.kind = recipe.method AND (bayes_internal.learner(recipe.method)).warm_starts
         AND recipe.options -> 'warm_start' IS DISTINCT FROM 'false' THEN
         options := options || jsonb_build_object('init', bayes.exact_json(live) - 'meta');
     END IF;
