@@ -8,7 +8,7 @@ SET bayes.max_memory = '16MB';
 
 -- A serialised state holds documents, like those of the other targets.
 SELECT count(fuzz_learn(syntax, seed)) FROM suites, unnest(seeds) seed
-WHERE target = :'target' OR :'target' IN ('parcel', 'evaluation') AND target IN ('model', 'learner_options');
+WHERE target = :'target' OR :'target' IN ('partial_state', 'evaluation') AND target IN ('model', 'learner_options');
 
 CREATE TEMP TABLE numbered AS
   SELECT fuzz_suite(syntax, open_ended, type, queries) AS number, seeds

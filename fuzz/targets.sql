@@ -232,7 +232,7 @@ BEGIN
 END $$;
 -- What a parallel worker would send, which unlike a shard's part holds rows.
 CREATE AGGREGATE em_worker(anyelement, jsonb, jsonb) (SFUNC = bayes.em_step, STYPE = internal, FINALFUNC = bayes.learn_serialize);
-SELECT add('parcel', 'bytea',
+SELECT add('partial_state', 'bytea',
   ARRAY(SELECT shards(regexp_replace(bayes.learner_call(method, options), '\(', '_part('), NULL)
         UNION ALL SELECT em_worker(r, options -> 'structure', options - 'structure')::text FROM few r WHERE method = 'em' HAVING count(*) > 0),
   ARRAY[format($$made(bayes.learn_shards(format('SELECT shards($1, %%L)', $1), %L, %L))$$, method, options)])

@@ -9,10 +9,10 @@ CREATE FUNCTION refusal(query text, value anyelement) RETURNS text LANGUAGE sql
 AS $$ SELECT split_part(error_of(format(query, value)), E'\n', 1) $$;
 
 -- Serialised states. Each is sound as it stands.
-SELECT bayes.evaluate_part(model, t, '{}') AS evaluation, bayes.naive_bayes_part(t, 'y', '{}') AS parcel FROM fit, t \gset
+SELECT bayes.evaluate_part(model, t, '{}') AS evaluation, bayes.naive_bayes_part(t, 'y', '{}') AS partial_state FROM fit, t \gset
 CREATE TABLE states (query text, bytes bytea);
 INSERT INTO states VALUES ('SELECT bayes.merge_evaluation(%L)', :'evaluation'),
-  ($$SELECT bayes.learn_shards(format('SELECT %%L', %L), 'naive_bayes', '{"target": "y"}')$$, :'parcel');
+  ($$SELECT bayes.learn_shards(format('SELECT %%L', %L), 'naive_bayes', '{"target": "y"}')$$, :'partial_state');
 SELECT refusal(query, bytes) FROM states;
 
 -- A label that is not UTF-8, or that holds a zero byte, must not reach a result or a message.

@@ -20,7 +20,7 @@
 #define MAX_VARIABLES 10000
 #define MAX_PARENTS 100
 
-/* Bounds that keep every sum of weighted squares finite. */
+/* Bounds on values and weights that keep every sum of weighted squares finite. */
 #define MAX_VALUE 1e100
 #define MAX_WEIGHT 1e50
 
@@ -30,7 +30,10 @@
 #define unsupported(...) fail(ERRCODE_FEATURE_NOT_SUPPORTED, __VA_ARGS__)
 #define too_large(...) fail(ERRCODE_PROGRAM_LIMIT_EXCEEDED, __VA_ARGS__)
 
-/* Zeroed arrays, which may pass 1 GB. A size that depends on the data goes by memory_require. */
+/*
+ * Zeroed arrays, which may pass 1 GB. Check a size that depends on the data with memory_require
+ * first.
+ */
 #define new_array(type, n) new_array_in(CurrentMemoryContext, type, n)
 #define new_array_in(context, type, n) ((type *) memory_zeroed(context, n, sizeof(type)))
 #define new_object(type) new_array(type, 1)

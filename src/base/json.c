@@ -1,5 +1,5 @@
 /*
- * JSON documents, and their conversion from and to jsonb.
+ * JSON values, and their conversion from and to jsonb.
  */
 #include "base/json.h"
 
@@ -101,7 +101,10 @@ json_add(Json *object, const char *key, const Json *item)
 	json_append(object, item);
 }
 
-/* The position of a key; for an array's label, only whether it is negative has a meaning. */
+/*
+ * The position of a key in an object, or a negative number if it is absent. In an array it looks
+ * for a label, and the result says only whether that is present.
+ */
 static int
 look_up(const Json *json, const char *label)
 {
@@ -258,7 +261,7 @@ scalar_value(const Json *json)
 	}
 	else if (json->kind == JSON_NUMBER)
 	{
-		/* Through text, since float8_numeric keeps only 15 digits. */
+		/* Converted by way of text, since float8_numeric keeps only 15 digits. */
 		value.type = jbvNumeric;
 		value.val.numeric =
 			DatumGetNumeric(DirectFunctionCall3(numeric_in, CStringGetDatum(json->text),

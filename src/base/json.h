@@ -1,5 +1,5 @@
 /*
- * A JSON document that plain C can read and extend: options, and the meta of stored values.
+ * A JSON value that plain C can read and extend: options, and the meta of stored values.
  */
 #ifndef BAYES_JSON_H
 #define BAYES_JSON_H
@@ -44,7 +44,7 @@ extern void json_add(Json *object, const char *key, const Json *item); /* the ke
 extern void json_set(Json *object, const char *key, const Json *item);
 extern Json *json_copy(const Json *object); /* shares the items */
 
-/* These take NULL, or a document of another kind, as an empty one. */
+/* These treat NULL, or a Json of the wrong kind, as an empty object or array. */
 extern const Json *json_get(const Json *object, const char *key);
 extern bool json_lists(const Json *array, const char *label);
 

@@ -28,7 +28,10 @@ size_text(double bytes)
 	return psprintf("%.0f %s", ceil(bytes), units[unit]);
 }
 
-/* Refuses work before it is allocated. The remedy completes "Raise bayes.max_memory, or". */
+/*
+ * Raises an error if this many bytes would pass bayes.max_memory. Call it before allocating. The
+ * remedy completes "Raise bayes.max_memory, or".
+ */
 void
 memory_require(double bytes, const char *what, const char *remedy)
 {

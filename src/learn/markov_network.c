@@ -105,7 +105,7 @@ expect(EmTask *task, Filling filling, Random *random)
 	return log_likelihood + expect_open_rows(fit, false);
 }
 
-/* The log likelihood of the imaginary rows. */
+/* The log likelihood of the imaginary rows that smoothing adds. */
 static double
 log_prior(const EmTask *task)
 {
@@ -116,7 +116,7 @@ log_prior(const EmTask *task)
 	return model_log_prior(task->model) - fit->imaginary_rows * run_free(fit);
 }
 
-/* The largest cell becomes one. */
+/* Sets a potential, scaled so that its largest cell is one. */
 static void
 set_potential(ModelNode *node, const double *logs)
 {

@@ -29,7 +29,10 @@ in_class(Family *family, const Schema *schema, int class)
 	return class >= 0 ? family_slice(family, schema, class) : family;
 }
 
-/* -1 if no row knows both, so that they cannot be joined. */
+/*
+ * The mutual information of two features, or -1 if no row knows both, so that they cannot be
+ * joined.
+ */
 static double
 pair_information(const Counts *counts, const double *categorical, int parent, int child, int class)
 {
@@ -70,7 +73,9 @@ chosen_root(const Counts *counts, const Json *options)
 	return root;
 }
 
-/* The waiting feature with the best edge, categorical ones first; or -1. */
+/*
+ * Of the features not yet in the tree, the one with the best edge, categorical ones first; or -1.
+ */
 static int
 next_feature(const Schema *schema, const bool *waiting, const Edge *best)
 {

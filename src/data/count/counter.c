@@ -22,14 +22,17 @@ totals_scale(const Totals *totals)
 	return totals->rows / totals->weight;
 }
 
-/* The number of observations that finished counts add up to. */
+/* The sample size: what finished counts add up to, after sampling weights are rescaled. */
 double
 totals_size(const Totals *totals)
 {
 	return totals->weighting == WEIGHTING_SAMPLING ? totals->rows : totals->weight;
 }
 
-/* Kish's formula for sampling weights; a frequency stands for that many rows. */
+/*
+ * The effective sample size: by Kish's formula for sampling weights, while a frequency stands for
+ * that many rows.
+ */
 double
 totals_effective_size(const Totals *totals)
 {
@@ -308,7 +311,10 @@ counter_absorb(Counter *counter, const Counts *counts)
 		const Recoding *sorting = counts->rows->recoding;
 		Rows rows = {counts->rows->store, recoding, scale};
 
-		/* Rows that were counted in this process still have their first codes and weights. */
+		/*
+		 * Rows kept in this process are still stored with the codes and weights that they were read
+		 * with.
+		 */
 		if (sorting != NULL)
 			rows = (Rows){rows.store, recoding_into(sorting->from, counter->schema), 1};
 		rows_visit(&rows, store_row, counter->rows);

@@ -97,14 +97,21 @@ extern Counter *counter_create(CountPlan plan);
 extern void counter_flush(Counter *counter);
 extern void counter_absorb(Counter *counter, const Counts *counts);
 
-/* Neither changes what the counter holds. Only the second cuts bins and drops rare words. */
+/*
+ * Both copy the counts, and leave the counter usable. counter_partial is for counts that will be
+ * merged, so it keeps every word and leaves quantile bins uncut. counter_finish is for fitting: it
+ * cuts those bins, and drops the words past "max_words".
+ */
 extern Counts *counter_partial(Counter *counter);
 extern Counts *counter_finish(Counter *counter);
 
-/* Frees the large parts that those two have copied. The counter must not be used again. */
+/*
+ * Frees the counter's large tables, once counter_partial or counter_finish has copied them. The
+ * counter must not be used again.
+ */
 extern void counter_release(Counter *counter);
 
-/* The batch, with room for a row. */
+/* The batch that the next row goes in. A full one is counted and emptied first. */
 static inline Batch *
 counter_batch(Counter *counter)
 {

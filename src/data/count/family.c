@@ -322,7 +322,10 @@ family_slice(const Family *family, const Schema *schema, int state)
 	return slice;
 }
 
-/* One block for the variable alone, over the family's rows. */
+/*
+ * The counts of the variable without its parents, as one block, over the rows that the family
+ * counted.
+ */
 double *
 family_margin(const Family *family)
 {

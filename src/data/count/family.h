@@ -54,7 +54,7 @@ beta_inside(double x)
 	return fmin(fmax(x, BETA_EDGE), 1 - BETA_EDGE);
 }
 
-/* The shape alone, with no counts. */
+/* A family with its parents and sizes set, but no counts allocated. */
 extern Family *family_shape(const Schema *schema, int var, const int *parents, int n_parents);
 extern Family *family_create(const Schema *schema, int var, const int *parents, int n_parents,
 							 bool weighted);

@@ -41,7 +41,9 @@ power_sums(const Value *cells, const double *weights, int n, double centre, doub
 	}
 }
 
-/* For a batch without gaps. A lone number then needs two quick passes and no division for each row.
+/*
+ * For a batch without gaps. A Gaussian without parents then needs two quick passes and no division
+ * for each row.
  */
 void
 family_count_complete(Family *family, const Batch *batch)

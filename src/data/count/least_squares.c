@@ -58,7 +58,7 @@ count_terms(const Schema *schema, int target, int noise)
 	return (int) n;
 }
 
-/* A new term was zero in every row so far. */
+/* Makes room in the factor for new terms, each of which was zero in every row so far. */
 static void
 widen(LeastSquares *squares, int n)
 {
@@ -111,7 +111,7 @@ least_squares_grow(LeastSquares *squares, const Schema *schema, int target, int 
 	pfree(present);
 }
 
-/* The finished order, with no rows. */
+/* A LeastSquares with its terms in their finished order, and no rows counted. */
 LeastSquares *
 least_squares_shape(const Schema *schema, int target, int noise)
 {
@@ -212,7 +212,7 @@ least_squares_count(LeastSquares *squares, const Schema *schema, const Batch *ba
 	pfree(space);
 }
 
-/* Where each term of one design lies in another. */
+/* Where each term of one LeastSquares lies in another. */
 static int *
 term_places(const LeastSquares *into, const LeastSquares *from, const Recoding *recoding)
 {
@@ -231,7 +231,10 @@ term_places(const LeastSquares *into, const LeastSquares *from, const Recoding *
 	return places;
 }
 
-/* A factor's rows stand for all the rows behind it. Only the first depends on the shifts. */
+/*
+ * Adds another factor, by counting its rows in place of the data that it came from. Only its first
+ * row depends on the shifts, and so needs adjusting.
+ */
 void
 least_squares_absorb(LeastSquares *into, const LeastSquares *from, const Recoding *recoding,
 					 double scale)
@@ -268,7 +271,7 @@ centre(LeastSquares *squares)
 	}
 }
 
-/* A copy that, up to rounding, does not depend on the order of the rows. */
+/* A finished copy that, up to rounding, does not depend on the order of the rows. */
 LeastSquares *
 least_squares_finish(const LeastSquares *squares, int target, const Recoding *recoding,
 					 double scale)

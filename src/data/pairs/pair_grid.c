@@ -5,7 +5,7 @@
 
 #include "data/pairs/overlap.h"
 
-/* In a packed column, any code other than those being looked for. */
+/* When codes are packed into bytes, this stands for any code other than those being looked for. */
 #define SPARE_BYTE 127U
 
 /* Rows are turned into lists of slots this many at a time, since a batch is held by columns. */
@@ -46,7 +46,7 @@ pair_grid_add_gap(PairGrid *grid, int var)
 		grid->slots[var].of_value[0] = grid->n_slots++;
 }
 
-/* A triangle makes room for new slots only when it is used. */
+/* The triangle of one class and layer. It grows here, when it is used, to hold any new slots. */
 Triangle *
 pair_grid_triangle(PairGrid *grid, int class, int layer)
 {
@@ -116,7 +116,7 @@ list_slots(const PairGrid *grid, const Batch *batch, const int *rows, int n_rows
 	}
 }
 
-/* By insertion, since they are nearly in order already. */
+/* Sorts a row's slots by insertion, since they are nearly in order already. */
 static inline void
 sort_slots(int *slots, int n)
 {

@@ -12,7 +12,7 @@
 
 #define NO_SLOT (-1)
 
-/* The most numbers in one cell. Their sum is its weight. */
+/* A cell's weight is the sum of at most this many numbers; see sparse_grid.c. */
 #define MAX_PARTS 2
 
 /*

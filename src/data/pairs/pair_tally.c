@@ -2,7 +2,8 @@
  * Counting all pairs.
  *
  * Each state of each categorical feature gets a slot in a grid when it first appears. Where it
- * pays, rows reach that grid by way of a backlog. Pairs with a Gaussian are ordinary families.
+ * pays, rows reach that grid by way of a sparse grid (sparse_grid.c). Pairs with a Gaussian are
+ * ordinary families.
  */
 #include "data/pairs/pair_tally.h"
 

@@ -42,7 +42,7 @@ pairs_index(const Pairs *pairs, int a, int b)
 	return later * (later - 1) / 2 + pairs->positions[Min(a, b)];
 }
 
-/* Where their counts start. */
+/* Where the counts of two features start in the flat array. */
 static inline int64
 pairs_offset(const Pairs *pairs, int a, int b)
 {

@@ -10,7 +10,10 @@
  */
 #include "data/pairs/sparse_grid.h"
 
-/* The rows between two settlements, and the bits of a double that this leaves for each part. */
+/*
+ * The most rows between two settlements, and the bits of a double that their sum leaves for each
+ * part of a weight.
+ */
 #define MAX_ROWS 65536
 #define PART_BITS (53 - 16)
 
@@ -18,7 +21,7 @@
 #define HEADROOM_BITS 8
 #define MIN_EXPONENT (-500)
 
-/* How many rows must, and may, vote on the usual values. */
+/* The usual values are chosen from at least, and at most, this many rows. */
 #define MIN_VOTERS 16
 #define MAX_VOTERS 128
 
@@ -30,7 +33,10 @@ struct SparseGrid
 	PairGrid *full;
 	double rows_seen;
 
-	/* Since the last settlement. The grid has no context if there is nothing to settle. */
+	/*
+	 * What has been counted since the last settlement. The grid has no memory context if there is
+	 * nothing to settle.
+	 */
 	PairGrid grid;
 	int64 usual_capacity;
 	int *usual;	 /* for each variable, a state or UNKNOWN */
@@ -55,7 +61,10 @@ sparse_grid_create(PairGrid *full)
 	return sparse;
 }
 
-/* One part of the backlog's triangle, and the triangle that it is added to. */
+/*
+ * One part, coarse or fine, of a triangle of the sparse grid, and the triangle of the full grid
+ * that it is added to.
+ */
 typedef struct Settlement
 {
 	const double *from;
@@ -65,7 +74,7 @@ typedef struct Settlement
 	double *into;
 } Settlement;
 
-/* A variable in the backlog's grid and in the full one. */
+/* A variable's slots in the sparse grid and in the full one. */
 typedef struct Side
 {
 	const Slots *from;
@@ -206,9 +215,9 @@ usual_values(const PairGrid *full, const Batch *batch)
 }
 
 static Departures
-survey_batch(const PairGrid *full, const Batch *batch, const int *usual)
+find_departures(const PairGrid *full, const Batch *batch, const int *usual)
 {
-	Departures survey = {0, new_array(bool, full->n_vars)};
+	Departures departures = {0, new_array(bool, full->n_vars)};
 
 	for (int v = 0; v < full->n_vars; v++)
 	{
@@ -223,10 +232,10 @@ survey_batch(const PairGrid *full, const Batch *batch, const int *usual)
 			unusual += column[r].code != usual[v];
 			any |= column[r].code;
 		}
-		survey.unusual += (double) unusual / batch->n_rows;
-		survey.has_gaps[v] = any < 0;
+		departures.unusual += (double) unusual / batch->n_rows;
+		departures.has_gaps[v] = any < 0;
 	}
-	return survey;
+	return departures;
 }
 
 /* The unit that suits weights near the geometric mean of the batch's. */
@@ -241,11 +250,12 @@ coarse_unit(const Batch *batch)
 }
 
 /*
- * Starts on a batch if that would pay. After a full one, expect as many rows again as were seen.
- * With weights the choice ignores the kernel, which therefore cannot change how sums are rounded.
+ * Begins sparse counting with this batch, if that would save time. If the batch is full, as many
+ * rows again as were seen are expected to follow. With weights the choice ignores the kernel, which
+ * therefore cannot change how sums are rounded.
  */
 static bool
-start(SparseGrid *sparse, const Batch *batch)
+start_if_faster(SparseGrid *sparse, const Batch *batch)
 {
 	PairGrid *full = sparse->full;
 	int columns = pair_grid_columns(full);
@@ -253,13 +263,13 @@ start(SparseGrid *sparse, const Batch *batch)
 	double row_cost = pair_grid_cost(full, rows, columns, full->layers == 1) / rows;
 	double ahead = batch_is_full(batch) ? fmin(sparse->rows_seen, MAX_ROWS) : batch->n_rows;
 	int *usual;
-	Departures survey;
+	Departures departures;
 
 	if (batch->n_rows < MIN_VOTERS || ahead * row_cost <= settling_cost(full))
 		return false;
 	usual = usual_values(full, batch);
-	survey = survey_batch(full, batch, usual);
-	if (survey.unusual > 0.75 * columns)
+	departures = find_departures(full, batch, usual);
+	if (departures.unusual > 0.75 * columns)
 		return false;
 	sparse->grid =
 		(PairGrid){memory_context(full->context), full->layers, full->layers > 1 ? MAX_PARTS : 1};
@@ -272,7 +282,7 @@ start(SparseGrid *sparse, const Batch *batch)
 
 /* Whether other usual values would save more on this batch alone than settling costs. */
 static bool
-is_stale(const SparseGrid *sparse, const Batch *batch, double unusual)
+usual_values_are_stale(const SparseGrid *sparse, const Batch *batch, double unusual)
 {
 	const PairGrid *full = sparse->full;
 	double cost = pair_grid_cost(full, batch->n_rows, unusual, false);
@@ -280,31 +290,34 @@ is_stale(const SparseGrid *sparse, const Batch *batch, double unusual)
 
 	if (batch->n_rows < MIN_VOTERS || cost <= settling_cost(full))
 		return false;
-	fewest = survey_batch(full, batch, usual_values(full, batch)).unusual;
+	fewest = find_departures(full, batch, usual_values(full, batch)).unusual;
 	return fewest < unusual / 2 &&
 		   cost - pair_grid_cost(full, batch->n_rows, fewest, false) > settling_cost(full);
 }
 
-/* Surveys the batch, and gives slots to its values. A late variable was a gap in earlier rows. */
+/*
+ * Gives slots to the batch's values, and returns the number of unusual cells in its average row. A
+ * variable that has just appeared was a gap in earlier rows, so that is its usual value.
+ */
 static double
-make_room(SparseGrid *sparse, const Batch *batch)
+add_slots(SparseGrid *sparse, const Batch *batch)
 {
 	const PairGrid *full = sparse->full;
 	PairGrid *grid = &sparse->grid;
-	Departures survey;
+	Departures departures;
 
 	reserve_array(grid->context, int, sparse->usual, sparse->usual_capacity, full->n_vars);
 	for (int v = grid->n_vars; v < full->n_vars; v++)
 		sparse->usual[v] = UNKNOWN;
-	survey = survey_batch(full, batch, sparse->usual);
+	departures = find_departures(full, batch, sparse->usual);
 	pair_grid_resize(grid, full->n_vars, full->n_classes);
 	for (int v = 0; v < full->n_vars; v++)
 	{
 		pair_grid_add_states(grid, v, full->slots[v].n, sparse->usual[v]);
-		if (survey.has_gaps[v] && sparse->usual[v] != UNKNOWN)
+		if (departures.has_gaps[v] && sparse->usual[v] != UNKNOWN)
 			pair_grid_add_gap(grid, v);
 	}
-	return survey.unusual;
+	return departures.unusual;
 }
 
 static inline double
@@ -373,15 +386,15 @@ sparse_grid_count(SparseGrid *sparse, const ClassRows *groups, double spare)
 		sparse_grid_settle(sparse);
 	if (grid->context != NULL)
 	{
-		unusual = make_room(sparse, batch);
-		if (is_stale(sparse, batch, unusual))
+		unusual = add_slots(sparse, batch);
+		if (usual_values_are_stale(sparse, batch, unusual))
 			sparse_grid_settle(sparse);
 	}
 	if (grid->context == NULL)
 	{
-		if (!start(sparse, batch))
+		if (!start_if_faster(sparse, batch))
 			return false;
-		unusual = make_room(sparse, batch);
+		unusual = add_slots(sparse, batch);
 	}
 	if (bytes_needed(grid) > spare)
 	{

@@ -11,7 +11,9 @@ typedef struct SparseGrid SparseGrid;
 /* "full" has a slot for every state. Counting, as well as settling, may add to it. */
 extern SparseGrid *sparse_grid_create(PairGrid *full);
 
-/* False if the batch is better counted in full. "spare" is how many bytes the backlog may hold. */
+/*
+ * False if the batch is better counted in full. "spare" is how many bytes the sparse grid may hold.
+ */
 extern bool sparse_grid_count(SparseGrid *sparse, const ClassRows *groups, double spare);
 extern void sparse_grid_settle(SparseGrid *sparse);
 

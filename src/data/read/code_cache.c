@@ -5,7 +5,10 @@
 
 /* A small group is done before a cache would pay for its memory. */
 #define MISSES_BEFORE_CACHING 16
-/* After this many, the column has too many labels to keep them all apart. */
+/*
+ * After this many misses, the column is taken to have too many labels for a cache without
+ * collisions.
+ */
 #define MISSES_BEFORE_GIVING_UP 400
 #define MIN_BITS 3
 #define MAX_BITS 10
@@ -31,7 +34,7 @@ is_empty(const CacheEntry *entry)
 	return cache_keys_equal(entry->key, (CacheKey){{0}});
 }
 
-/* Whether the entry found its place empty. */
+/* Puts an entry in its place in the table, and returns whether that was empty. */
 static bool
 place_entry(CodeCache *cache, const CacheEntry *entry)
 {

@@ -10,7 +10,7 @@
 
 #define CACHE_KEY_BYTES 24
 
-/* Never all zero, which marks an empty place. */
+/* The raw bytes of a cell. A real key is never all zero, which marks an empty place. */
 typedef struct CacheKey
 {
 	uint64 words[3];
@@ -60,7 +60,7 @@ cache_key_of_bytes(const char *cell, int size)
 	return key;
 }
 
-/* The same key, for a cell that fits in a word. */
+/* The key that cache_key_of_bytes would give, for a cell that fits in a word. */
 static inline CacheKey
 cache_key_of_few_bytes(const char *cell, int size)
 {
@@ -72,7 +72,10 @@ cache_place(const CodeCache *cache, CacheKey key)
 {
 	uint64 mixed = key.words[2] ^ (key.words[1] >> 11) ^ (key.words[0] >> 23);
 
-	/* A short label lies in the top bytes, which a product alone would hardly stir. */
+	/*
+	 * A short label lies in the top bytes, which multiplying would hardly mix, so they are folded
+	 * down first.
+	 */
 	return &cache->entries[((mixed ^ (mixed >> 32)) * cache->multiplier) >> cache->shift];
 }
 

@@ -48,7 +48,10 @@ add_state(const Coder *coder, Span label)
 	return code;
 }
 
-/* An unseen label counts as unknown, which would hide a difference of case or spacing. */
+/*
+ * Warns of a label that differs from a state only in case or spacing. It counts as unknown, so the
+ * mistake would otherwise be silent.
+ */
 static void
 warn_if_near(Coder *coder, Span label)
 {
@@ -81,7 +84,7 @@ state_of(Coder *coder, Span label, bool is_number)
 	Variable *var = coder->var;
 	int code;
 
-	/* Interning also keeps the shortest spelling of a number. */
+	/* Known labels go through add_state too, which keeps the shortest spelling of a number. */
 	if (coder->unseen == UNSEEN_ADDED && var->order != ORDER_DECLARED)
 		return add_state(coder, is_number && var->order == ORDER_MIXED ? label_without_zeros(label)
 																	   : label);
@@ -137,7 +140,9 @@ add_step(Bag *steps, const Variable *var, Value step)
 static void
 note_whole_value(Variable *var, double x)
 {
-	/* A prime modulus keeps round numbers apart. */
+	/*
+	 * Each whole number sets a bit. The modulus is prime, so that 10, 20 and 30 get different ones.
+	 */
 	if (x == rint(x))
 		var->whole_values |= UINT64CONST(1) << (int) fmod(fabs(x), 61);
 	if (x != rint(x) || pg_popcount64(var->whole_values) > FEW_WHOLE_VALUES)

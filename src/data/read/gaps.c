@@ -71,7 +71,10 @@ gaps_remove(Gaps *gaps, const Schema *schema, Batch *batch)
 	batch->n_rows = kept;
 }
 
-/* In the order of the schema, whatever that of the rows. */
+/*
+ * Lists the columns whose gaps left rows out, in the order of the schema, whatever that of the
+ * rows.
+ */
 Json *
 gaps_columns(const Gaps *gaps, const Schema *schema)
 {

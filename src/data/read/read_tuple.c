@@ -19,7 +19,10 @@ is_short(const char *cell)
 	return VARATT_IS_1B(cell) && !VARATT_IS_1B_E(cell) && VARSIZE_1B(cell) <= CACHE_KEY_BYTES;
 }
 
-/* A TOAST pointer has the size 0 here, which wraps around. */
+/*
+ * Whether a cell is short enough for a key of one word. A TOAST pointer has the size 0 here, which
+ * wraps around and so fails the test.
+ */
 static inline bool
 is_narrow(const Column *column, const char *cell)
 {
@@ -120,9 +123,9 @@ add_absent(const Reader *reader, int from, PendingCell *pending)
 	return pending;
 }
 
-/* Makes the next cell like this one quicker to read. */
+/* Caches a cell's code, so that the next cell with the same bytes does not need the coder. */
 static void
-remember(const Reader *reader, const PendingCell *cell, Value value)
+cache_code(const Reader *reader, const PendingCell *cell, Value value)
 {
 	Column *column = cell->column;
 	const Variable *var = reader->schema->vars[column->var];
@@ -162,7 +165,7 @@ code_pending(Reader *reader, const PendingCell *cell, Batch *batch)
 	else
 	{
 		*value = cell_value(&column->type, cell->datum, coder, batch);
-		remember(reader, cell, *value);
+		cache_code(reader, cell, *value);
 	}
 }
 

@@ -91,10 +91,10 @@ extern void reader_use_weights(Reader *reader, const Json *options);
 extern bool read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch);
 extern bool read_object(Reader *reader, Jsonb *object, Batch *batch);
 
-/* The same for a bare array, as the one column of a row. The reader must be for a sequence. */
+/* Appends a bare array likewise, as the one column of a row. The reader must be for a sequence. */
 extern bool read_array(Reader *reader, Oid type, Datum array, Batch *batch);
 
-/* Shared by the two forms of row. */
+/* These serve read_tuple.c and read_object.c. */
 extern void reader_bind(Reader *reader, Oid type, int32 typmod);
 extern void reader_add_coders(Reader *reader, Unseen unseen);
 extern void reader_find_target(Reader *reader);

@@ -48,7 +48,7 @@ pack_steps(StringInfo bytes, const Bag *steps, VarKind kind)
 	}
 }
 
-/* 0 stands for unknown, in every kind of value. */
+/* Packs one value. In every kind, a first number of 0 stands for unknown. */
 static void
 pack_value(StringInfo bytes, Value value, VarKind kind)
 {

@@ -41,7 +41,10 @@ share_of_memory(void)
 	return fmin(memory_limit() / 8, INT_MAX);
 }
 
-/* Counts each column's exceptions, and lists them if there is an array for them. */
+/*
+ * Counts the rows in which each column is not in its commonest state, and lists them if there is an
+ * array for them.
+ */
 static void
 find_exceptions(RowIndex *index)
 {

@@ -24,7 +24,7 @@ struct RowStore
 	double budget;
 };
 
-/* The store, the sort and the sorted rows can be in memory at once. */
+/* A third of the limit, since the store, the sort and the sorted rows can be in memory at once. */
 double
 rows_budget(void)
 {

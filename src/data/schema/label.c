@@ -192,6 +192,9 @@ label_compare(const char *a, const char *b, StateOrder order)
 		return isnan(x) ? 1 : -1;
 	if (x < y || x > y)
 		return x < y ? -1 : 1;
-	/* Dates in one year, and integers too long for a double, differ in their digits. */
+	/*
+	 * Equal sort keys, as of dates in one year or of integers too long for a double, are decided by
+	 * the digits.
+	 */
 	return x < 0 && order != ORDER_DATE ? strcmp(b, a) : strcmp(a, b);
 }

@@ -82,7 +82,10 @@ void
 notice_mistakes(const Counts *counts, const Json *columns, Notices *notices)
 {
 	gaps_report(&counts->gaps, counts->schema, counts->totals.rows, notices);
-	/* Only jsonb rows get this far without a column that was asked for. */
+	/*
+	 * A column in option "columns" that the rows lack has raised an error already, unless they are
+	 * jsonb.
+	 */
 	for (int i = 0;
 		 columns != NULL && counts->schema->from_json && counts->totals.rows > 0 && i < columns->n;
 		 i++)

@@ -74,7 +74,10 @@ sort_states(const Variable *from, Variable *to, const double *counts, int max_wo
 	return codes;
 }
 
-/* To a new schema in canonical order. A variable with word_counts keeps its commonest words. */
+/*
+ * A recoding to a new schema in canonical order. A variable with word_counts keeps its commonest
+ * words.
+ */
 Recoding *
 recoding_sorted(const Schema *from, double *const *word_counts, int max_words)
 {
@@ -149,7 +152,7 @@ refuse_merge(const char *name, const char *problem)
 						 "\"bins\" cut points, not a number."));
 }
 
-/* To an existing schema, which gains the variables and states that it lacks. */
+/* A recoding to an existing schema, which gains the variables and states that it lacks. */
 Recoding *
 recoding_into(const Schema *from, Schema *to)
 {
@@ -208,7 +211,7 @@ recode_steps(const Bag *from, const int *codes)
 	return to;
 }
 
-/* Leaves alone the variables that only the new schema has. */
+/* Translates a row. The values of variables that only the new schema has are left as they were. */
 void
 recode_row(const Recoding *recoding, const Value *from, Value *to)
 {

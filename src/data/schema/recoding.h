@@ -7,7 +7,10 @@
 
 #include "data/schema/variable.h"
 
-/* Where a NULL is expected, every variable and state keeps its number. */
+/*
+ * A function that accepts a NULL Recoding takes it to mean that every variable and state keeps its
+ * number.
+ */
 typedef struct Recoding
 {
 	const Schema *from;

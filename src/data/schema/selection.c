@@ -383,7 +383,10 @@ selection_add(const Selection *selection, Schema *schema, const char *name, cons
 			   : add_column(selection, schema, name, type);
 }
 
-/* As jsonb orders keys in UTF-8. Its order in another encoding would change the random starts. */
+/*
+ * Orders names as jsonb orders its keys in a UTF-8 database. Its order differs in other encodings,
+ * which would change the random starts.
+ */
 static int
 compare_keys(const void *a, const void *b)
 {

@@ -63,7 +63,10 @@ kept_label(const Variable *var, int code, Span label)
 				  label.length);
 }
 
-/* The label's code, as a new state if need be. The spelling kept does not depend on arrival. */
+/*
+ * The label's code, as a new state if need be. Which of several equal spellings is kept does not
+ * depend on the order of the rows.
+ */
 int
 variable_intern(Variable *var, Span label)
 {
@@ -165,14 +168,17 @@ variable_is_empty(const Variable *var)
 	return var->n_states == 0 && var->kind != VAR_SERIES;
 }
 
-/* Of a known value that is not a bag. */
+/* The label of a known value that is not a bag. */
 const char *
 value_label(const Variable *var, Value value)
 {
 	return var->kind == VAR_CATEGORICAL ? var->states[value.code] : number_text(value.number);
 }
 
-/* Of a known value: a label, a number, or an array that repeats each item as often as it occurs. */
+/*
+ * A known value as JSON: a label, a number, or an array that repeats each item as often as it
+ * occurs.
+ */
 Json *
 value_json(const Variable *var, Value value)
 {
@@ -247,7 +253,10 @@ schema_add_like(Schema *schema, const Variable *var)
 	return copy_rules(schema_add(schema, var->name, var->kind), var);
 }
 
-/* The same with its states, under another name and kind: a sequence as one step, or the reverse. */
+/*
+ * Adds a copy of a variable with its states, under another name and kind. It turns a sequence into
+ * the variable of one step, or the reverse.
+ */
 Variable *
 schema_add_as(Schema *schema, const Variable *var, const char *name, VarKind kind)
 {

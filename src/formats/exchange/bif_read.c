@@ -201,7 +201,7 @@ read_probability(Tokens *tokens, Draft *draft, MemoryContext scratch)
 			draft_fill(node, config, fallback, 1, fallback_line);
 }
 
-/* Leaves any fault to be reported when the block is read. */
+/* Skips a block in braces. Any fault in it is reported later, when the block is read. */
 static void
 skip_block(Tokens *tokens)
 {

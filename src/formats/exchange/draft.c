@@ -68,7 +68,7 @@ declared_node(const Draft *draft, const char *name, int line)
 	return draft->nodes[index];
 }
 
-/* A default row lets a short file ask for a huge table. */
+/* Checks the size first, since with a default row a short file can ask for a huge table. */
 static void
 allocate_table(Draft *draft, DraftNode *node)
 {

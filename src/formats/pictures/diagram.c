@@ -66,7 +66,10 @@ edge_width(const Diagram *diagram, const Edge *edge)
 	return 0.8 + 3.2 * edge_strength(diagram, edge);
 }
 
-/* The class's edges in a TAN, which would hide the tree if drawn like the rest. */
+/*
+ * Whether this is one of the class's edges in a TAN, which would hide the tree if drawn like the
+ * rest.
+ */
 bool
 edge_is_backdrop(const Diagram *diagram, const Edge *edge)
 {

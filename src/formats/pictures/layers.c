@@ -20,7 +20,10 @@ join(Slot *left, Slot *right)
 	add_neighbor(right, 0, left);
 }
 
-/* Parents first. In a cycle, the box that waits for the fewest goes ahead of them. */
+/*
+ * Gives each box a layer after those of its parents. A cycle is broken at the box with the fewest
+ * parents still to be placed.
+ */
 static Slot **
 longest_paths(const Layout *layout)
 {
@@ -122,9 +125,12 @@ route(const Layout *layout, Link *link)
 		join(link->slots[i], link->slots[i + 1]);
 }
 
-/* Depth first, which leaves a tree with no crossing and keeps separate parts apart. */
+/*
+ * Adds slots to their layers depth first, which leaves a tree with no crossing and keeps separate
+ * parts apart.
+ */
 static void
-enter(Layout *layout, Slot *start)
+add_depth_first(Layout *layout, Slot *start)
 {
 	int64 capacity = 1;
 	Slot **stack = copy_array(Slot *, &start, 1);
@@ -294,6 +300,6 @@ layout_layers(Layout *layout)
 		route(layout, &layout->links[i]);
 	for (int b = 0; b < layout->n_boxes; b++)
 		if (layout->boxes[b]->n_near[0] == 0 && layout->boxes[b]->n_near[1] > 0)
-			enter(layout, layout->boxes[b]);
+			add_depth_first(layout, layout->boxes[b]);
 	reduce_crossings(layout);
 }

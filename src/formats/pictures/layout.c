@@ -16,9 +16,12 @@ typedef struct Block
 	double weight;
 } Block;
 
-/* Long links pull harder, which keeps them straight. */
+/*
+ * Where a slot's neighbors pull it, as a block of one. Long links pull harder, which keeps them
+ * straight.
+ */
 static Block
-wish_of(const Slot *slot, int index, double offset)
+pull_of_neighbors(const Slot *slot, int index, double offset)
 {
 	Block block = {index, 0, 0};
 
@@ -34,10 +37,12 @@ wish_of(const Slot *slot, int index, double offset)
 	return block;
 }
 
-/* Least squares to the neighbors, keeping order and distance: isotonic regression on the offsets.
+/*
+ * Moves a layer's slots as near to their neighbors as their order and spacing allow, in least
+ * squares. That is an isotonic regression on the offsets.
  */
 static void
-settle(Layer *layer)
+align_with_neighbors(Layer *layer)
 {
 	Block *blocks = new_array(Block, layer->n);
 	int n = 0;
@@ -52,7 +57,7 @@ settle(Layer *layer)
 
 		slot->key = top + room / 2;
 		top += room;
-		block = wish_of(slot, i, slot->key);
+		block = pull_of_neighbors(slot, i, slot->key);
 		for (; n > 0 && blocks[n - 1].sum / blocks[n - 1].weight > block.sum / block.weight; n--)
 			block = (Block){blocks[n - 1].first, blocks[n - 1].sum + block.sum,
 							blocks[n - 1].weight + block.weight};
@@ -74,7 +79,7 @@ place_down(Layout *layout)
 
 	for (int round = 0; round < ROUNDS; round++)
 		for (int l = 0; l < n; l++)
-			settle(&layout->layers[round % 2 ? n - 1 - l : l]);
+			align_with_neighbors(&layout->layers[round % 2 ? n - 1 - l : l]);
 	for (const Layer *layer = layout->layers; layer < layout->layers + n; layer++)
 		if (layer->n > 0)
 			top = Min(top, layer->slots[0]->y - layer->slots[0]->height / 2);

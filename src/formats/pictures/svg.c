@@ -104,7 +104,10 @@ put_arrowhead(StringInfo out, double x, double y, double length)
 					 y, x - length, y - length / 2, x - length, y + length / 2);
 }
 
-/* Links spread along a box's side, towards where they lead, so that their heads stay apart. */
+/*
+ * The height at which a link meets a box. Links spread along its side, towards where they lead, so
+ * that their heads stay apart.
+ */
 static double
 port(const Slot *slot, int side, const Slot *other, bool reversed)
 {

@@ -200,7 +200,7 @@ html_line_chart(StringInfo out, const Json *values, const char *x_text)
 	for (int i = 0; i <= last; i++)
 		if (is_point(values->items[i]) && (i < MOST_POINTS || i % stride == 0 || i == last))
 		{
-			/* Halves cannot overflow when subtracted. */
+			/* The ends are halved first, so that their difference cannot overflow. */
 			double range = high / 2 - low / 2;
 			double drop = range > 0 ? (high / 2 - values->items[i]->number / 2) / range : 0;
 

@@ -97,7 +97,7 @@ put_ranking(const Report *report, const char *const *headings, const char **name
 	html_left_out(report->out, shown, n, plural, where);
 }
 
-/* Those that touch the variable, or all of them if it is -1. */
+/* Ranks the edges that touch the variable, or all of them if it is -1. */
 static void
 put_edges(const Report *report, const Model *model, int var)
 {
@@ -120,7 +120,7 @@ put_edges(const Report *report, const Model *model, int var)
 	put_ranking(report, HEADINGS("Edge", "Weight", ""), names, weights, n, "edges", "bayes.edges");
 }
 
-/* NULL if it is too large to read. */
+/* The model's picture, or NULL if it would be too large to read. */
 static const char *
 picture_of(const Model *model)
 {

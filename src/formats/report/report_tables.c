@@ -20,7 +20,9 @@ typedef struct Shown
 	int states[MOST_STATES];
 } Shown;
 
-/* The likeliest in the first configurations, in their own order. */
+/*
+ * Chooses the states to show: those likeliest in the first configurations, kept in their own order.
+ */
 static Shown
 shown_states(const ModelNode *node, int n_configs)
 {
@@ -74,7 +76,7 @@ put_probability(StringInfo out, const Model *model, const ModelNode *node, int c
 	end_cell(out, state_interval(model, node, config, state), html_percent);
 }
 
-/* The intercept, if there are Gaussian parents. */
+/* Writes a mean, which is the intercept if there are Gaussian parents. */
 static void
 put_mean(StringInfo out, const Model *model, const ModelNode *node, int config)
 {
@@ -136,7 +138,10 @@ put_table_row(StringInfo out, const Model *model, const ModelNode *node, const S
 	appendStringInfoString(out, "</tr>\n");
 }
 
-/* Only the last parents get a column, so the rows stop before any other leaves its first state. */
+/*
+ * How many configurations to show. Only the last parents get a column, so the table ends before any
+ * other parent leaves its first state.
+ */
 static int
 shown_configs(const Report *report, const Family *family)
 {

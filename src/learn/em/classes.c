@@ -91,7 +91,7 @@ number_classes(EmTask *task)
 										   : places_by_size(classes->counts, classes->width));
 }
 
-/* "own" is each class's fit to its own rows. */
+/* Whether two classes are nearly the same. "own" is each class's log likelihood on its own rows. */
 static bool
 coincide(const Model *model, double *const *params, const double *own, int a, int b)
 {

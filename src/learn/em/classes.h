@@ -1,5 +1,6 @@
 /*
- * The classes of a mixture, whose hidden target has no parents: numbering them, and doubting them.
+ * The classes of a mixture, whose hidden target has no parents: numbering them, and warning of weak
+ * ones.
  */
 #ifndef BAYES_CLASSES_H
 #define BAYES_CLASSES_H

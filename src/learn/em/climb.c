@@ -36,7 +36,7 @@ filled_objective(Climb *climb, Filling filling)
 	return isnan(value) ? -INFINITY : value;
 }
 
-/* Runs an E step. */
+/* Runs an E step, and returns the objective at the present parameters. */
 double
 climb_objective(Climb *climb)
 {
@@ -182,7 +182,10 @@ climb_by_em(Climb *climb, Filling filling)
 	pfree(work);
 }
 
-/* The chain never settles, so the result is fitted to the mean counts of its second half. */
+/*
+ * Stochastic EM. Its chain never settles, so the result is fitted to the mean counts of its second
+ * half.
+ */
 static void
 climb_by_drawing(Climb *climb)
 {
@@ -225,7 +228,9 @@ update_posterior(Model *model)
 	return sum;
 }
 
-/* Ends with the parameters that smoothing would give the posterior's counts. */
+/*
+ * Variational Bayes. It ends with the parameters that smoothing would give the posterior's counts.
+ */
 static void
 climb_variationally(Climb *climb)
 {
@@ -267,7 +272,7 @@ mend_initial_tables(Climb *climb)
 	maximize(climb->task);
 }
 
-/* From the model's present parameters. */
+/* Runs one start to its end, from the model's present parameters. */
 void
 climb_run(Climb *climb)
 {

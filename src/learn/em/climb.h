@@ -1,5 +1,5 @@
 /*
- * The inside of the EM driver: the course of one start.
+ * The inside of the EM driver. A climb is the run of iterations from one start.
  */
 #ifndef BAYES_CLIMB_H
 #define BAYES_CLIMB_H

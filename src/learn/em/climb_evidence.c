@@ -22,7 +22,10 @@ climb_on(const Climb *best, const char *method)
 	return climb;
 }
 
-/* The model has the best parameters, before and after. */
+/*
+ * Records the evidence that the options ask for. The model has the best start's parameters, before
+ * and after.
+ */
 void
 climb_evidence(Climb *best, Notices *notices)
 {

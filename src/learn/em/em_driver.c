@@ -80,7 +80,7 @@ agreement(const Contest *contest)
 
 /* Climbs from the present parameters, and keeps the result if it is the best yet. */
 static void
-enter(Contest *contest)
+climb_and_keep_best(Contest *contest)
 {
 	const Model *model = contest->climb.task->model;
 	double *spare = contest->best.objectives;
@@ -170,14 +170,17 @@ run_starts(Contest *contest)
 		thaw(task->model, antifreeze(options), &climb->random);
 		if (climb->start == 0 && option_bool(options, "check_gradient", false))
 			json_set(task->model->meta, "gradient_error", json_number(gradient_error(climb)));
-		enter(contest);
+		climb_and_keep_best(contest);
 		reserve_array(CurrentMemoryContext, double, contest->heights, contest->capacity,
 					  contest->n_starts + 1);
 		contest->heights[contest->n_starts++] = climb_height(climb);
 	}
 }
 
-/* A fit can freeze on its way up, too: thaws the best one for as long as that gains. */
+/*
+ * EM cannot leave a probability near zero, even one that it has reached itself. So this thaws the
+ * best fit and climbs again, for as long as that gains.
+ */
 static void
 run_thaws(Contest *contest)
 {
@@ -190,13 +193,16 @@ run_thaws(Contest *contest)
 
 		copy_parameters(climb->task->model, contest->best_params, false);
 		thaw(climb->task->model, antifreeze(climb->options), &climb->random);
-		enter(contest);
+		climb_and_keep_best(contest);
 		if (!(climb_height(&contest->best) > before + agreement(contest)))
 			break;
 	}
 }
 
-/* For the methods that integrate over the parameters, the target's table among them. */
+/*
+ * Puts the prior on every table, the target's included, for the methods that integrate over the
+ * parameters.
+ */
 void
 use_full_prior(Model *model, const char *method)
 {
@@ -244,7 +250,7 @@ run_priors(Contest *contest, Prior prior)
 			break;
 		set_prior(climb->task, prior, climb->options);
 		contest->best.n = 0;
-		enter(contest);
+		climb_and_keep_best(contest);
 	}
 }
 
@@ -297,7 +303,10 @@ require_tables(const Model *model)
 	model_require_tables(model, 8, "the tables of an iterative fit");
 }
 
-/* Gives counts to a model whose families are only shapes, if a fit of it would have room. */
+/*
+ * Allocates the counts of a model's families, after checking that the whole fit would have room in
+ * memory.
+ */
 void
 em_allocate(Model *model)
 {

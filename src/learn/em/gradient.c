@@ -59,9 +59,12 @@ choose_direction(const History *history, const double *gradient, double *directi
 				   n);
 }
 
-/* Where the objective curves the wrong way, the history no longer applies. */
+/*
+ * Adds a move to the history. Where the objective curves the wrong way, the history no longer
+ * applies.
+ */
 static void
-remember(History *history, const double *move, const double *change, int64 n)
+history_add(History *history, const double *move, const double *change, int64 n)
 {
 	bool concave = dot(move, change, n) > 0;
 
@@ -147,7 +150,7 @@ climb_by_gradient(Climb *climb)
 		memcpy(change, gradient, n * sizeof(double));
 		climb->coordinates->gradient(climb->task, x, gradient);
 		add_scaled(change, gradient, -1, n);
-		remember(&history, move, change, n);
+		history_add(&history, move, change, n);
 		if (!climb->converged)
 			climb_end_step(climb, 3);
 	}

@@ -32,7 +32,10 @@ is_measured(const Variable *var)
 	return var->kind == VAR_GAUSSIAN && !variable_is_empty(var);
 }
 
-/* From the nearest of the first n classes, in standard deviations squared; 1 if n is 0. */
+/*
+ * A row's distance from the nearest of the first n classes, in standard deviations squared; 1 if n
+ * is 0.
+ */
 static double
 distance_to_classes(const Model *model, const Batch *batch, int row, int n)
 {

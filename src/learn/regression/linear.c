@@ -163,7 +163,7 @@ best_trial(Spectrum *spectrum)
 	return try_ridge(spectrum, high);
 }
 
-/* The coefficients that the data can tell apart. */
+/* The number of coefficients that the data can tell apart. */
 static int
 identified(const Regression *regression)
 {
@@ -174,7 +174,7 @@ identified(const Regression *regression)
 	return rank;
 }
 
-/* At the posterior mean. */
+/* The log likelihood at the posterior mean. */
 static double
 log_likelihood(const Regression *regression)
 {

@@ -35,7 +35,7 @@ constraints_check(const Json *options)
 	check_lists(options, "tiers", false);
 }
 
-/* In order of variable. */
+/* Lists a child's parents in order of variable, and returns their number. */
 int
 graph_parents(const bool *graph, int n, int child, int *parents)
 {
@@ -47,7 +47,7 @@ graph_parents(const bool *graph, int n, int child, int *parents)
 	return n_parents;
 }
 
-/* Numbered from 1; 0 for a variable in no tier. */
+/* Each variable's tier, numbered from 1; 0 for a variable in no tier. */
 static int *
 read_tiers(const Schema *schema, const Json *lists)
 {
@@ -97,7 +97,7 @@ check_required(const Constraints *constraints, const Schema *schema)
 			bad_argument(errmsg("option \"require\" gives \"%s\" more than %d parents",
 								schema->vars[v]->name, constraints->max_parents),
 						 errhint("Require fewer edges, or raise \"max_parents\"."));
-		/* This refuses a parent of the wrong kind. */
+		/* Called only for the error that it raises at a parent of the wrong kind. */
 		family_shape(schema, v, list, parents[v].n);
 	}
 	graph_order(parents, n, schema->names.words);

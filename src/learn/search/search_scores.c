@@ -180,7 +180,7 @@ fresh_score(Scores *scores, int child, int *parents, int n, int toggled)
 }
 
 static void
-remember(Scores *scores, Span key, double score)
+cache_score(Scores *scores, Span key, double score)
 {
 	int index;
 
@@ -196,7 +196,10 @@ remember(Scores *scores, Span key, double score)
 	scores->values[index] = score;
 }
 
-/* Two bytes that are not zero, since a key is a string. */
+/*
+ * Appends a variable to a key of the cache, as two bytes that are not zero, since a key is a
+ * string.
+ */
 static void
 extend_key(char *key, int *length, int var)
 {
@@ -233,6 +236,6 @@ family_score(Scores *scores, const bool *graph, int child, int toggled)
 	if (index >= 0)
 		return scores->values[index];
 	score = fresh_score(scores, child, parents, n, toggled);
-	remember(scores, (Span){key, length}, score);
+	cache_score(scores, (Span){key, length}, score);
 	return score;
 }

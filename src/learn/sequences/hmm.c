@@ -61,7 +61,7 @@ count_numbers(Family *emission, const Trellis *chain, const BagItem *steps, int 
 			drift += *(const Quad *) (shares + t * k) * distance;
 			squares += *(const Quad *) (shares + t * k) * distance * distance;
 		}
-	/* The drift is what rounding left in the mean. */
+	/* The drift is the sum of deviations from the first mean, which corrects its rounding error. */
 	mean += drift / total;
 	squares -= drift / total * drift;
 	for (int i = 0; i < Min(QUAD, chain->k - first); i++)
@@ -135,7 +135,7 @@ count_sequence(SequenceEm *em, const Bag *steps, double weight, Filling filling,
 	return result;
 }
 
-/* Steps at even intervals of the total weight. */
+/* A sample of the steps, taken at even intervals of their total weight. */
 static double *
 sample_steps(const SequenceEm *em)
 {
@@ -251,7 +251,7 @@ fit_hmm(const Counts *counts, const Json *options, Notices *notices)
 	sequence_em_run(em, options, notices);
 	number_states(em, notices);
 
-	/* Only now, since the table of a target is not smoothed. */
+	/* The target is set only after fitting, since a target's table would not be smoothed. */
 	model->target = em->engine->nodes.emission->family->var;
 	json_set(model->meta, "observations", json_number(em->known));
 	return model;

@@ -28,7 +28,7 @@ const OptionSpec step_options[] = {
 	{"max_states", OPTION_INTEGER, "5000", 1, MAX_STATES},
 	{NULL}};
 
-/* There is only one column, so an option may leave out its name. */
+/* Fills in the column's name where an option has left it out, as it may when there is only one. */
 static void
 name_column(Json *options, const char *option)
 {
