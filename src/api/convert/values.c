@@ -8,7 +8,7 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
-#include "learn/tree.h"
+#include "learn/networks/tree.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"

@@ -3,7 +3,7 @@
  */
 #include "api/convert/output.h"
 #include "api/training/training.h"
-#include "learn/tree.h"
+#include "learn/networks/tree.h"
 #include "math/special.h"
 
 /* Probabilities typed to three digits, such as 0.333, are scaled to sum to one. */

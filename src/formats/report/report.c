@@ -3,6 +3,8 @@
  */
 #include "formats/report/report.h"
 
+#include "formats/report/report_graph.h"
+#include "formats/report/report_tables.h"
 #include "model/stored/stored.h"
 
 #define MOST_MEMBERS_IN_FULL 3
@@ -28,30 +30,6 @@ static const char *const summary_labels[][2] = {{"target", "Target"},
 												{"starts_at_best", "Starts at the best fit"},
 												{"iterations", "Iterations"},
 												{"converged", "Converged"}};
-
-static int
-compare_places(const void *a, const void *b, void *values)
-{
-	int i = *(const int *) a;
-	int j = *(const int *) b;
-	double x = ((const double *) values)[i];
-	double y = ((const double *) values)[j];
-
-	x = isnan(x) ? -INFINITY : x;
-	y = isnan(y) ? -INFINITY : y;
-	return x != y ? (x < y ? 1 : -1) : i - j;
-}
-
-int *
-largest_first(const double *values, int n)
-{
-	int *order = new_array(int, n);
-
-	for (int i = 0; i < n; i++)
-		order[i] = i;
-	qsort_interruptible(order, n, sizeof(int), compare_places, (void *) values);
-	return order;
-}
 
 static const char *
 scalar_markup(const Json *value)

@@ -2,7 +2,7 @@
  * A report's picture and key drivers. Where either would cost too much, a ranking of the edges,
  * which needs no layout or inference, takes its place.
  */
-#include "formats/report/report.h"
+#include "formats/report/report_graph.h"
 
 #include "formats/pictures/pictures.h"
 #include "assess/drivers.h"

@@ -2,8 +2,9 @@
  * A report's tables, with a row for each configuration; and its profiles, with a column for each
  * segment. Intervals are found only for the cells that are shown.
  */
-#include "formats/report/report.h"
+#include "formats/report/report_tables.h"
 
+#include "formats/report/report_graph.h"
 #include "infer/inference.h"
 #include "math/special.h"
 #include "model/nodes/interval.h"

@@ -3,6 +3,7 @@
  * above a known variable, each of its states is a sum of one cell from every table that counts.
  * That holds for naive Bayes on any row, and for any model on a complete row.
  */
+#include "infer/exact/engine.h"
 #include "infer/exact/terms.h"
 
 /* Besides the wanted variable, a table of naive Bayes or a TAN has at most this many. */

@@ -1,6 +1,7 @@
 /*
  * Compiling a model for inference, and reading the answers for a row.
  */
+#include "infer/exact/engine.h"
 #include "infer/exact/terms.h"
 
 #include "math/special.h"

@@ -10,23 +10,7 @@
 #define BAYES_ENGINE_H
 
 #include "infer/exact/density.h"
-
-typedef struct Question
-{
-	const Value *row;
-	bool want_all; /* the variables whose posteriors will be read */
-	int n_wanted;
-	const int *wanted;
-	bool jointly;		 /* their joint posterior too; all must be categorical */
-	bool maximize;		 /* find the likeliest state in place of summing */
-	bool mean_field;	 /* approximate the sum, for engine_expect alone */
-	bool relative;		 /* the log probability may be off by a constant of the model */
-	double *const *soft; /* NULL, or for each variable NULL or a likelihood of each state */
-	const bool *forced;	 /* NULL, or for each variable whether its value is an intervention */
-	const char *remedy;	 /* if the tree is too large; see memory_require */
-} Question;
-
-typedef struct Engine Engine;
+#include "infer/exact/question.h"
 
 /* With a network for each class, the engine of one part holds the target at that class. */
 extern Engine *engine_create(const Model *model, int part);

@@ -2,7 +2,7 @@
  * Gaps among Gaussian nodes. Each node is one equation in the unknowns, scaled to unit noise. Their
  * triangular factor is the square root of the posterior precision.
  */
-#include "infer/exact/terms.h"
+#include "infer/exact/gaussian.h"
 
 #include "math/moments.h"
 #include "math/special.h"

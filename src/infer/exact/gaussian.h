@@ -5,17 +5,7 @@
 #ifndef BAYES_GAUSSIAN_H
 #define BAYES_GAUSSIAN_H
 
-#include "infer/exact/engine.h"
-
-typedef struct GaussianGroup
-{
-	int n_nodes;
-	ModelNode **nodes; /* every node that involves one of the unknowns */
-	int n;
-	int *unknowns;
-	int *places; /* by variable: its position among the unknowns of its group, or -1 */
-	double *work;
-} GaussianGroup;
+#include "infer/exact/engine_layout.h"
 
 extern int64 gaussian_work_size(int n);
 

@@ -3,6 +3,7 @@
  * product of marginals, each updated in turn given the others (Jordan and others 1999). The result
  * is a lower bound on the log probability of the evidence.
  */
+#include "infer/exact/engine.h"
 #include "infer/exact/terms.h"
 
 #include "math/special.h"

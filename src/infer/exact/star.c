@@ -1,6 +1,7 @@
 /*
  * The direct E step for a star: laying out its tables, and handing back their counts.
  */
+#include "infer/exact/star.h"
 #include "infer/exact/star_layout.h"
 
 #include "data/rows/dataset.h"

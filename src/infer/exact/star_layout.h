@@ -4,8 +4,8 @@
 #ifndef BAYES_STAR_LAYOUT_H
 #define BAYES_STAR_LAYOUT_H
 
-#include "infer/exact/star.h"
 #include "math/lanes.h"
+#include "model/model.h"
 
 #define GROUP 8 /* rows taken together */
 

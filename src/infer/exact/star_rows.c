@@ -2,6 +2,7 @@
  * A star's pass over the rows. They are taken in small groups, whose sums stay in registers and do
  * not wait for each other.
  */
+#include "infer/exact/star.h"
 #include "infer/exact/star_layout.h"
 
 #include "math/lanes_exp.h"

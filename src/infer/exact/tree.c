@@ -4,6 +4,7 @@
  * Products are taken in plain doubles. No term exceeds one, so whatever underflows changes the
  * total by less than about 1e-290; if a total is not far above that, the pass is repeated in logs.
  */
+#include "infer/exact/engine.h"
 #include "infer/exact/terms.h"
 
 #include "infer/exact/elimination.h"

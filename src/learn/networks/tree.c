@@ -6,7 +6,7 @@
  * in the floats. A float's variance is shared by the states of its tree parent, since a rare state
  * with its own variance would fit its few rows perfectly and all others not at all.
  */
-#include "learn/tree.h"
+#include "learn/networks/tree.h"
 
 #include "data/schema/selection.h"
 
