@@ -66,7 +66,10 @@ total_of(const double *counts, int n)
 	return total;
 }
 
-/* What is unseen makes one more state, which training never had. NaN if either side is empty. */
+/*
+ * The Hellinger distance between two sets of counts; NaN if either is empty. Labels that training
+ * never saw count as one more state.
+ */
 static double
 states_distance(const double *now, double unseen, const double *then, int n)
 {
@@ -79,7 +82,7 @@ states_distance(const double *now, double unseen, const double *then, int n)
 	return sqrt(squares / 2);
 }
 
-/* That of the item whose share of the rows has moved most. */
+/* The distance of a set is that of the item whose share of the rows has moved most. */
 static double
 set_distance(const Drift *drift, const double *margin)
 {

@@ -42,30 +42,29 @@ divergence(const double *posterior, const double *from, int n)
 	return fmax(sum, 0);
 }
 
-/* The row knows the drivers and nothing else. */
+/* Adds each driver's two divergences for one row, which knows the drivers and nothing else. */
 static void
-add_row(DriverSums *survey, Value *row, double weight)
+add_row(DriverSums *sums, Value *row, double weight)
 {
-	const Schema *schema = survey->inference->model->schema;
+	const Schema *schema = sums->inference->model->schema;
 	Value *single = unknown_row(schema);
-	const double *full = copy_array(double, infer_variable(survey->inference, row, survey->target),
-									survey->n_classes);
+	const double *full =
+		copy_array(double, infer_variable(sums->inference, row, sums->target), sums->n_classes);
 
-	for (int i = 0; i < survey->n; i++)
+	for (int i = 0; i < sums->n; i++)
 	{
-		int var = survey->drivers[i].var;
+		int var = sums->drivers[i].var;
 		Value unknown = single[var];
 		double x;
 
 		CHECK_FOR_INTERRUPTS();
 		single[var] = row[var];
 		row[var] = unknown;
-		x = divergence(infer_variable(survey->inference, single, survey->target), survey->prior,
-					   survey->n_classes);
-		moments_add(survey->alone[i], 1, &x, weight);
-		x = divergence(full, infer_variable(survey->inference, row, survey->target),
-					   survey->n_classes);
-		moments_add(survey->given_others[i], 1, &x, weight);
+		x = divergence(infer_variable(sums->inference, single, sums->target), sums->prior,
+					   sums->n_classes);
+		moments_add(sums->alone[i], 1, &x, weight);
+		x = divergence(full, infer_variable(sums->inference, row, sums->target), sums->n_classes);
+		moments_add(sums->given_others[i], 1, &x, weight);
 		row[var] = single[var];
 		single[var] = unknown;
 	}
@@ -73,21 +72,21 @@ add_row(DriverSums *survey, Value *row, double weight)
 
 /* Row number "index" of all that are possible; returns its probability. */
 static double
-enumerated_row(const DriverSums *survey, int index, Value *row)
+enumerated_row(const DriverSums *sums, int index, Value *row)
 {
-	for (int i = 0; i < survey->n; i++)
+	for (int i = 0; i < sums->n; i++)
 	{
-		int var = survey->drivers[i].var;
-		int size = survey->inference->model->schema->vars[var]->n_states;
+		int var = sums->drivers[i].var;
+		int size = sums->inference->model->schema->vars[var]->n_states;
 
 		row[var].code = index % size;
 		index /= size;
 	}
-	return exp(infer(survey->inference, &(Question){.row = row}));
+	return exp(infer(sums->inference, &(Question){.row = row}));
 }
 
 static void
-drawn_row(const DriverSums *survey, const Ancestry *ancestry, Random *random, Value *row)
+drawn_row(const DriverSums *sums, const Ancestry *ancestry, Random *random, Value *row)
 {
 	const Schema *schema = ancestry->model->schema;
 	Value *drawn = unknown_row(schema);
@@ -96,31 +95,31 @@ drawn_row(const DriverSums *survey, const Ancestry *ancestry, Random *random, Va
 	{
 		Question question = {.row = unknown_row(schema)};
 
-		infer(survey->inference, &question);
-		inferred_choice(survey->inference, random, drawn);
+		infer(sums->inference, &question);
+		inferred_choice(sums->inference, random, drawn);
 	}
 	else
 		draw_forward(ancestry, NULL, random, drawn);
-	for (int i = 0; i < survey->n; i++)
-		row[survey->drivers[i].var] = drawn[survey->drivers[i].var];
+	for (int i = 0; i < sums->n; i++)
+		row[sums->drivers[i].var] = drawn[sums->drivers[i].var];
 }
 
 /* Returns the number of rows drawn, or 0 if all were enumerated. */
 static int
-run_survey(DriverSums *survey, const Json *options)
+sum_over_rows(DriverSums *sums, const Json *options)
 {
-	const Model *model = survey->inference->model;
+	const Model *model = sums->inference->model;
 	const Ancestry *ancestry = ancestry_create(model);
 	Random random = random_stream(option_seed(options), 0);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	double work = (double) survey->n * survey->n * survey->n_classes;
+	double work = (double) sums->n * sums->n * sums->n_classes;
 	double possible = 1;
 	int samples;
 
-	for (int i = 0; i < survey->n; i++)
+	for (int i = 0; i < sums->n; i++)
 	{
-		const Variable *var = model->schema->vars[survey->drivers[i].var];
+		const Variable *var = model->schema->vars[sums->drivers[i].var];
 
 		possible *= var->kind == VAR_CATEGORICAL ? (double) var->n_states : INFINITY;
 		work += var->n_states;
@@ -130,12 +129,12 @@ run_survey(DriverSums *survey, const Json *options)
 	for (int i = 0; i < (int) fmin(samples, possible); i++)
 	{
 		Value *row = unknown_row(model->schema);
-		double weight = possible <= samples ? enumerated_row(survey, i, row) : 1;
+		double weight = possible <= samples ? enumerated_row(sums, i, row) : 1;
 
 		if (possible > samples)
-			drawn_row(survey, ancestry, &random, row);
+			drawn_row(sums, ancestry, &random, row);
 		if (weight > 0)
-			add_row(survey, row, weight);
+			add_row(sums, row, weight);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -158,22 +157,22 @@ counted_information(const Model *model, int var, int target)
 }
 
 static double
-categorical_information(DriverSums *survey, int var)
+categorical_information(DriverSums *sums, int var)
 {
-	const Model *model = survey->inference->model;
+	const Model *model = sums->inference->model;
 	int n = model->schema->vars[var]->n_states;
-	double information = counted_information(model, var, survey->target);
+	double information = counted_information(model, var, sums->target);
 	Value *row = unknown_row(model->schema);
 	const double *margin;
 
 	if (!isnan(information))
 		return information;
-	margin = copy_array(double, infer_variable(survey->inference, row, var), n);
+	margin = copy_array(double, infer_variable(sums->inference, row, var), n);
 	information = 0;
 	for (row[var].code = 0; row[var].code < n; row[var].code++)
-		information += margin[row[var].code] *
-					   divergence(infer_variable(survey->inference, row, survey->target),
-								  survey->prior, survey->n_classes);
+		information +=
+			margin[row[var].code] * divergence(infer_variable(sums->inference, row, sums->target),
+											   sums->prior, sums->n_classes);
 	return information;
 }
 
@@ -190,32 +189,32 @@ Driver *
 model_drivers(const Model *model, int target, const Json *options, int *n)
 {
 	const Schema *schema = model->schema;
-	DriverSums survey = {inference_create(model), target, schema->vars[target]->n_states};
+	DriverSums sums = {inference_create(model), target, schema->vars[target]->n_states};
 	int samples;
 
 	/* Potentials written by hand may rule out every row, which this reports. */
-	infer(survey.inference, &(Question){.row = unknown_row(schema)});
-	survey.prior = copy_array(double, infer_variable(survey.inference, unknown_row(schema), target),
-							  survey.n_classes);
-	survey.drivers = new_array(Driver, schema->n);
-	survey.alone = palloc0(schema->n * sizeof(*survey.alone));
-	survey.given_others = palloc0(schema->n * sizeof(*survey.given_others));
+	infer(sums.inference, &(Question){.row = unknown_row(schema)});
+	sums.prior = copy_array(double, infer_variable(sums.inference, unknown_row(schema), target),
+							sums.n_classes);
+	sums.drivers = new_array(Driver, schema->n);
+	sums.alone = palloc0(schema->n * sizeof(*sums.alone));
+	sums.given_others = palloc0(schema->n * sizeof(*sums.given_others));
 	for (int v = 0; v < schema->n; v++)
 		if (v != target && !schema->vars[v]->hidden && !variable_is_empty(schema->vars[v]))
-			survey.drivers[survey.n++].var = v;
+			sums.drivers[sums.n++].var = v;
 
-	samples = run_survey(&survey, options);
-	for (int i = 0; i < survey.n; i++)
+	samples = sum_over_rows(&sums, options);
+	for (int i = 0; i < sums.n; i++)
 	{
-		Driver *driver = &survey.drivers[i];
+		Driver *driver = &sums.drivers[i];
 
 		driver->alone = schema->vars[driver->var]->kind == VAR_CATEGORICAL
-							? categorical_information(&survey, driver->var)
-							: survey.alone[i][1];
-		driver->given_others = survey.given_others[i][1];
-		driver->error = samples > 0 ? sqrt(survey.given_others[i][2] / (samples - 1) / samples) : 0;
+							? categorical_information(&sums, driver->var)
+							: sums.alone[i][1];
+		driver->given_others = sums.given_others[i][1];
+		driver->error = samples > 0 ? sqrt(sums.given_others[i][2] / (samples - 1) / samples) : 0;
 	}
-	qsort(survey.drivers, survey.n, sizeof(Driver), compare_drivers);
-	*n = survey.n;
-	return survey.drivers;
+	qsort(sums.drivers, sums.n, sizeof(Driver), compare_drivers);
+	*n = sums.n;
+	return sums.drivers;
 }

@@ -11,7 +11,7 @@ typedef struct Driver
 	int var;
 	double alone;
 	double given_others;
-	double error; /* the standard error of the second; 0 if it is exact */
+	double error; /* the standard error of given_others; 0 if it is exact */
 } Driver;
 
 extern const OptionSpec driver_options[];

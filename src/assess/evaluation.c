@@ -1,5 +1,5 @@
 /*
- * Gathering outcomes.
+ * Adding each scored row to the sums and score bins of an evaluation.
  */
 #include "assess/evaluation.h"
 

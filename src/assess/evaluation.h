@@ -19,7 +19,7 @@ typedef struct ScoreBin
 	char status;
 } ScoreBin;
 
-/* Sums over the rows, weighted but for the first. */
+/* Positions in Evaluation.sums. All are weighted, except SUM_ROWS. */
 enum
 {
 	SUM_ROWS,

@@ -127,7 +127,7 @@ evaluation_metrics(const Evaluation *evaluation)
 	json_add(metrics, "ruled_out", json_number(sums[SUM_RULED_OUT]));
 	json_add(metrics, "accuracy", json_number(right / weight));
 	json_add(metrics, "log_loss", json_number(sums[SUM_LOG_LOSS] / sums[SUM_WEIGHT]));
-	/* With two classes it is usual to count the error of one of them. */
+	/* With two classes, the Brier score usually counts the error of only one of them. */
 	json_add(
 		metrics, "brier",
 		json_number(sums[SUM_BRIER] / sums[SUM_WEIGHT] / (evaluation->n_classes == 2 ? 2 : 1)));

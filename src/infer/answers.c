@@ -60,9 +60,9 @@ impossible_evidence(void)
 			"Check the evidence, or train with \"alpha\" above 0 so that nothing is ruled out."));
 }
 
-/* The same question about one of its variables. */
+/* The same question, with only its wanted variable number "index". */
 static Question
-narrowed(Question question, int index)
+question_about(Question question, int index)
 {
 	question.wanted += index;
 	question.n_wanted = 1;
@@ -74,7 +74,7 @@ narrowed(Question question, int index)
  * each variable can cost far less than the one tree that holds them all.
  */
 static bool
-is_better_apart(Inference *inference, const Question *question)
+is_cheaper_one_by_one(Inference *inference, const Question *question)
 {
 	double together;
 	double apart = 0;
@@ -88,7 +88,7 @@ is_better_apart(Inference *inference, const Question *question)
 		return false;
 	for (int i = 0; i < question->n_wanted && apart < together; i++)
 	{
-		Question one = narrowed(*question, i);
+		Question one = question_about(*question, i);
 
 		apart += inference_bytes(inference, &one);
 	}
@@ -124,11 +124,11 @@ exact_answers(Inference *inference, const Question *question)
 	Answers answers = empty_answers(inference->model->schema, question, 1);
 	double *cells = answers.cells;
 
-	if (!is_better_apart(inference, question))
+	if (!is_cheaper_one_by_one(inference, question))
 		answer_exactly(inference, *question, cells);
 	else
 		for (int i = 0; i < question->n_wanted; i++)
-			cells = answer_exactly(inference, narrowed(*question, i), cells);
+			cells = answer_exactly(inference, question_about(*question, i), cells);
 	return answers;
 }
 
@@ -144,7 +144,10 @@ rescale(Run *run, int64 n, double log_scale)
 	run->log_scale = log_scale;
 }
 
-/* Numbers are summed about an earlier draw, "origin", so that their squares keep their digits. */
+/*
+ * Adds one weighted draw. Numbers are summed as differences from an earlier draw, "origin", so that
+ * their squares keep their digits.
+ */
 static void
 add_draw(Run *run, int64 n, const Sampler *sampler, const Value *origin, double log_weight)
 {

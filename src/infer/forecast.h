@@ -9,7 +9,7 @@
 /* The mean is NaN if the row lacks an input: a regression has no model of those. */
 extern Normal forecast(const Regression *regression, const Value *row, bool with_noise);
 
-/* Of the target given the inputs; NaN if the row lacks any of them. */
+/* The log density of the target given the inputs; NaN if the row lacks any of them. */
 extern double forecast_log_density(const Regression *regression, const Value *row);
 
 #endif

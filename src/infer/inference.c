@@ -12,7 +12,7 @@
 typedef struct Member
 {
 	Inference *inference;
-	int *vars; /* for each of the average's */
+	int *vars; /* its own index for each variable of the average */
 	Question question;
 	Value *row;
 	int *wanted;
@@ -20,7 +20,7 @@ typedef struct Member
 	bool *forced;
 
 	/* If its trees have been freed, the mean and variance of each wanted number. */
-	bool settled;
+	bool trees_freed;
 	double *means;
 	double *variances;
 } Member;
@@ -74,9 +74,9 @@ member_tree_memory(const Member *member)
 	return bytes;
 }
 
-/* Works out the wanted answers now, so that the member's trees can be freed. */
+/* Works out the wanted answers now, and then frees the member's junction trees. */
 static void
-settle_member(Member *member, bool possible)
+free_member_trees(Member *member, bool possible)
 {
 	Inference *inference = member->inference;
 
@@ -99,7 +99,7 @@ member_moments(const Member *member, int var, double *mean, double *variance)
 {
 	*mean = member->means[var];
 	*variance = member->variances[var];
-	if (!member->settled)
+	if (!member->trees_freed)
 		inferred_moments(member->inference, var, mean, variance);
 }
 
@@ -121,9 +121,9 @@ infer_average(Inference *inference, const Question *question)
 			weight > 0 ? log(weight) + ask_member(member, question, model->schema->n) : -INFINITY;
 		inference->shares[i] = logs[i] > -INFINITY ? weight : 0;
 		held = member_tree_memory(member);
-		member->settled = held > room;
-		if (member->settled)
-			settle_member(member, logs[i] > -INFINITY);
+		member->trees_freed = held > room;
+		if (member->trees_freed)
+			free_member_trees(member, logs[i] > -INFINITY);
 		else
 			room -= held;
 	}

@@ -4,7 +4,7 @@
  */
 #include "math/reflect.h"
 
-#include "math/shares.h"
+#include "math/quads.h"
 
 /* Below this a sum of squares is rounding error, and dividing by it could overflow. */
 #define NEGLIGIBLE_SQUARES 1e-280

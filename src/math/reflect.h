@@ -6,7 +6,7 @@
 
 #include "math/lanes.h"
 
-/* A block of this height and a few dozen columns stays in the nearest cache. */
+/* A block of this height and a few dozen columns stays in the processor's first cache. */
 #define REFLECT_ROWS 192
 #define REFLECT_STEP (2 * LANES)
 

@@ -91,7 +91,10 @@ model_edges(const Model *model, int part, int *n)
 			if (node == NULL)
 				continue;
 			strengths = node_strengths(model, node);
-			/* The class changes the whole table, parents included, so that edge has no weight. */
+			/*
+			 * With a network for each class, the class picks the parents too, so its edge has no
+			 * weight.
+			 */
 			if (node->when >= 0)
 				add_edge(&list, first, (Edge){model->target, v, NAN});
 			for (int p = 0; p < node->family->n_parents; p++)

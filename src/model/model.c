@@ -273,3 +273,18 @@ model_patterns(const Model *model)
 	}
 	return patterns;
 }
+
+/* Prepares the densities of a model that will not change, for all its engines to share. */
+void
+model_freeze(Model *model)
+{
+	for (int i = 0; i < model->n_members; i++)
+		model_freeze(model->members[i]);
+	for (int i = 0; model->kind->form == FORM_NETWORK && i < model->n_nodes; i++)
+	{
+		Density *density = new_object(Density);
+
+		density_init(density, model->nodes[i]);
+		model->nodes[i]->density = density;
+	}
+}

@@ -78,6 +78,7 @@ extern bool model_is_star(const Model *model);
 extern int model_target(const Model *model, const Json *options, bool required);
 extern Variable *require_categorical(const Model *model, int index);
 extern bool model_counts_every_row(const Model *model);
+extern void model_freeze(Model *model);
 
 /* comparable.c */
 extern const double *model_margin(const Model *model, int var);

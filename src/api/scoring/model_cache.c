@@ -9,7 +9,6 @@
 #include "access/detoast.h"
 #include "api/convert/values.h"
 #include "common/hashfn.h"
-#include "infer/exact/density.h"
 #include "lib/ilist.h"
 
 /* What is kept of the models that nothing is using. */

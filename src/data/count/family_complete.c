@@ -5,7 +5,7 @@
 
 #include "math/lanes.h"
 #include "math/moments.h"
-#include "math/shares.h"
+#include "math/quads.h"
 #include "math/special.h"
 
 /* The weighted sums of 1, x - centre and its square. */

@@ -1,37 +1,40 @@
 /*
- * The direct path for scoring with a model of tables. If no gap but the variable asked for lies
- * above a known variable, each of its states is a sum of one cell from every table that counts.
- * That holds for naive Bayes on any row, and for any model on a complete row.
+ * The direct path for scoring one variable with a model of tables. It applies when no known
+ * variable has an unknown parent, other than the wanted one. Each state's log probability is then a
+ * sum of one cell from the table of each known variable and from its own. That holds for naive
+ * Bayes on any row, and for any model on a complete row.
  */
 #include "infer/exact/engine.h"
 #include "infer/exact/terms.h"
 
-/* Besides the wanted variable, a table of naive Bayes or a TAN has at most this many. */
-#define NEAR 2
+/* A table of naive Bayes or a TAN has at most this many variables besides the wanted one. */
+#define FEW_VARS 2
 
 typedef struct Lookup
 {
 	const Factor *factor;
 	const double *logs;
-	int own; /* where it is unknown, the table sums to one and is left out */
-	int vars[NEAR];
-	int strides[NEAR];
+	int own; /* the table's variable; if that is unknown, the table is left out */
+	int vars[FEW_VARS];
+	int strides[FEW_VARS];
 	int step; /* between the states of the wanted variable */
 	bool is_wide;
 } Lookup;
 
 struct Direct
 {
-	int var; /* that the lookups are for */
+	int var; /* the wanted variable */
 	Lookup *lookups;
-	const double **cells; /* for the present row: of the first state, in each table that counts */
+	const double **cells; /* in each table that this row uses, the first state's cell */
 	int *steps;
 };
 
 static Lookup
 lookup_create(const Engine *engine, const Factor *factor, int var)
 {
-	/* The wanted variable is read as its first state, so it fills any spare place. */
+	/*
+	 * Unused entries of "vars" name the wanted variable, which reads as state 0 and adds nothing.
+	 */
 	Lookup lookup = {
 		factor, factor->density.logs, engine->undirected ? var : factor->var, {var, var}};
 	int n = 0;
@@ -40,7 +43,7 @@ lookup_create(const Engine *engine, const Factor *factor, int var)
 	{
 		if (factor->scope[i] == var)
 			lookup.step = factor->strides[i];
-		else if (n == NEAR)
+		else if (n == FEW_VARS)
 			lookup.is_wide = true;
 		else
 		{
@@ -92,7 +95,10 @@ cell_offset(const Lookup *lookup, const Value *row)
 	return signs < 0 ? -1 : offset;
 }
 
-/* The number of tables that count, or -1 if one has a gap. Gaps fall anywhere, so no branching. */
+/*
+ * Finds the row's cell in each table that it uses. Returns their number, or -1 if one has an
+ * unknown parent. Gaps are unpredictable, so the loop does not branch on them.
+ */
 static int
 find_cells(const Direct *direct, int n_factors, const Value *row)
 {

@@ -8,7 +8,7 @@
 
 /* A variable with more neighbours than this would make a clique that fits no memory. */
 #define HOPELESS_DEGREE 48
-/* Nor would this many cells, so the rest of such an order is not worth choosing. */
+/* No memory holds this many cells, so an order that has reached it is finished without care. */
 #define HOPELESS_CELLS 1e12
 
 /* An order this cheap is not worth improving. */

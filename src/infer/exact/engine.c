@@ -225,7 +225,7 @@ group_of(const Engine *engine, int var)
 	return group;
 }
 
-/* Of a number, over the mixture of its categorical parents' states. */
+/* The posterior mean and variance of a number, mixed over its unknown categorical parents. */
 void
 engine_moments(Engine *engine, int var, double *mean, double *variance)
 {
@@ -272,7 +272,7 @@ engine_moments(Engine *engine, int var, double *mean, double *variance)
 	*variance = mixture.variance;
 }
 
-/* One of the factor and the group is NULL. */
+/* Adds the row to the counts of one node, or with "group" to those of linked Gaussians. */
 static void
 expect_likelihood(Engine *engine, Term *term, const Factor *factor, const GaussianGroup *group,
 				  double weight)

@@ -9,8 +9,8 @@
 #ifndef BAYES_ENGINE_H
 #define BAYES_ENGINE_H
 
-#include "infer/exact/density.h"
 #include "infer/exact/question.h"
+#include "model/model.h"
 
 /* With a network for each class, the engine of one part holds the target at that class. */
 extern Engine *engine_create(const Model *model, int part);

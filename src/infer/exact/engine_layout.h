@@ -4,8 +4,8 @@
 #ifndef BAYES_ENGINE_LAYOUT_H
 #define BAYES_ENGINE_LAYOUT_H
 
-#include "infer/exact/density.h"
 #include "infer/exact/question.h"
+#include "model/model.h"
 
 typedef struct GaussianGroup
 {
@@ -111,8 +111,8 @@ struct Engine
 
 	/* Its gaps among Gaussians. */
 	int n_open;
-	ModelNode **open;
-	int *links; /* a forest in which unknowns that share a node have one root */
+	ModelNode **open; /* the Gaussian nodes that involve a gap and are in no group yet */
+	int *links;		  /* a forest in which unknowns that share a node have one root */
 	int *places;
 	int n_groups;
 	GapGroup *groups;

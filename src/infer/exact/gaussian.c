@@ -23,7 +23,7 @@ gaussian_work_size(int n)
 
 /* Number i of a node's moments: its own variable, then its Gaussian parents. */
 static int
-member(const Family *family, int i)
+moment_variable(const Family *family, int i)
 {
 	return i == 0 ? family->var : family->inputs[i - 1];
 }
@@ -48,7 +48,7 @@ gaussian_solve(Engine *engine, const GaussianGroup *group, const Value *row)
 		equation[n] = scale * params[0];
 		for (int i = 0; i < family->dimension; i++)
 		{
-			int var = member(family, i);
+			int var = moment_variable(family, i);
 			double coefficient = i == 0 ? scale : -scale * params[i];
 
 			if (group->places[var] >= 0)
@@ -133,8 +133,8 @@ gaussian_expect(const GaussianGroup *group, const Value *row, double weight)
 
 		for (int i = 0; i < d; i++)
 		{
-			places[i] = group->places[member(family, i)];
-			x[i] = places[i] >= 0 ? means[places[i]] : row[member(family, i)].number;
+			places[i] = group->places[moment_variable(family, i)];
+			x[i] = places[i] >= 0 ? means[places[i]] : row[moment_variable(family, i)].number;
 		}
 		moments_add(block, d, x, weight);
 		for (int i = 0; i < d; i++)

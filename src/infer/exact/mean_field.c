@@ -12,7 +12,7 @@
 #define MAX_SWEEPS 100
 #define SETTLED 1e-9
 
-/* The log of zero, as far as it matters; infinity would leave a marginal with no state. */
+/* Stands in for the log of zero. Minus infinity could leave a marginal with no possible state. */
 #define LEAST_LOG (-1000.0)
 
 static double *
@@ -21,7 +21,7 @@ marginal_of(const Engine *engine, int var)
 	return engine->marginals + engine->starts[var];
 }
 
-/* Over the term's variables from number "depth" on. */
+/* The mean of the term's log, under the marginals of its variables from number "depth" on. */
 static double
 expected_log(const Engine *engine, const Term *term, int depth, const double *logs)
 {

@@ -5,7 +5,6 @@
 #include "infer/exact/star_layout.h"
 
 #include "data/rows/dataset.h"
-#include "infer/exact/density.h"
 #include "math/moments.h"
 
 /* A larger table for two variables would crowd the processor's first cache. */

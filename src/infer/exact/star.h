@@ -14,9 +14,10 @@ typedef struct Star Star;
 extern Star *star_create(const Model *model);
 
 /*
- * Takes the rows that lack the centre and know all or none of each set of linked Gaussians, marks
- * them as done, and returns their log likelihood. The batch may lack the centre's column if it is
- * last. It must be a dataset's.
+ * The centre is the variable that is the parent of the others. This takes the rows in which it is
+ * unknown and each set of linked Gaussians is wholly known or wholly unknown. It marks them as
+ * done, and returns their log likelihood. The batch must come from a Dataset, and may lack the
+ * centre's column if that is the last.
  */
 extern double star_expect(Star *star, const Batch *batch, bool *done);
 

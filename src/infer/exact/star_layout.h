@@ -17,7 +17,7 @@ typedef struct Leaf
 {
 	int n;
 	int vars[2];  /* the first runs fastest */
-	int sizes[2]; /* the states, after one for unknown */
+	int sizes[2]; /* the number of states, plus a first place for unknown */
 	int width;
 	Lanes *logs;
 	Lanes *counts;

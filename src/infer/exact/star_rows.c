@@ -14,7 +14,7 @@
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare */
 #define FOR_GROUP(r) _Pragma("GCC unroll 8") for (int r = 0; r < GROUP; r++)
 
-/* Places from n on repeat the first row, and count for nothing. */
+/* Up to GROUP rows of a batch. Places from n on repeat the first row, and count for nothing. */
 typedef struct Group
 {
 	const Batch *batch;
@@ -36,8 +36,8 @@ takes_row(const Star *star, const Batch *batch, const Value *row)
 
 /* Fills the deviations from the means. A row that lacks the cluster has none, and "known" 0. */
 static pg_attribute_always_inline void
-deviate(const Cluster *cluster, int d, const Group *group, size_t block, Lanes (*deviations)[GROUP],
-		double *known)
+find_deviations(const Cluster *cluster, int d, const Group *group, size_t block,
+				Lanes (*deviations)[GROUP], double *known)
 {
 	for (int i = 0; i < d; i++)
 	{
@@ -67,7 +67,7 @@ score_cluster(const Cluster *cluster, int d, const Group *group, size_t block,
 	const Lanes *params = cluster->params + block * cluster->width;
 	double known[GROUP] = {0};
 
-	deviate(cluster, d, group, block, deviations, known);
+	find_deviations(cluster, d, group, block, deviations, known);
 	FOR_GROUP(r)
 		sums[r] += known[r] * params[0];
 	params += 1 + d;
@@ -118,7 +118,7 @@ count_cluster(const Cluster *cluster, int d, const Group *group, size_t block,
 	double known[GROUP] = {0};
 	Lanes sum = {0};
 
-	deviate(cluster, d, group, block, deviations, known);
+	find_deviations(cluster, d, group, block, deviations, known);
 	FOR_GROUP(r)
 		sum += known[r] * shares[r];
 	sums[0] += sum;
@@ -188,7 +188,10 @@ exponentiate(const Star *star, double *largest, double *totals)
 			totals[r] += *lane(star->shares, GROUP, r, c);
 }
 
-/* An impossible row is left to the caller. Rows that weigh as the first share one logarithm. */
+/*
+ * The E step for one group; returns its log likelihood. An impossible row is not marked as done.
+ * Rows with the first row's weight share one call of log().
+ */
 WIDEST_LANES static double
 expect_group(const Star *star, const Group *group, bool *done)
 {

@@ -9,7 +9,7 @@
 #include "math/special.h"
 
 static inline void
-need(Engine *engine, int var)
+mark_needed(Engine *engine, int var)
 {
 	if (engine->needed[var])
 		return;
@@ -63,7 +63,7 @@ slice_table(Engine *engine, Factor *factor)
 			offset += code * factor->strides[i];
 		else
 		{
-			need(engine, var);
+			mark_needed(engine, var);
 			term->vars[n] = var;
 			term->strides[n++] = factor->strides[i];
 		}
@@ -106,7 +106,7 @@ add_parents(Engine *engine, Term *term, const Family *family)
 			i++;
 		if (engine->known[parent] || i < term->n)
 			continue;
-		need(engine, parent);
+		mark_needed(engine, parent);
 		if (term->size > MAX_TABLE_CELLS / engine->sizes[parent])
 			too_large(errmsg("the gaps in this row tie together too many categorical parents of "
 							 "Gaussian nodes"),
@@ -117,7 +117,10 @@ add_parents(Engine *engine, Term *term, const Family *family)
 	}
 }
 
-/* Of a known leaf, or else of a group. The largest cell is scaled to one. */
+/*
+ * Fills a term with a density for each state of its variables: that of one node, or with "group"
+ * that of linked Gaussians with gaps. The largest cell is scaled to one.
+ */
 static void
 compute_likelihood(Engine *engine, Term *term, const Factor *factor, const GaussianGroup *group)
 {
@@ -173,7 +176,7 @@ link_unknowns(Engine *engine, const Family *family)
 		engine->places[var] = -1;
 		if (engine->known[var])
 			continue;
-		need(engine, var);
+		mark_needed(engine, var);
 		if (root < 0)
 			root = root_of(engine, var);
 		engine->links[root_of(engine, var)] = root;
@@ -182,7 +185,7 @@ link_unknowns(Engine *engine, const Family *family)
 }
 
 static void
-slice_other(Engine *engine, Factor *factor)
+slice_density(Engine *engine, Factor *factor)
 {
 	const Family *family = factor->node->family;
 
@@ -220,9 +223,9 @@ new_group(Engine *engine)
 	return group;
 }
 
-/* Sorts the open nodes into groups, each of which gives one likelihood. */
+/* Sorts the Gaussian nodes with gaps into groups that share unknowns. Each gives one term. */
 static void
-close_gaussians(Engine *engine)
+integrate_gaussians(Engine *engine)
 {
 	int n_nodes = 0;
 	int n_vars = 0;
@@ -302,7 +305,7 @@ add_soft_evidence(Engine *engine, int var, const double *likelihoods)
 		engine->log_constant += log(likelihoods[engine->row[var].code]);
 		return;
 	}
-	need(engine, var);
+	mark_needed(engine, var);
 	for (int s = 0; s < engine->sizes[var]; s++)
 		engine->evidence[engine->starts[var] + s] += log(likelihoods[s]);
 }
@@ -336,7 +339,7 @@ read_question(Engine *engine)
 		int var = want_all ? i : question->wanted[i];
 
 		if (!engine->known[var] && !engine->empty[var] && !kind_is_bag(engine->kinds[var]))
-			need(engine, var);
+			mark_needed(engine, var);
 	}
 	for (int v = 0; question->soft != NULL && v < engine->n_vars; v++)
 		if (question->soft[v] != NULL)
@@ -368,7 +371,7 @@ engine_slice(Engine *engine)
 			continue;
 		if (factor->form != FACTOR_TABLE)
 		{
-			slice_other(engine, factor);
+			slice_density(engine, factor);
 			continue;
 		}
 		slice_table(engine, factor);
@@ -378,5 +381,5 @@ engine_slice(Engine *engine)
 		engine->active[engine->n_active++] = factor;
 	}
 	if (engine->n_open > 0)
-		close_gaussians(engine);
+		integrate_gaussians(engine);
 }

@@ -47,7 +47,7 @@ compile_order(Engine *engine)
 
 /* A term belongs to the clique of whichever of its variables goes first. */
 static inline void
-attach(Engine *engine, Term *term, const int *ranks)
+attach_term(Engine *engine, Term *term, const int *ranks)
 {
 	int first = term->vars[0];
 
@@ -90,9 +90,12 @@ shape_clique(const Engine *engine, Clique *clique, int var)
 	return true;
 }
 
-/* Lays out the tree under one of the two orders, and returns the doubles it needs. */
+/*
+ * Lays out the tree under the model's elimination order (0) or one made for this row (1). Returns
+ * the number of doubles that it needs.
+ */
 static double
-plan(Engine *engine, int which)
+plan_in_order(Engine *engine, int which)
 {
 	const int *order = engine->order + (size_t) which * engine->n_vars;
 	const int *ranks = engine->ranks + (size_t) which * engine->n_vars;
@@ -102,7 +105,7 @@ plan(Engine *engine, int which)
 	for (int i = 0; i < engine->n_free; i++)
 		engine->cliques[engine->free[i]].terms = NULL;
 	for (int i = 0; i < engine->n_wide; i++)
-		attach(engine, engine->wide[i], ranks);
+		attach_term(engine, engine->wide[i], ranks);
 	for (int i = 0; i < engine->n_vars; i++)
 	{
 		int var = order[i];
@@ -113,14 +116,14 @@ plan(Engine *engine, int which)
 		if (!shape_clique(engine, clique, var))
 			return INFINITY;
 		if (clique->n > 1)
-			attach(engine, &clique->message, ranks);
+			attach_term(engine, &clique->message, ranks);
 		engine->tree[engine->n_tree++] = var;
 		total += clique->size + 2.0 * clique->message.size;
 	}
 	return total;
 }
 
-/* Makes the second order fit this row's terms. Returns an estimate of its cells. */
+/* Makes an elimination order for this row's terms. Returns an estimate of its cells. */
 static double
 reorder(Engine *engine)
 {
@@ -141,7 +144,7 @@ reorder(Engine *engine)
 	return cells;
 }
 
-/* Lays out the tree under the better of the two orders. */
+/* Lays out the tree under the model's order or the row's own, whichever is smaller. */
 static TreeSize
 plan_tree(Engine *engine)
 {
@@ -150,14 +153,14 @@ plan_tree(Engine *engine)
 
 	if (engine->order == NULL)
 		compile_order(engine);
-	size.cells = plan(engine, 0);
+	size.cells = plan_in_order(engine, 0);
 	if (size.cells > REORDER_CELLS)
 	{
 		double fitted;
 
 		estimate = reorder(engine);
-		fitted = plan(engine, 1);
-		size.cells = fitted < size.cells ? fitted : plan(engine, 0);
+		fitted = plan_in_order(engine, 1);
+		size.cells = fitted < size.cells ? fitted : plan_in_order(engine, 0);
 	}
 	for (int i = 0; i < engine->n_tree; i++)
 		size.largest = Max(size.largest, engine->cliques[engine->tree[i]].size);
@@ -258,7 +261,7 @@ sum_clique(const Engine *engine, Clique *clique)
 
 	for (int s = 0; s < k; s++)
 		cells[s] = evidence[s] == largest ? 1 : exp(evidence[s] - largest);
-	/* With no table that sums to one over the variable, this keeps the message from passing one. */
+	/* Potentials need not sum to one, so the evidence is scaled to keep the message at most one. */
 	if (engine->undirected)
 		largest += log(normalize_sum(cells, k));
 	for (int cell = k; cell < clique->size; cell++)

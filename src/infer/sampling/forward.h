@@ -4,7 +4,7 @@
 #ifndef BAYES_FORWARD_H
 #define BAYES_FORWARD_H
 
-#include "infer/exact/density.h"
+#include "model/model.h"
 
 /* A model's parts, each with its nodes by variable and its variables parents first. */
 typedef struct Ancestry

@@ -8,7 +8,9 @@
 #define START_DRAWS 200
 #define MAX_START_DRAWS 200000
 
-/* Fills the lists if they have been allocated; otherwise only measures them. */
+/*
+ * Lists the nodes that involve each variable. Until the lists are allocated, it only counts them.
+ */
 static void
 list_touching(Sampler *sampler)
 {

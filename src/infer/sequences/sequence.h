@@ -25,7 +25,7 @@ typedef struct SequenceEngine
 extern SequenceEngine *sequence_engine_create(const Model *model);
 extern void sequence_engine_load(SequenceEngine *engine); /* after the parameters change */
 
-/* Without the unknown steps at the end, which say nothing about the others. */
+/* A sequence's length without the unknown steps at its end, which say nothing about the others. */
 extern int informative_length(const Bag *steps);
 
 /* In a mixture: how many steps from "from" reach the next known one, or the last of n. */
@@ -40,10 +40,13 @@ extern double weigh_classes(SequenceEngine *engine, const Bag *steps, bool likel
 
 extern double sequence_log_likelihood(SequenceEngine *engine, const Bag *steps);
 
-/* Of a categorical variable after the steps; NULL if they are impossible. Valid until the next. */
+/*
+ * The posterior of a categorical variable after the steps, or NULL if they are impossible. It is
+ * valid until the next call.
+ */
 extern const double *sequence_posterior(SequenceEngine *engine, const Bag *steps, int var);
 
-/* Of the next Gaussian step; NaN if the steps are impossible. */
+/* The mean of the next Gaussian step; NaN if the steps are impossible. */
 extern double sequence_next_mean(SequenceEngine *engine, const Bag *steps);
 
 #endif

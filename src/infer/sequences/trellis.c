@@ -11,7 +11,7 @@
 #include <float.h>
 
 #include "math/lanes_exp.h"
-#include "math/shares.h"
+#include "math/quads.h"
 #include "math/special.h"
 
 /* While each state has this much chance before a step, what underflow took cannot matter. */
@@ -66,7 +66,7 @@ trellis_create(int k, const ModelNode *emission)
 
 /* Subtracts the largest, and returns it. */
 static pg_attribute_always_inline double
-lower_logs(double *logs, int k)
+subtract_largest(double *logs, int k)
 {
 	double peak = largest_of(logs, k);
 
@@ -97,7 +97,7 @@ load_emission(Trellis *trellis)
 		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; i < k; i++)
 			logs[i] = log(node_block(node, i)[label]) + trellis->log_scales[i];
-		trellis->peaks[label] = lower_logs(logs, k);
+		trellis->peaks[label] = subtract_largest(logs, k);
 		for (int i = 0; i < k; i++)
 			trellis->likelihoods[(size_t) label * k + i] = exp(logs[i]);
 	}
@@ -140,12 +140,15 @@ step_logs(const Trellis *trellis, BagItem step, double *restrict logs, int k)
 
 		logs[i] = trellis->log_scales[i] - distance * distance * trellis->half_precisions[i];
 	}
-	return lower_logs(logs, k);
+	return subtract_largest(logs, k);
 }
 
-/* The same without logs, for the next n steps; returns the sum of the largest logs. */
+/*
+ * Fills "ahead" with each state's likelihood for the next n steps, relative to the largest of the
+ * step. Returns the sum of the logs of those largest.
+ */
 static pg_attribute_always_inline double
-look_ahead(const Trellis *trellis, const BagItem *steps, int n, int k)
+next_likelihoods(const Trellis *trellis, const BagItem *steps, int n, int k)
 {
 	bool tabled = trellis->emission != NULL && trellis->emission->kind == &table_node;
 	double total = 0;
@@ -197,7 +200,7 @@ move_on(const double *restrict moves, const double *restrict from, double *restr
 	}
 }
 
-/* NaN if the sequence needs logs. */
+/* The forward pass in plain products. Returns NaN if it must be repeated in logs. */
 static pg_attribute_always_inline double
 forward_scaled(Trellis *trellis, const double *log_start, const BagItem *steps, int k)
 {
@@ -217,7 +220,7 @@ forward_scaled(Trellis *trellis, const double *log_start, const BagItem *steps, 
 
 		CHECK_FOR_INTERRUPTS();
 		if (t % STEPS_AHEAD == 0)
-			total += look_ahead(trellis, steps + t, Min(trellis->n - t, STEPS_AHEAD), k);
+			total += next_likelihoods(trellis, steps + t, Min(trellis->n - t, STEPS_AHEAD), k);
 #pragma GCC unroll 8
 		for (int i = 0; i < k; i++)
 			safe &= chances[i] >= SAFE_CHANCE;

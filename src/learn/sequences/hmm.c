@@ -5,7 +5,7 @@
 
 #include "math/lanes.h"
 #include "math/moments.h"
-#include "math/shares.h"
+#include "math/quads.h"
 #include "math/special.h"
 
 /* Gaussian states start at steps chosen from a sample of this many. */

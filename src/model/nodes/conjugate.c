@@ -11,7 +11,7 @@
 #define LEAST_ALPHA 1e-4
 #define MOST_ALPHA 1e6
 
-/* The log probability of one sequence with these counts, under a symmetric Dirichlet. */
+/* The log probability of draws with these counts, in one order, under a symmetric Dirichlet. */
 double
 dirichlet_evidence(const double *counts, int n, double alpha)
 {

@@ -3,7 +3,7 @@
  */
 #include "model/model.h"
 
-/* Of the node's own counts. For words it leaves out the multinomial coefficient. */
+/* The log likelihood of the node's counts. For words it leaves out the multinomial coefficient. */
 double
 node_log_likelihood(const ModelNode *node)
 {

@@ -1,9 +1,10 @@
 /*
- * Arithmetic on the few shares of one step of a chain, four at a time. As with Lanes, the bits do
- * not depend on the processor; but eight lanes would mostly be empty here.
+ * Arithmetic on short arrays, such as the state probabilities at one step of a Markov chain, four
+ * doubles at a time. The bits do not depend on the processor. The eight lanes of lanes.h would
+ * mostly be empty here.
  */
-#ifndef BAYES_SHARES_H
-#define BAYES_SHARES_H
+#ifndef BAYES_QUADS_H
+#define BAYES_QUADS_H
 
 #include "base/base.h"
 
