@@ -15,9 +15,13 @@ typedef struct Learner
 	const char *name;
 	const char *argument; /* the option that the aggregate's second argument sets, or NULL */
 	Gathering gather;
-	bool mergeable;		 /* its models hold all that it counted */
-	bool sharded_e_step; /* it iterates, and each shard can run the E step on its own rows */
-	bool regresses;		 /* its target is a number, not a class */
+	bool mergeable;		  /* its models hold all that it counted */
+	bool sharded_e_step;  /* it iterates, and each shard can run the E step on its own rows */
+	bool regresses;		  /* its target is a number, not a class */
+	bool conditional;	  /* it models a class, of any type, given the rest; rows without one are
+							 skipped */
+	bool ordered_numbers; /* integers and floats are ordered numbers unless listed in "categorical"
+						   */
 	const OptionSpec *const *options;
 
 	/* May be NULL. Checks the options before any row is read, and adds those that they imply. */

@@ -121,8 +121,13 @@ question_read(Scorer *scorer, double **soft)
 			scorer->batch->values[v] = scorer->forced_row[v];
 		if (scorer->forced[v] && soft != NULL)
 			soft[v] = NULL;
+		if (scorer->forced[v] && scorer->reader->given != NULL)
+			scorer->reader->given[v] = (Given){0};
 	}
-	return (Question){.row = scorer->batch->values, .soft = soft, .forced = scorer->forced};
+	return (Question){.row = scorer->batch->values,
+					  .soft = soft,
+					  .given = reader_given(scorer->reader),
+					  .forced = scorer->forced};
 }
 
 Question

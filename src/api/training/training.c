@@ -38,6 +38,18 @@ training_create(const Learner *learner, const Json *options)
 	return training;
 }
 
+Reader *
+training_reader(const Learner *learner, const Json *options, Schema *schema)
+{
+	Gathering gather = count_plan(learner->gather, options).gather;
+	bool counts_by_class = gather == GATHER_TABLES || gather == GATHER_PAIRS;
+
+	return reader_for_training(schema, options,
+							   (Reading){.needs_target = counts_by_class || learner->conditional,
+										 .target_is_class = learner->conditional,
+										 .ordered_numbers = learner->ordered_numbers});
+}
+
 bool
 row_type_is_json(Oid type)
 {
@@ -128,9 +140,7 @@ start_training(FunctionCallInfo fcinfo)
 	if (learner->prepare != NULL)
 		learner->prepare(options);
 	training = training_create(learner, options);
-	training->reader = reader_for_training(training->counter->schema, options,
-										   training->counter->plan.gather != GATHER_ROWS &&
-											   learner->gather != GATHER_LEAST_SQUARES);
+	training->reader = training_reader(learner, options, training->counter->schema);
 	if (training->reader->selection->steps != NULL && is_bare_sequence(type))
 		training->array_type = type;
 	else

@@ -25,6 +25,7 @@ typedef struct Training
 extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 extern Datum state_unchanged(FunctionCallInfo fcinfo);
 extern Training *training_create(const Learner *learner, const Json *options);
+extern Reader *training_reader(const Learner *learner, const Json *options, Schema *schema);
 
 /* Creates the state if it is NULL. The options are those of the part, and must not change. */
 extern Training *training_absorb(Training *training, const Learner *learner, const Json *options,

@@ -40,7 +40,8 @@ score_row(Scorer *scorer, Value *row)
 	const double *posterior;
 
 	row[scorer->target].code = UNKNOWN;
-	posterior = operations->class_posterior(scorer, &(Question){.row = row});
+	posterior = operations->class_posterior(
+		scorer, &(Question){.row = row, .given = reader_given(scorer->reader)});
 	if (posterior != NULL)
 	{
 		outcome.posterior = copy_array(double, posterior, n);

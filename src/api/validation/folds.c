@@ -67,15 +67,6 @@ validation_arguments(FunctionCallInfo fcinfo, int first)
 						option_seed(given)};
 }
 
-static Reader *
-validation_reader(const Validation *validation, Schema *schema)
-{
-	Gathering gather = count_plan(validation->learner->gather, validation->options).gather;
-
-	return reader_for_training(schema, validation->options,
-							   gather != GATHER_ROWS && gather != GATHER_LEAST_SQUARES);
-}
-
 static HeapTupleHeader
 row_argument(FunctionCallInfo fcinfo, int index, bool is_first)
 {
@@ -140,7 +131,8 @@ dealer_create(FunctionCallInfo fcinfo)
 	Dealer *dealer = new_object(Dealer);
 
 	dealer->validation = validation_arguments(fcinfo, 1);
-	dealer->reader = validation_reader(&dealer->validation, schema_create());
+	dealer->reader =
+		training_reader(dealer->validation.learner, dealer->validation.options, schema_create());
 	dealer->batch = batch_create(dealer->reader->schema, 1);
 	MemoryContextSwitchTo(caller);
 	return dealer;
@@ -221,7 +213,7 @@ part_create(const Validation *validation)
 	/* The folds share the memory that one learner has for its rows. */
 	if (counter->rows != NULL)
 		counter->rows = row_store_within(counter->schema, rows_budget() / validation->n_folds);
-	part->reader = validation_reader(validation, counter->schema);
+	part->reader = training_reader(validation->learner, validation->options, counter->schema);
 	return part;
 }
 

@@ -52,6 +52,12 @@ extern Value code_bag(BagCoder *items);
 extern Value code_gap(Coder *coder);
 extern void add_step(Bag *steps, const Variable *var, Value step);
 
+static inline bool
+value_is_unseen(Value value, VarKind kind)
+{
+	return kind == VAR_CATEGORICAL && value.code == UNSEEN_STATE;
+}
+
 /* Whether the variable is read from numbers, not labels. */
 static inline bool
 coder_takes_numbers(const Coder *coder)

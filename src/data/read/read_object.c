@@ -132,34 +132,24 @@ key_value(Coder *coder, const JsonbValue *value, Batch *batch)
 	return scalar_value(coder, value);
 }
 
-/* An array lists the states that are possible; an object gives each a likelihood. */
-static double *
-soft_evidence(Coder *coder, const JsonbValue *value)
+static void
+read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 {
-	const Variable *var = coder->var;
-	const Json *given = json_from_jsonb(JsonbValueToJsonb(unconstify(JsonbValue *, value)));
-	double *likelihoods = new_array(double, var->n_states);
+	Coder *coder = &reader->coders[var];
+	VarKind kind = coder->var->kind;
+	Value *cell = &batch_column(batch, var)[batch->n_rows];
 
-	for (int i = 0; i < given->n; i++)
+	if (value->type == jbvBinary && reader->given != NULL && !kind_is_bag(kind))
+		reader->given[var] = given_list(coder, json_from_jsonb(JsonbValueToJsonb(value)));
+	else if (value->type == jbvBinary && reader->soft != NULL && kind == VAR_CATEGORICAL)
+		reader->soft[var] = state_likelihoods(coder, json_from_jsonb(JsonbValueToJsonb(value)));
+	else
 	{
-		const Json *item = given->items[i];
-		const char *label = given->kind == JSON_ARRAY ? item->text : given->keys[i];
-		int state;
-
-		if (label == NULL ||
-			(given->kind == JSON_OBJECT &&
-			 (item->kind != JSON_NUMBER || !(item->number >= 0 && item->number <= MAX_VALUE))))
-			bad_argument(
-				errmsg("the evidence for \"%s\" is neither a state nor soft evidence", var->name),
-				errhint(
-					"List the possible states in an array, or map states to likelihoods of 0 or more."));
-		state = code_label(coder, span_of(label),
-						   given->kind == JSON_ARRAY && item->kind == JSON_NUMBER)
-					.code;
-		if (state >= 0)
-			likelihoods[state] = given->kind == JSON_ARRAY ? 1 : item->number;
+		*cell = key_value(coder, value, batch);
+		if (reader->given != NULL)
+			reader->given[var].absent = false;
+		reader_note_unseen(reader, var, cell);
 	}
-	return likelihoods;
 }
 
 static void
@@ -263,8 +253,8 @@ knows_required(Reader *reader, Jsonb *object, Batch *batch)
 }
 
 /*
- * In rows of data, a key that is absent was not answered, which "missing_as_state" makes a state.
- * In a question typed by a person, it was not asked.
+ * In rows of data, a key that is absent was not answered: it is a gap, as in training, which
+ * "missing_as_state" makes a state. In a question typed by a person, it was not asked.
  */
 static void
 fill_absent(Reader *reader, Jsonb *object, Batch *batch)
@@ -279,9 +269,20 @@ fill_absent(Reader *reader, Jsonb *object, Batch *batch)
 
 		if (reader->soft != NULL)
 			reader->soft[v] = NULL;
+		if (reader->given != NULL)
+			reader->given[v] = (Given){.absent = !is_data};
 		batch_column(batch, v)[batch->n_rows] =
 			unanswered ? code_null(&reader->coders[v]) : unknown_value(var->kind);
 	}
+}
+
+static bool
+has_any_given(const Reader *reader)
+{
+	for (int v = 0; v < reader->schema->n; v++)
+		if (reader->given[v].n > 0 || (reader->given[v].absent && v != reader->optional))
+			return true;
+	return false;
 }
 
 bool
@@ -317,13 +318,11 @@ read_object(Reader *reader, Jsonb *object, Batch *batch)
 		else if (token == WJB_VALUE)
 			var = reader->selection != NULL ? training_variable(reader, key, &value, batch)
 											: scoring_variable(reader, key, &value);
-		if (var >= 0 && reader->soft != NULL && value.type == jbvBinary &&
-			reader->schema->vars[var]->kind == VAR_CATEGORICAL)
-			reader->soft[var] = soft_evidence(&reader->coders[var], &value);
-		else if (var >= 0)
-			batch_column(batch, var)[batch->n_rows] =
-				key_value(&reader->coders[var], &value, batch);
+		if (var >= 0)
+			read_key(reader, var, &value, batch);
 	}
+	if (reader->given != NULL)
+		reader->any_given = has_any_given(reader);
 	batch->weights[batch->n_rows] = weight;
 	batch->repeats[batch->n_rows++] = 1;
 	return true;

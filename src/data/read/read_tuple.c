@@ -165,7 +165,8 @@ code_pending(Reader *reader, const PendingCell *cell, Batch *batch)
 	else
 	{
 		*value = cell_value(&column->type, cell->datum, coder, batch);
-		cache_code(reader, cell, *value);
+		if (!reader_note_unseen(reader, column->var, value))
+			cache_code(reader, cell, *value);
 	}
 }
 
@@ -203,6 +204,8 @@ read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch)
 		required = reader->required;
 	}
 	check_not_stale(reader, tuple);
+	if (unlikely(reader->any_given))
+		reader_reset_given(reader);
 
 	stored = Min((int) HeapTupleHeaderGetNatts(tuple), reader->n_columns);
 	end = walk(reader, tuple, stored, batch->values + batch->n_rows, batch->stride);

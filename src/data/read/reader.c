@@ -29,13 +29,12 @@ reader_use_weights(Reader *reader, const Json *options)
 }
 
 Reader *
-reader_for_training(Schema *schema, const Json *options, bool needs_target)
+reader_for_training(Schema *schema, const Json *options, Reading reading)
 {
 	Reader *reader = reader_create(schema);
 
-	reader->selection = selection_create(options);
+	reader->selection = selection_create(options, reading);
 	reader_use_weights(reader, options);
-	reader->needs_target = needs_target;
 	reader->strict_columns = true;
 	return reader;
 }
@@ -59,14 +58,15 @@ reader_add_coders(Reader *reader, Unseen unseen)
 	reserve_array(reader->context, Coder, reader->coders, reader->coder_capacity,
 				  reader->schema->n);
 	for (; reader->n_coders < reader->schema->n; reader->n_coders++)
-		reader->coders[reader->n_coders] = (Coder){
-			.var = reader->schema->vars[reader->n_coders],
-			.unseen = selection != NULL ? UNSEEN_ADDED : unseen,
-			.marks_unseen = (reader->marks_unseen || reader->n_coders == reader->required) &&
-							reader->schema->vars[reader->n_coders]->kind == VAR_CATEGORICAL,
-			.max_states = selection != NULL ? selection->max_states : 0,
-			.context = reader->context,
-			.notices = reader->notices};
+		reader->coders[reader->n_coders] =
+			(Coder){.var = reader->schema->vars[reader->n_coders],
+					.unseen = selection != NULL ? UNSEEN_ADDED : unseen,
+					.marks_unseen = (reader->marks_unseen || reader->given != NULL ||
+									 reader->n_coders == reader->required) &&
+									reader->schema->vars[reader->n_coders]->kind == VAR_CATEGORICAL,
+					.max_states = selection != NULL ? selection->max_states : 0,
+					.context = reader->context,
+					.notices = reader->notices};
 }
 
 void
@@ -77,7 +77,7 @@ reader_find_target(Reader *reader)
 
 	if (reader->selection->steps != NULL)
 		reader->required = schema_find(reader->schema, reader->selection->steps);
-	if (target < 0 || !reader->needs_target)
+	if (target < 0 || !reader->selection->reading.needs_target)
 		return;
 	var = reader->schema->vars[target];
 	if (var->kind != VAR_CATEGORICAL && var->quantiles == 0)
@@ -204,6 +204,40 @@ is_read(const Reader *reader, int var)
 		   (reader->selection != NULL || !variable_is_empty(reader->schema->vars[var]));
 }
 
+/* Starts a typed row, in which only the variables without a column are absent so far. */
+void
+reader_reset_given(Reader *reader)
+{
+	reader->any_given = false;
+	for (int v = 0; v < reader->schema->n; v++)
+	{
+		reader->given[v] = (Given){.absent = reader->lacking[v]};
+		reader->any_given |= reader->lacking[v] && v != reader->optional && is_read(reader, v);
+	}
+}
+
+/* Under "given", makes a label that is no state absent, and returns whether the value was one. */
+bool
+reader_note_unseen(Reader *reader, int var, Value *value)
+{
+	if (reader->given == NULL || reader->marks_unseen || var == reader->required ||
+		!value_is_unseen(*value, reader->schema->vars[var]->kind))
+		return false;
+	value->code = UNKNOWN;
+	reader->given[var].absent = reader->any_given = true;
+	return true;
+}
+
+static void
+find_lacking(Reader *reader, const Dictionary *names)
+{
+	memory_free(reader->lacking);
+	reader->lacking = new_array_in(reader->context, bool, reader->schema->n);
+	for (int v = 0; v < reader->schema->n; v++)
+		reader->lacking[v] = dictionary_find(names, span_of(reader->schema->vars[v]->name)) < 0;
+	reader_reset_given(reader);
+}
+
 static void
 bind_columns(Reader *reader, const Dictionary *names)
 {
@@ -304,6 +338,8 @@ reader_bind(Reader *reader, Oid type, int32 typmod)
 		choose_variables(reader, &names);
 	check_complete(reader, &names);
 	bind_columns(reader, &names);
+	if (reader->given != NULL)
+		find_lacking(reader, &names);
 	reader_add_coders(reader, UNSEEN_UNKNOWN);
 	reader->descriptor = NULL;
 	ReleaseTupleDesc(descriptor);

@@ -6,6 +6,7 @@
 #define BAYES_READER_H
 
 #include "data/read/code_cache.h"
+#include "data/read/given.h"
 #include "data/schema/selection.h"
 
 #include "access/htup_details.h"
@@ -60,10 +61,12 @@ typedef struct Reader
 	bool strict_keys;	 /* an object may hold only known keys and states */
 	bool marks_unseen;	 /* see Coder; the required variable always does */
 	double **soft;		 /* if not NULL, receives each variable's soft evidence, or NULL */
+	Given *given;		 /* if not NULL, receives one for each variable; see reader_given */
 	Notices *notices;
 
+	bool any_given; /* the last row left an input absent, or gave a list */
+
 	const Selection *selection; /* NULL when scoring */
-	bool needs_target;
 
 	/* The row type last seen. */
 	Oid type;
@@ -75,6 +78,7 @@ typedef struct Reader
 	int n_columns;
 	Column *columns;
 	PendingCell *pending;
+	bool *lacking; /* for each variable, whether it has no column; only with "given" */
 
 	/* The keys seen in objects, and the variable of each or -1. */
 	Dictionary keys;
@@ -83,7 +87,7 @@ typedef struct Reader
 } Reader;
 
 /* Fills the schema as it meets columns and states. */
-extern Reader *reader_for_training(Schema *schema, const Json *options, bool needs_target);
+extern Reader *reader_for_training(Schema *schema, const Json *options, Reading reading);
 extern Reader *reader_for_scoring(Schema *schema, bool strict, Notices *notices);
 extern void reader_use_weights(Reader *reader, const Json *options);
 
@@ -94,10 +98,19 @@ extern bool read_object(Reader *reader, Jsonb *object, Batch *batch);
 /* Appends a bare array likewise, as the one column of a row. The reader must be for a sequence. */
 extern bool read_array(Reader *reader, Oid type, Datum array, Batch *batch);
 
+/* The last row's "given", or NULL if its coded values say all that there is about its inputs. */
+static inline const Given *
+reader_given(const Reader *reader)
+{
+	return reader->any_given ? reader->given : NULL;
+}
+
 /* These serve read_tuple.c and read_object.c. */
 extern void reader_bind(Reader *reader, Oid type, int32 typmod);
 extern void reader_add_coders(Reader *reader, Unseen unseen);
 extern void reader_find_target(Reader *reader);
+extern void reader_reset_given(Reader *reader);
+extern bool reader_note_unseen(Reader *reader, int var, Value *value);
 extern double checked_weight(const Reader *reader, bool is_null, double weight);
 
 #endif

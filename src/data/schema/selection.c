@@ -130,13 +130,14 @@ check_structure(const Selection *selection)
 }
 
 Selection *
-selection_create(const Json *options)
+selection_create(const Json *options, Reading reading)
 {
 	Selection *selection = new_object(Selection);
 	const char *structure_option = json_get(options, "cliques") != NULL ? "cliques" : "structure";
 	const Json *structure = json_get(options, structure_option);
 	const Json *columns = json_get(options, "columns");
 
+	selection->reading = reading;
 	selection->options = options;
 	selection->target = option_text(options, "target", NULL);
 	selection->weight = weight_column(options);
@@ -312,6 +313,24 @@ check_type(const Variable *var, const CellType *type, const char *override)
 					 type->is_array && type->form != CELL_OTHER ? " or \"sets\"" : ""));
 }
 
+/* The kind of a column that no option gives one. */
+static VarKind
+default_kind(const Selection *selection, const char *name, const CellType *type)
+{
+	const Json *options = selection->options;
+
+	if (type->is_array || type->form == CELL_TSVECTOR)
+		return VAR_WORDS;
+	if (option_names(options, "states", name) ||
+		(selection->reading.target_is_class && option_is(options, "target", name)))
+		return VAR_CATEGORICAL;
+	if (!selection->reading.ordered_numbers)
+		return form_is_float(type->form) ? VAR_GAUSSIAN : VAR_CATEGORICAL;
+	return form_is_number(type->form) && !option_names(options, "missing_as_state", name)
+			   ? VAR_GAUSSIAN
+			   : VAR_CATEGORICAL;
+}
+
 static Variable *
 add_column(const Selection *selection, Schema *schema, const char *name, const CellType *type)
 {
@@ -322,14 +341,14 @@ add_column(const Selection *selection, Schema *schema, const char *name, const C
 	const char *override = find_override(options, name, &kind);
 	Variable *var;
 
-	if (override == NULL && (type->is_array || type->form == CELL_TSVECTOR))
-		kind = VAR_WORDS;
-	else if (override == NULL && form_is_float(type->form) && states == NULL)
-		kind = VAR_GAUSSIAN;
+	if (override == NULL)
+		kind = default_kind(selection, name, type);
 	var = schema_add(schema, name, kind);
 	check_type(var, type, override);
 
 	var->unconfirmed = override == NULL && states == NULL;
+	if (selection->reading.ordered_numbers)
+		var->whole_values = PG_UINT64_MAX;
 	var->order = kind_is_number(kind) ? ORDER_TEXT : order_of(type->form);
 	var->normalize = option_bool(options, "normalize", false);
 	var->missing_as_state = option_names(options, "missing_as_state", name);

@@ -13,8 +13,17 @@
 extern const OptionSpec column_options[];
 extern const OptionSpec weight_options[];
 
+/* How learners differ in reading the same rows under the same options. */
+typedef struct Reading
+{
+	bool needs_target;	  /* the target is categorical, and rows without it are skipped */
+	bool target_is_class; /* it is categorical even if its type is a float */
+	bool ordered_numbers; /* integers are numbers, not states */
+} Reading;
+
 typedef struct Selection
 {
+	Reading reading;
 	const Json *options;
 	const char *target; /* or NULL */
 	const char *weight; /* or NULL */
@@ -25,7 +34,7 @@ typedef struct Selection
 	Json *mentions;	   /* from each column that an option names, to that option */
 } Selection;
 
-extern Selection *selection_create(const Json *options);
+extern Selection *selection_create(const Json *options, Reading reading);
 extern const char *weight_column(const Json *options);
 extern bool selection_wants(const Selection *selection, const char *name);
 extern Variable *selection_add(const Selection *selection, Schema *schema, const char *name,

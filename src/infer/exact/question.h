@@ -4,7 +4,7 @@
 #ifndef BAYES_QUESTION_H
 #define BAYES_QUESTION_H
 
-#include "data/schema/variable.h"
+#include "data/read/given.h"
 
 typedef struct Question
 {
@@ -17,6 +17,7 @@ typedef struct Question
 	bool mean_field;	 /* approximate the sum, for engine_expect alone */
 	bool relative;		 /* the log probability may be off by a constant of the model */
 	double *const *soft; /* NULL, or for each variable NULL or a likelihood of each state */
+	const Given *given;	 /* for a conditional model: NULL, or one for each variable */
 	const bool *forced;	 /* NULL, or for each variable whether its value is an intervention */
 	const char *remedy;	 /* if the tree is too large; see memory_require */
 } Question;

@@ -50,7 +50,7 @@ struct EmTask
 	double (*log_prior)(const EmTask *task);
 	const Coordinates *coordinates;
 
-	Given given; /* set by em_run */
+	GivenTables given; /* set by em_run */
 };
 
 #endif

@@ -161,7 +161,7 @@ check_table(const ModelNode *node, const StoredNode *stored)
 
 /* An earlier model may have columns, or edges, that this one lacks; a fixed table must fit. */
 static int
-take_tables(Model *model, const Source *source, Given *given)
+take_tables(Model *model, const Source *source, GivenTables *given)
 {
 	bool fixing = strcmp(source->option, "fixed") == 0;
 	int taken = 0;
@@ -244,11 +244,11 @@ tie_nodes(Model *model, const Json *groups)
 	}
 }
 
-Given
+GivenTables
 given_tables(Model *model, const Json *options)
 {
-	Given given = {json_get(options, "init") != NULL, json_get(options, "fixed") != NULL,
-				   new_array(double *, model->n_nodes)};
+	GivenTables given = {json_get(options, "init") != NULL, json_get(options, "fixed") != NULL,
+						 new_array(double *, model->n_nodes)};
 	Source init = read_source(options, "init");
 	Source fixed = read_source(options, "fixed");
 
@@ -267,7 +267,7 @@ given_tables(Model *model, const Json *options)
 }
 
 void
-given_apply(const Given *given, Model *model, bool init)
+given_apply(const GivenTables *given, Model *model, bool init)
 {
 	for (int i = 0; i < model->n_nodes; i++)
 	{

@@ -9,17 +9,17 @@
 extern const OptionSpec given_options[];
 
 /* For each node, NULL or parameters laid out as its own, with NaN where none are given. */
-typedef struct Given
+typedef struct GivenTables
 {
 	bool has_init;
 	bool has_fixed;
 	double **params;
-} Given;
+} GivenTables;
 
 /* Also marks the model's nodes as fixed or tied. */
-extern Given given_tables(Model *model, const Json *options);
+extern GivenTables given_tables(Model *model, const Json *options);
 
 /* Overwrites a start: the fixed nodes, and with "init" the others too. */
-extern void given_apply(const Given *given, Model *model, bool init);
+extern void given_apply(const GivenTables *given, Model *model, bool init);
 
 #endif
