@@ -74,6 +74,7 @@ INSERT INTO recipes VALUES
   ('mixture', 'latent_class', '{"k": 2, "columns": ["x", "z"], "covariance": "tied", "method": "stochastic", "restarts": 1, "max_iterations": 4}'),
   ('k_means', 'latent_class', '{"k": 2, "columns": ["x", "z"], "variance": 1, "equal_weights": true, "method": "hard", "restarts": 2, "max_iterations": 3}'),
   ('markov_network', 'markov_network', '{"cliques": [["y", "a"], ["a", "b"], ["b", "h"]], "hidden": {"h": 2}, "target": "y", "method": "scaling", "restarts": 1, "max_iterations": 3}'),
+  ('classifier', 'classifier', '{"target": "y", "columns": ["a", "b", "x", "words"], "seed": 1}'),
   ('linear', 'linear', '{"target": "z", "columns": ["a", "x"], "intercept": true, "standardize": true}'),
   ('noise', 'linear', '{"target": "z", "columns": ["y", "x", "p"], "noise_sd": "p", "prior_precision": 1, "weight": "w"}'),
   ('hmm', 'hmm', '{"k": 2, "steps": "steps", "states": ["p", "q", "r"], "restarts": 1, "max_iterations": 3}'),

@@ -56,6 +56,7 @@ SELECT concat_ws(' ', method, variant) AS recipe, method, argument, options, mer
   ('network', NULL, 'structure', true,
    '{"structure": {"journée": ["mood", "y"], "flag": ["journée"]}, "target": "y", "weight": "n"}'),
   ('learn_network', NULL, NULL, false, few || '{"restarts": 2, "rounds": 2, "bootstrap": 2, "max_iterations": 3, "tolerance": 0}'),
+  ('classifier', NULL, 'target', false, every || '{"target": "y"}'),
   ('linear', NULL, 'target', true, few || '{"target": "z"}'),
   -- The keys of "hidden" are in another order when é is one byte.
   ('em', NULL, 'structure', false, short ||

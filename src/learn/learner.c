@@ -12,7 +12,8 @@ static const Learner *const learners[] = {
 	&naive_bayes_learner, &network_learner,		   &tan_learner,
 	&chow_liu_learner,	  &pair_counts_learner,	   &linear_learner,
 	&em_learner,		  &latent_class_learner,   &learn_network_learner,
-	&hmm_learner,		  &markov_mixture_learner, &markov_network_learner};
+	&hmm_learner,		  &markov_mixture_learner, &markov_network_learner,
+	&classifier_learner};
 
 const Learner *
 learner_named(const char *name)

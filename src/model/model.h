@@ -12,6 +12,20 @@
 #include "model/kinds/kind.h"
 #include "model/nodes/node.h"
 
+typedef struct Numbers
+{
+	int64 n;
+	double *items;
+} Numbers;
+
+/* Numbers that belong to no one variable, and are too many for the meta. */
+typedef struct NamedArray
+{
+	const char *name;
+	Numbers numbers;
+	struct NamedArray *next;
+} NamedArray;
+
 typedef struct Model
 {
 	const ModelKind *kind;
@@ -21,7 +35,8 @@ typedef struct Model
 	int64 capacity;
 	ModelNode **nodes;
 	Totals totals;
-	Json *meta; /* what else the stored meta holds: the prior, the likelihood, the trace */
+	Json *meta;			/* what else the stored meta holds: the prior, the likelihood, the trace */
+	NamedArray *arrays; /* stored after the nodes, from format 2 */
 
 	/* What only its kind understands, decoded once by the kind's "load"; or NULL. */
 	const void *own;
@@ -79,6 +94,13 @@ extern int model_target(const Model *model, const Json *options, bool required);
 extern Variable *require_categorical(const Model *model, int index);
 extern bool model_counts_every_row(const Model *model);
 extern void model_freeze(Model *model);
+
+/* arrays.c */
+extern void model_add_array(Model *model, const char *name, double *items, int64 n);
+extern const Numbers *model_find_array(const Model *model, const char *name); /* or NULL */
+
+/* The array must be there, with n numbers unless n is -1, each from "low" to "high". */
+extern Numbers model_array(const Model *model, const char *name, int64 n, double low, double high);
 
 /* comparable.c */
 extern const double *model_margin(const Model *model, int var);

@@ -28,5 +28,6 @@ extern void explanation_put(Explanation *why, const char *variable, const char *
 							double contribution);
 
 extern void explain_network(Explanation *why, Value *row);
+extern void explain_logit(Explanation *why, Value *row);
 
 #endif

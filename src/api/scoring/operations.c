@@ -140,6 +140,51 @@ static const Operations linear_operations = {.compile = linear_compile,
 											 .mean = linear_mean,
 											 .log_likelihood = linear_log_likelihood};
 
+/* The classifier and logistic regression. */
+
+static void
+logit_compile(Scorer *scorer)
+{
+	scorer->logit = logit_engine_create(scorer->model);
+}
+
+static void
+logit_bind(Scorer *scorer, const Json *options, const Use *use)
+{
+	scorer_bind_row(scorer, options, use);
+	scorer->reader->soft = NULL;
+	scorer->reader->given = new_array(Given, scorer->model->schema->n);
+}
+
+static const double *
+logit_class_posterior(Scorer *scorer, Question *question)
+{
+	return logit_posterior(scorer->logit, question);
+}
+
+static double
+logit_class_log_posterior(Scorer *scorer, Value *row, int state)
+{
+	return logit_log_posterior(
+		scorer->logit, &(Question){.row = row, .given = reader_given(scorer->reader)}, state);
+}
+
+static double
+logit_log_likelihood(Scorer *scorer, Question *question)
+{
+	int class = question->row[scorer->model->target].code;
+
+	return class >= 0 ? logit_log_posterior(scorer->logit, question, class) : NAN;
+}
+
+static const Operations logit_operations = {.compile = logit_compile,
+											.bind = logit_bind,
+											.read = scorer_question,
+											.class_posterior = logit_class_posterior,
+											.class_log_posterior = logit_class_log_posterior,
+											.log_likelihood = logit_log_likelihood,
+											.explain = explain_logit};
+
 const Operations *
 operations_of(const Model *model)
 {
@@ -153,6 +198,8 @@ operations_of(const Model *model)
 			return &sequences_operations;
 		case FORM_LINEAR:
 			return &linear_operations;
+		case FORM_LOGIT:
+			return &logit_operations;
 	}
 	pg_unreachable();
 }

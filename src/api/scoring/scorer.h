@@ -9,6 +9,7 @@
 #include "data/read/reader.h"
 #include "infer/forecast.h"
 #include "infer/inference.h"
+#include "infer/logit/logit_engine.h"
 #include "infer/sequences/sequence.h"
 
 typedef struct Scorer Scorer;
@@ -60,6 +61,7 @@ struct Scorer
 		Inference *inference; /* a network or an average */
 		SequenceEngine *sequences;
 		const Regression *regression;
+		LogitEngine *logit;
 	};
 	Notices *notices;
 	EvidenceForm evidence;

@@ -19,7 +19,8 @@ typedef enum ModelForm
 	FORM_NETWORK = 0,
 	FORM_SEQUENCES = 1 << 0,
 	FORM_LINEAR = 1 << 1,
-	FORM_AVERAGE = 1 << 2
+	FORM_AVERAGE = 1 << 2,
+	FORM_LOGIT = 1 << 3
 } ModelForm;
 
 typedef struct ModelKind
@@ -61,6 +62,7 @@ extern const ModelKind hmm_kind;
 extern const ModelKind markov_mixture_kind;
 extern const ModelKind linear_kind;
 extern const ModelKind average_kind;
+extern const ModelKind classifier_kind;
 
 /* Counts are stored as a model without parameters. This kind has no name, and is not listed. */
 extern const ModelKind counts_kind;

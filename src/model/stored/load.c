@@ -253,13 +253,14 @@ static void
 check_format(const Stored *stored)
 {
 	if (stored->format < 1 || stored->format > HIGHEST_FORMAT)
-		unsupported(errmsg("the value has format %d, but this version of bayes reads format %d",
-						   stored->format, HIGHEST_FORMAT),
-					errhint("A value from a later version needs that version of the extension."));
+		unsupported(
+			errmsg("the value has format %d, but this version of bayes reads formats 1 to %d",
+				   stored->format, HIGHEST_FORMAT),
+			errhint("A value from a later version needs that version of the extension."));
 }
 
 static Model *
-load(const ModelKind *kind, const Stored *stored)
+load_variables(const ModelKind *kind, const Stored *stored)
 {
 	Schema *schema = load_schema(stored);
 	Model *model = model_create(kind, schema, -1, load_totals(stored->meta));
@@ -273,6 +274,18 @@ load(const ModelKind *kind, const Stored *stored)
 	load_ties(model, stored);
 	for (int part = model_parts(model) - 1; part >= 0; part--)
 		part_order(model, model_part(model, part));
+	return model;
+}
+
+static Model *
+load(const ModelKind *kind, const Stored *stored)
+{
+	Stored variables = *stored;
+	Model *model;
+
+	variables.n_nodes = nodes_before_arrays(stored);
+	model = load_variables(kind, &variables);
+	arrays_load(model, stored);
 	return model;
 }
 
@@ -301,6 +314,8 @@ model_load(const Stored *stored)
 
 	check_format(stored);
 	kind = model_kind_named(stored->kind);
+	if (stored->format < kind->format)
+		bad_value("format %d has no models of the kind \"%s\"", stored->format, kind->name);
 	return kind->load(kind, stored);
 }
 

@@ -90,6 +90,7 @@ model_store_nodes(const Model *model)
 	stored->nodes = new_array(StoredNode, model->n_nodes);
 	for (int i = 0; i < model->n_nodes; i++)
 		stored->nodes[i] = store_node(model, i);
+	arrays_store(stored, model);
 
 	if (model->totals.rows > 0)
 		json_set(meta, "rows", json_number(model->totals.rows));

@@ -7,20 +7,18 @@
 
 #include "model/model.h"
 
-/* The highest format that this library reads. A value is written in the format of its kind. */
-#define HIGHEST_FORMAT 1
+/* The highest format that this library reads. A value is written in the lowest that can hold it. */
+#define HIGHEST_FORMAT 2
+
+/* From this format, nodes of the kind ARRAY_KIND may follow the others; see NamedArray. */
+#define FORMAT_WITH_ARRAYS 2
+#define ARRAY_KIND "array"
 
 typedef struct Strings
 {
 	int n;
 	const char **items;
 } Strings;
-
-typedef struct Numbers
-{
-	int64 n;
-	double *items;
-} Numbers;
 
 typedef struct StoredNode
 {
@@ -56,6 +54,11 @@ extern StoredNode node_from_json(const Json *node);
 extern Model *model_load_nodes(const ModelKind *kind, const Stored *stored);
 extern Stored *model_store_nodes(const Model *model);
 extern void check_fit(const Json *meta);
+
+/* arrays.c */
+extern void arrays_store(Stored *stored, const Model *model);
+extern int nodes_before_arrays(const Stored *stored);
+extern void arrays_load(Model *model, const Stored *stored);
 
 /* checks.c */
 extern const Json *meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner);

@@ -1,0 +1,76 @@
+/*
+ * Explaining the class that a logit model predicts. Each input's part is its credit, which includes
+ * its share of what the trees add. A skipped question has a part too, with no value.
+ */
+#include "api/scoring/explain.h"
+
+#include "math/vector.h"
+
+/* What some scores add to the log-odds of the two classes. */
+static double
+contrast(const Explanation *why, const double *scores, int width)
+{
+	if (width == 1)
+		return why->classes[0] == 1 ? scores[0] : -scores[0];
+	return scores[why->classes[0]] - scores[why->classes[1]];
+}
+
+/* A row for each item present, and one with no value for the rest of the bag's part. */
+static void
+put_items(Explanation *why, const Input *input, const Bag *bag, double part)
+{
+	const Logit *logit = why->scorer->model->own;
+	const Variable *var = why->scorer->model->schema->vars[input->var];
+
+	for (int i = 0; i < bag->n; i++)
+	{
+		int code = bag->items[i].code;
+		double effect =
+			contrast(why, slot_effects(logit, input->first + code), logit->slots->width);
+
+		explanation_put(why, var->name, var->states[code], effect);
+		part -= effect;
+	}
+	if (fabs(part) > 1e-12)
+		explanation_put(why, var->name, NULL, part);
+}
+
+static void
+put_input(Explanation *why, const Input *input, Value value, double part)
+{
+	const Variable *var = why->scorer->model->schema->vars[input->var];
+
+	if (!value_is_known(value, var->kind))
+		explanation_put(why, var->name, NULL, part);
+	else if (kind_is_bag(var->kind))
+		put_items(why, input, value.bag, part);
+	else
+		explanation_put(why, var->name, value_label(var, value), part);
+}
+
+void
+explain_logit(Explanation *why, Value *row)
+{
+	const Scorer *scorer = why->scorer;
+	const Slots *slots = ((const Logit *) scorer->model->own)->slots;
+	Question question = {.row = row, .given = reader_given(scorer->reader)};
+	double *logs = new_array(double, slots->n_classes);
+	LogitParts parts;
+
+	for (int i = 0; question.given != NULL && i < slots->n_inputs; i++)
+		if (question.given[slots->inputs[i].var].n > 0)
+			bad_argument(errmsg("bayes.explain takes one value for \"%s\", not a list",
+								scorer->model->schema->vars[slots->inputs[i].var]->name),
+						 errhint("Explain each value in turn, or leave the key out."));
+	set_equal(logs, logit_posterior(scorer->logit, &question), slots->n_classes);
+	for (int k = 0; k < slots->n_classes; k++)
+		logs[k] = log(logs[k]);
+	if (!explanation_rank(why, logs))
+		return;
+	parts = logit_parts(scorer->logit, &question);
+	explanation_put(why, NULL, NULL, contrast(why, parts.constant, slots->width));
+	for (int i = 0; i < slots->n_inputs; i++)
+		if (!parts.absent[i])
+			put_input(why, &slots->inputs[i], row[slots->inputs[i].var],
+					  contrast(why, parts.parts + (size_t) i * slots->width, slots->width));
+}

@@ -1,0 +1,209 @@
+/*
+ * A row that gives every input is scored directly. Lists of values are summed over here, and
+ * inputs that are left out in partial.c.
+ */
+#include "infer/logit/logit_engine.h"
+
+#include "math/random.h"
+#include "math/special.h"
+#include "math/vector.h"
+
+/* Lists with more combinations than this are sampled. */
+#define MAX_COMBINATIONS 256
+
+struct LogitEngine
+{
+	const Logit *logit;
+	const Schema *schema;
+
+	/* The inputs that every training row answered. A gap there can only mean "not known". */
+	int n_answered;
+	int *answered;
+
+	bool *absent;
+	Value *row; /* a copy, in which lists take each of their values in turn */
+	uint8 *places;
+	double *constant;
+	double *parts;
+	double *probabilities;
+	double *mixture;
+};
+
+LogitEngine *
+logit_engine_create(const Model *model)
+{
+	LogitEngine *engine = new_object(LogitEngine);
+	const Logit *logit = engine->logit = model->own;
+	const Slots *slots = logit->slots;
+
+	engine->schema = model->schema;
+	engine->answered = new_array(int, slots->n_inputs);
+	for (int i = 0; i < slots->n_inputs; i++)
+		if (!logit_has_gaps(logit, &slots->inputs[i]))
+			engine->answered[engine->n_answered++] = i;
+	engine->absent = new_array(bool, slots->n_inputs);
+	engine->row = unknown_row(model->schema);
+	engine->places = new_array(uint8, slots->n_inputs);
+	engine->constant = logit_constant(logit);
+	engine->parts = new_array(double, (int64) slots->n_inputs * slots->width);
+	engine->probabilities = new_array(double, slots->n_classes);
+	engine->mixture = new_array(double, slots->n_classes);
+	return engine;
+}
+
+/* Returns whether any input is absent. */
+static bool
+find_absent(LogitEngine *engine, const Value *row, const Given *given)
+{
+	const Slots *slots = engine->logit->slots;
+	bool any = false;
+
+	for (int i = 0; i < slots->n_inputs; i++)
+		any |= engine->absent[i] = given != NULL && given[slots->inputs[i].var].absent;
+	for (int a = 0; a < engine->n_answered; a++)
+	{
+		int var = slots->inputs[engine->answered[a]].var;
+
+		if (!value_is_known(row[var], engine->schema->vars[var]->kind))
+			any = engine->absent[engine->answered[a]] = true;
+	}
+	return any;
+}
+
+static LogitParts
+split_scores(LogitEngine *engine, const Value *row)
+{
+	logit_credits(engine->logit, row, engine->absent, engine->places, engine->parts);
+	return (LogitParts){engine->constant, engine->parts, engine->absent};
+}
+
+LogitParts
+logit_parts(LogitEngine *engine, const Question *question)
+{
+	find_absent(engine, question->row, question->given);
+	return split_scores(engine, question->row);
+}
+
+/* Sets the engine's probabilities from a row without lists, and returns the log of one. */
+static double
+classify(LogitEngine *engine, const Value *row, const Given *given, int class)
+{
+	const Slots *slots = engine->logit->slots;
+	double *scores = engine->probabilities;
+
+	if (find_absent(engine, row, given))
+	{
+		LogitParts parts = split_scores(engine, row);
+
+		set_equal(scores, parts.constant, slots->width);
+		for (int i = 0; i < slots->n_inputs; i++)
+			add_scaled(scores, parts.parts + (size_t) i * slots->width, 1, slots->width);
+	}
+	else
+		logit_scores(engine->logit, row, engine->places, scores);
+	return logit_probabilities(engine->logit, scores, class);
+}
+
+/*
+ * How likely each listed value is: its likelihood, times its share of the training rows. The inputs
+ * are taken to be independent for this purpose alone.
+ */
+static double *
+listed_shares(const Logit *logit, const Input *input, const Given *list)
+{
+	double *shares = new_array(double, list->n);
+
+	for (int c = 0; c < list->n; c++)
+		shares[c] =
+			list->likelihoods[c] *
+			fmax(slot_weight(logit, input->first + input_place(input, list->values[c])), 1e-9);
+	normalize_sum(shares, list->n);
+	return shares;
+}
+
+/* Gives each list one of its values, and returns the weight of that combination. */
+static double
+choose_values(LogitEngine *engine, const Given *given, double *const *shares, int combination,
+			  Random *random)
+{
+	const Slots *slots = engine->logit->slots;
+	double weight = 1;
+
+	for (int i = 0; i < slots->n_inputs; i++)
+	{
+		const Given *list = &given[slots->inputs[i].var];
+		int choice;
+
+		if (list->n == 0)
+			continue;
+		choice = random != NULL ? random_choice(random, shares[i], list->n) : combination % list->n;
+		combination /= list->n;
+		weight *= random != NULL ? 1 : shares[i][choice];
+		engine->row[slots->inputs[i].var] = list->values[choice];
+	}
+	return weight;
+}
+
+static double
+count_combinations(const Slots *slots, const Given *given)
+{
+	double n = 1;
+
+	for (int i = 0; given != NULL && i < slots->n_inputs; i++)
+		n = fmin(n * Max(given[slots->inputs[i].var].n, 1), MAX_VALUE);
+	return n;
+}
+
+static bool
+has_lists(const Slots *slots, const Given *given)
+{
+	for (int i = 0; given != NULL && i < slots->n_inputs; i++)
+		if (given[slots->inputs[i].var].n > 0)
+			return true;
+	return false;
+}
+
+static const double *
+sum_over_lists(LogitEngine *engine, const Question *question)
+{
+	const Slots *slots = engine->logit->slots;
+	const Given *given = question->given;
+	double combinations = count_combinations(slots, given);
+	double **shares = new_array(double *, slots->n_inputs);
+	Random random = random_stream(0, 0);
+	bool samples = combinations > MAX_COMBINATIONS;
+
+	memcpy(engine->row, question->row, engine->schema->n * sizeof(Value));
+	for (int i = 0; i < slots->n_inputs; i++)
+		if (given[slots->inputs[i].var].n > 0)
+			shares[i] =
+				listed_shares(engine->logit, &slots->inputs[i], &given[slots->inputs[i].var]);
+	set_zero(engine->mixture, slots->n_classes);
+	for (int c = 0; c < (samples ? 4 * MAX_COMBINATIONS : (int) combinations); c++)
+	{
+		double weight = choose_values(engine, given, shares, c, samples ? &random : NULL);
+
+		CHECK_FOR_INTERRUPTS();
+		classify(engine, engine->row, given, 0);
+		add_scaled(engine->mixture, engine->probabilities, weight, slots->n_classes);
+	}
+	normalize_sum(engine->mixture, slots->n_classes);
+	return engine->mixture;
+}
+
+const double *
+logit_posterior(LogitEngine *engine, const Question *question)
+{
+	if (has_lists(engine->logit->slots, question->given))
+		return sum_over_lists(engine, question);
+	classify(engine, question->row, question->given, 0);
+	return engine->probabilities;
+}
+
+double
+logit_log_posterior(LogitEngine *engine, const Question *question, int class)
+{
+	if (has_lists(engine->logit->slots, question->given))
+		return log(sum_over_lists(engine, question)[class]);
+	return classify(engine, question->row, question->given, class);
+}

@@ -1,0 +1,48 @@
+/*
+ * A Bayesian additive logit: its posterior mode, and prior variances chosen by their evidence.
+ */
+#ifndef BAYES_ADDITIVE_H
+#define BAYES_ADDITIVE_H
+
+#include "learn/logit/term.h"
+#include "math/lbfgs.h"
+
+/* Adds to zeroed sums, for these effects, over rows wherever they are held. */
+typedef void (*SlotPass)(void *rows, const double *effects, SlotSums *sums);
+
+typedef struct Additive
+{
+	const Slots *slots;
+	Term *terms;
+	Block *blocks; /* for each term, one for each score */
+	double pooled[N_FAMILIES][N_PARTS];
+
+	/* The intercepts, and then each term's coefficients for each score. */
+	int64 size;
+	double *coefficients;
+
+	/* At those coefficients. */
+	double *effects;
+	SlotSums sums;
+	double objective;
+	double *gradient;
+
+	SlotPass pass;
+	void *rows;
+	Lbfgs lbfgs;
+} Additive;
+
+/* It starts at the base rates, from the classes' weights. */
+extern Additive *additive_create(const Binning *binning, const Schema *schema,
+								 const double *classes);
+
+/* The rows of later calls. */
+extern void additive_use(Additive *additive, SlotPass pass, void *rows);
+extern void additive_use_rows(Additive *additive, SlotRows *rows);
+
+extern void additive_learn_variances(Additive *additive);
+
+/* Climbs until about "tolerance" of the log posterior is left to gain. */
+extern void additive_fit(Additive *additive, int max_passes, double tolerance);
+
+#endif
