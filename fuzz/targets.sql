@@ -120,7 +120,7 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     format('bayes.decode($1, %s) FROM two r', evidence),
     format('defined(probability) FROM two r, bayes.state_posteriors($1, %s)', evidence), $$bayes.export($1, 'svg')$$]
   WHEN (model).kind = 'linear' THEN ARRAY[
-    '* FROM bayes.coefficients($1)', '* FROM bayes.subsets($1)', '* FROM bayes.inclusion($1)',
+    '* FROM bayes.coefficients($1)', '* FROM bayes.subsets($1)', '* FROM bayes.inclusion($1)', '* FROM bayes.importance($1)',
     'i.* FROM two r, bayes.predict_interval($1, r) i', $$bayes.drift_rows($1, r, '{}') FROM two r$$]
   ELSE ARRAY[
     $$*, defined(coalesce(probability, mean)) FROM bayes.posterior($1, '{"z": 1, "a": "q"}', '{"strict": false}')$$,
@@ -188,6 +188,7 @@ SELECT add('query_options', 'jsonb', ARRAY[seed], ARRAY[format(query, format('%L
   ('{coded}', '{"weight": "w"}', $$* FROM bayes.drift(%s, 'few', $1)$$),
   ('{em,mixture,naive_bayes}', '{"method": "hard", "e_step": "exact", "pass": "all", "offsets": {"class": [-0.1, 0], "h": [0, -1]}}', 'bayes.expected_counts(%s, r, $1) FROM few r'),
   ('{linear}', '{"level": 0.9, "noise": false}', 'i.* FROM two r, bayes.predict_interval(%s, r, $1) i'),
+  ('{linear}', '{"level": 0.8}', '* FROM bayes.importance(%s, $1)'),
   ('{linear}', '{"level": 0.5}', '* FROM bayes.coefficients(%s, $1)'),
   ('{linear}', '{"prior_inclusion": 0.2, "method": "search", "sweeps": 10, "top": 2}', '* FROM bayes.subsets(%s, $1)'),
   ('{noise}', '{"method": "all"}', '* FROM bayes.inclusion(%s, $1)'),

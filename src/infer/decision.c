@@ -157,6 +157,34 @@ state_values(const Variable *target, const Json *options)
 	return values;
 }
 
+static bool
+read_no_and_yes(const Variable *var, int n, double *values)
+{
+	for (int s = 0; s < n; s++)
+	{
+		values[s] = pg_strcasecmp(var->states[s], "yes") == 0;
+		if (values[s] == 0 && pg_strcasecmp(var->states[s], "no") != 0)
+			return false;
+	}
+	return true;
+}
+
+double *
+state_ranks(const Variable *var)
+{
+	double *values = new_array(double, var->n_states);
+	int n = var->n_states;
+
+	if (n > 0 && var->missing_as_state && strcmp(var->states[n - 1], MISSING_LABEL) == 0)
+		values[--n] = NAN;
+	if (read_numbers(var, n, values) || read_codes(var, n, values) ||
+		read_no_and_yes(var, n, values))
+		return values;
+	for (int s = 0; s < n; s++)
+		values[s] = s;
+	return var->order == ORDER_DECLARED || var->order == ORDER_DATE ? values : NULL;
+}
+
 /* NaN if no state with a value is possible. */
 double
 posterior_mean(const double *posterior, int n, const double *values)

@@ -15,6 +15,9 @@ extern int decide(const double *posterior, int n, const double *costs);
 
 /* The number that each state stands for; NaN for one that is left out of a mean. */
 extern double *state_values(const Variable *target, const Json *options);
+
+/* Numbers in the states' order, with NaN for "(missing)"; NULL if they have no order. */
+extern double *state_ranks(const Variable *var);
 extern double posterior_mean(const double *posterior, int n, const double *values);
 
 #endif

@@ -117,6 +117,8 @@ put_model(const Report *report, const Model *model)
 
 	put_summary(report, model);
 	if (form == FORM_LINEAR)
+		report_importance(report, model);
+	if (form == FORM_LINEAR)
 		put_coefficients(report, model);
 	if (model->kind->conditional)
 		put_trace(report, model);

@@ -1,0 +1,33 @@
+/*
+ * The key drivers of a classifier or a regression.
+ */
+#include "assess/importance.h"
+
+#include "api/convert/output.h"
+#include "model/nodes/interval.h"
+
+SQL_FUNCTION(bayes_importance)
+{
+	const Model *model = any_model_from_datum(PG_GETARG_DATUM(0));
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
+	int n;
+	const Importance *inputs =
+		model_importance(model, spec_number(options, level_option, "level"), &n);
+	Output output;
+
+	if (n > 0 && inputs[0].share == 0)
+		ereport(NOTICE,
+				errmsg("the model explains no more than chance would, so every share is 0"));
+	output_begin(&output, fcinfo);
+	for (int i = 0; i < n; i++)
+	{
+		put_text(&output, model->schema->vars[inputs[i].var]->name);
+		put_number(&output, inputs[i].share);
+		put_number(&output, inputs[i].lower);
+		put_number(&output, inputs[i].upper);
+		put_integer(&output, inputs[i].direction);
+		put_number(&output, inputs[i].base);
+		end_row(&output);
+	}
+	return 0;
+}

@@ -1,0 +1,136 @@
+/*
+ * The game of a regression: each input plays with all its terms.
+ */
+#include "assess/importance.h"
+
+#include "assess/screening.h"
+#include "assess/trend.h"
+#include "math/triangle.h"
+#include "math/vector.h"
+#include "model/kinds/regression.h"
+
+/* The rows less those in the state "(missing)". */
+static double
+answered(const Model *model, const Variable *var)
+{
+	double rows = totals_size(&model->totals);
+	int gap = var->missing_as_state ? variable_find(var, span_of(MISSING_LABEL)) : UNKNOWN;
+
+	return gap < 0 ? rows : rint(fmax(rows - var->margin[gap], 0));
+}
+
+/* Sets the inputs, and returns their game with a covariance of zeros. */
+static Game *
+group_terms(Contest *contest, const Model *model, const Regressor *terms, int p, int n_outcomes)
+{
+	int *sizes = new_array(int, p);
+
+	contest->inputs = new_array(Importance, p);
+	contest->size = totals_effective_size(&model->totals);
+	for (int t = 0; t < p; t++)
+	{
+		if (t == 0 || terms[t].var != terms[t - 1].var)
+			contest->inputs[contest->n_inputs++] = (Importance){
+				.var = terms[t].var, .base = answered(model, model->schema->vars[terms[t].var])};
+		sizes[contest->n_inputs - 1]++;
+	}
+	return game_create(contest->n_inputs, sizes, n_outcomes);
+}
+
+/* The correlations of the terms and the target, from their factor about the means. */
+static void
+set_correlations(Game *game, const LeastSquares *squares)
+{
+	int n = game->n;
+	const double *factor = squares->factor + squares->n + 1;
+	double *lengths = new_array(double, n);
+	double *row = new_array(double, n);
+
+	for (int c = 0; c < n; c++)
+	{
+		lengths[c] = triangle_column_length(factor, squares->n, c);
+		if (lengths[c] <= COLLINEAR * fabs(squares->factor[c + 1]))
+			lengths[c] = 0;
+	}
+	for (int i = 0; i < n; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int c = i; c < n; c++)
+			row[c] = lengths[c] > 0 ? factor[(size_t) i * squares->n + c] / lengths[c] : 0;
+		for (int c = i; c < n; c++)
+			add_scaled(game->covariance + (size_t) c * (n + 1), row + c, row[c], n - c);
+	}
+}
+
+/*
+ * How the first outcome moves with one input alone. "contrast" gets the weights of the terms'
+ * coefficients that measure the same slope, and stays zero if the states have no order.
+ */
+static Trend
+trend_alone(const Game *game, int player, const Variable *var, double *contrast)
+{
+	int first = game->first[player];
+	int size = player_size(game, player);
+	const double *column = game->covariance + (size_t) first * game->n + game->n - game->n_outcomes;
+	double variance = game_variance(game);
+	double total = 0;
+	double *means = new_array(double, size);
+	Levels levels;
+
+	if (var->kind != VAR_CATEGORICAL)
+	{
+		double left = fmax(variance - column[0] * column[0], 0);
+
+		contrast[first] = 1;
+		return (Trend){column[0] * sqrt((game->freedom - 1) / left), false};
+	}
+	for (int s = 0; s < size; s++)
+		total += var->margin[s];
+	for (int s = 0; s < size; s++)
+		if (var->margin[s] > 0)
+			means[s] = column[(size_t) s * game->n] * sqrt(total / var->margin[s] - 1);
+	levels = levels_of_states(var, var->margin);
+	for (int i = 0; i < levels.n; i++)
+		contrast[first + levels.states[i]] = levels.contrast[i] / total;
+	return levels_trend(&levels, means, variance * total / game->freedom);
+}
+
+bool
+linear_has_spare_rows(const Model *model)
+{
+	const LeastSquares *squares = regression_of(model)->squares;
+	int rank = 0;
+
+	for (int t = 0; t < squares->n - 1; t++)
+		rank += squares->factor[(size_t) t * (squares->n + 1)] > 0;
+	return rank < totals_effective_size(&model->totals);
+}
+
+Contest
+linear_contest(const Model *model, double reach)
+{
+	const Regression *regression = regression_of(model);
+	const LeastSquares *squares = regression->squares;
+	Contest contest = {0};
+	Game *all = group_terms(&contest, model, squares->terms + 1, regression->p, 1);
+	double *contrast = new_array(double, regression->p);
+
+	all->freedom = contest.size - 1;
+	set_correlations(all, squares);
+	screen_players(&contest, all);
+	for (int j = 0; j < contest.n_inputs; j++)
+	{
+		Importance *input = &contest.inputs[j];
+		Trend alone;
+		Normal slope;
+
+		CHECK_FOR_INTERRUPTS();
+		set_zero(contrast, regression->p);
+		alone = trend_alone(all, j, model->schema->vars[input->var], contrast);
+		slope = regression_contrast(regression, contrast);
+		slope.variance *= totals_size(&model->totals) / contest.size;
+		input->direction =
+			trend_direction(alone, (Trend){slope.mean / sqrt(slope.variance), false}, reach);
+	}
+	return contest;
+}

@@ -1,0 +1,117 @@
+/*
+ * Screening by F tests. A player passes if it explains something alone or, in a later round, beside
+ * those that have passed. Twins therefore pass together.
+ */
+#include "assess/screening.h"
+
+#include "math/special.h"
+
+/* The level at which all the players that are left pass together, though none does by itself. */
+#define JOINT_LEVEL 0.001
+
+/* A smaller share of the variance is rounding error. */
+#define LEAST_GAIN 1e-10
+
+typedef struct Screening
+{
+	const Game *all;
+	Importance *inputs;
+	bool *passed;
+	int *order; /* those that have passed, and then the others */
+	int n_passed;
+	double *room;
+} Screening;
+
+/* The probability that chance would add as much. */
+static double
+chance_of(const Game *all, Explained before, Explained gain)
+{
+	double variance = game_variance(all);
+	double left = variance - before.variance;
+	double freedom = all->freedom - before.rank - gain.rank;
+
+	if (gain.variance <= LEAST_GAIN * variance || freedom <= 0)
+		return 1;
+	return beta_cdf(fmax(1 - gain.variance / left, 0), freedom / 2, gain.rank / 2);
+}
+
+/* A player that is left out is valued by the mean of what it adds first and what it adds last. */
+static void
+note_gain(Importance *input, const Game *all, Explained before, Explained gain, double weight)
+{
+	double variance = game_variance(all);
+	double unit = fmax(variance - before.variance, 0) / fmax(all->freedom - before.rank, 1);
+	double value = fmax(gain.variance - unit * gain.rank, 0);
+
+	input->value += weight * value;
+	input->variance += weight * (2 * gain.rank * unit + 4 * value) * unit;
+}
+
+static void
+put_passed_first(Screening *screening)
+{
+	int n = 0;
+
+	for (int j = 0; j < screening->all->n_players; j++)
+		if (screening->passed[j])
+			screening->order[n++] = j;
+	screening->n_passed = n;
+	for (int j = 0; j < screening->all->n_players; j++)
+		if (!screening->passed[j])
+			screening->order[n++] = j;
+}
+
+/* Returns whether any player passed. */
+static bool
+screen_round(Screening *screening)
+{
+	const Game *all = screening->all;
+	int k = all->n_players;
+	int from = screening->n_passed;
+	Game *game = game_select(all, screening->order, k);
+	Explained before = game_admit(game, 0, from);
+	Explained *gains = new_array(Explained, k);
+	double *chances = new_array(double, k);
+	double least = 1;
+	double joint;
+
+	for (int j = from; j < k; j++)
+	{
+		gains[j] = game_try(game, j, screening->room);
+		chances[j] = chance_of(all, before, gains[j]);
+		least = fmin(least, chances[j]);
+	}
+	joint = chance_of(all, before, game_admit(game, from, k));
+	pfree(game->covariance);
+
+	/* Among many columns of noise some would pass, and then have all the credit. */
+	if (from == 0 && least * k > CHANCE_LEVEL && joint > CHANCE_LEVEL)
+		return false;
+	for (int j = from; j < k; j++)
+		screening->passed[screening->order[j]] =
+			least < CHANCE_LEVEL ? chances[j] < CHANCE_LEVEL : joint < JOINT_LEVEL;
+	put_passed_first(screening);
+	if (screening->n_passed > from)
+		return true;
+	for (int j = from; j < k; j++)
+		note_gain(&screening->inputs[screening->order[j]], all, before, gains[j], 0.5);
+	return false;
+}
+
+void
+screen_players(Contest *contest, const Game *all)
+{
+	int k = all->n_players;
+	Screening screening = {all, contest->inputs, new_array(bool, k), new_array(int, k),
+						   .room = new_array(double, (int64) all->n * all->n)};
+
+	put_passed_first(&screening);
+	while (screen_round(&screening))
+		CHECK_FOR_INTERRUPTS();
+	for (int j = 0; j < k; j++)
+		if (!screening.passed[j])
+			note_gain(&contest->inputs[j], all, (Explained){0, 0}, game_try(all, j, screening.room),
+					  0.5);
+	contest->players = screening.order;
+	contest->game = game_select(all, screening.order, screening.n_passed);
+}
