@@ -4,6 +4,7 @@
  */
 #include "learn/logit/term.h"
 
+#include "data/schema/scale.h"
 #include "math/special.h"
 #include "math/triangle.h"
 #include "math/vector.h"
@@ -75,31 +76,55 @@ add_trends(Term *term, const double *values, const double *weights, int n)
 	}
 }
 
+/* Trends across the states in "codes", in that order. Other states stay at the mean. */
+static void
+add_state_trends(Term *term, const int *codes, const double *weights, int n)
+{
+	double along[MAX_BINS];
+
+	for (int i = 0; i < n; i++)
+		along[i] = weights[codes[i]];
+	if (sum_of(along, n) == 0)
+		return;
+	add_trends(term, NULL, along, n);
+	for (int s = 0; s < term->n_shapes; s++)
+	{
+		double *shape = term->shapes + (size_t) s * term->n_slots;
+
+		set_equal(along, shape, n);
+		set_zero(shape, n);
+		for (int i = 0; i < n; i++)
+			shape[codes[i]] = along[i];
+	}
+}
+
 void
 term_init(Term *term, const Binning *binning, int index, const Variable *var)
 {
 	const Input *input = &binning->slots->inputs[index];
 	const double *weights = binning->weights + input->first;
 	int known = input->size - 1;
-	bool is_bins = input->kind == INPUT_BINS;
-	bool is_ordered =
-		known < MAX_BINS && sum_of(weights, known) > 0 && known > 2 &&
-		(is_bins ||
-		 (input->kind == INPUT_STATES &&
-		  (var->order == ORDER_DECLARED || var->order == ORDER_DATE || var->cuts != NULL)));
+	int codes[MAX_BINS];
+	int n_ordered = input->kind == INPUT_BINS ? known : 0;
 	double *constant;
 
-	*term = (Term){input, is_ordered && is_bins ? FAMILY_ORDERED : FAMILY_NOMINAL, input->size};
+	*term = (Term){input, FAMILY_NOMINAL, input->size};
 	term->has[PART_OWN] = true;
 	if (input->kind == INPUT_ITEMS)
 	{
 		term->family = FAMILY_ITEMS;
 		return;
 	}
-	term->shapes =
-		new_array(double, (int64) term->n_slots *(is_ordered ? Min(known, MAX_WAVES) + 4 : 2));
-	if (is_ordered)
-		add_trends(term, is_bins ? binning->means + input->first : NULL, weights, known);
+	if (input->kind == INPUT_STATES && known < MAX_BINS)
+		n_ordered = variable_scale(var, codes);
+	term->shapes = new_array(double, (int64) term->n_slots *(Min(n_ordered, MAX_WAVES) + 4));
+	if (n_ordered > 2 && input->kind == INPUT_STATES)
+		add_state_trends(term, codes, weights, n_ordered);
+	else if (n_ordered > 2)
+	{
+		term->family = FAMILY_ORDERED;
+		add_trends(term, binning->means + input->first, weights, known);
+	}
 	if (weights[known] > 0)
 		add_shape(term, PART_GAP)[known] = 1;
 	constant = add_shape(term, N_PARTS);
