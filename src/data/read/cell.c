@@ -9,6 +9,7 @@
 #include "catalog/pg_enum.h"
 #include "catalog/pg_type.h"
 #include "common/shortest_dec.h"
+#include "data/schema/days.h"
 #include "tsearch/ts_type.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -59,12 +60,22 @@ cell_type(Oid type)
 	return cell;
 }
 
+/* A timestamp has no form of its own, since it can be a number but never a state. */
+bool
+cell_is_time(const CellType *type)
+{
+	return !type->is_array &&
+		   (type->form == CELL_DATE || type->base == TIMESTAMPOID || type->base == TIMESTAMPTZOID);
+}
+
 /* Whether values of this type can be read as the variable's. */
 bool
 cell_fits(const CellType *type, const Variable *var)
 {
 	bool has_items = type->is_array || type->form == CELL_TSVECTOR;
 
+	if (variable_is_time(var) && (cell_is_time(type) || form_is_number(type->form)))
+		return cell_is_time(type);
 	if (type->form == CELL_OTHER || type->form == CELL_JSON)
 		return type->form == CELL_JSON;
 	if (kind_has_steps(var->kind) && !type->is_array)
@@ -140,11 +151,9 @@ cell_number(const CellType *type, Datum datum)
 	switch (type->form)
 	{
 		case CELL_INT2:
-			return DatumGetInt16(datum);
 		case CELL_INT4:
-			return DatumGetInt32(datum);
 		case CELL_INT8:
-			return (double) DatumGetInt64(datum);
+			return cell_integer(type->form, datum);
 		case CELL_FLOAT4:
 			return DatumGetFloat4(datum);
 		case CELL_FLOAT8:
@@ -252,6 +261,11 @@ tsvector_value(Datum datum, Coder *coder, Batch *batch)
 static inline Value
 scalar_value(const CellType *type, Datum datum, Coder *coder)
 {
+	if (variable_is_time(coder->var) && cell_is_time(type))
+		return code_number(coder, type->form == CELL_DATE
+									  ? days_of_date(DatumGetDateADT(datum))
+									  : days_of_timestamp(DatumGetTimestamp(datum)));
+
 	/* A real must meet a cut point as it prints: widened to a double, 0.7 lies below 0.7. */
 	if (type->form == CELL_FLOAT4 && (coder->var->cuts != NULL || coder->var->quantiles > 0))
 		return code_label(coder, cell_label(type, datum), true);

@@ -49,7 +49,22 @@ form_is_float(CellForm form)
 	return form >= CELL_FLOAT4 && form <= CELL_NUMERIC;
 }
 
+static inline bool
+form_is_integer(CellForm form)
+{
+	return form >= CELL_INT2 && form <= CELL_INT8;
+}
+
+static inline double
+cell_integer(CellForm form, Datum datum)
+{
+	if (form == CELL_INT8)
+		return (double) DatumGetInt64(datum);
+	return form == CELL_INT4 ? DatumGetInt32(datum) : DatumGetInt16(datum);
+}
+
 extern CellType cell_type(Oid type);
+extern bool cell_is_time(const CellType *type);
 extern bool cell_fits(const CellType *type, const Variable *var);
 extern const char **enum_labels(Oid type, int *n);
 extern double cell_number(const CellType *type, Datum datum);

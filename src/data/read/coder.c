@@ -189,8 +189,13 @@ code_label(Coder *coder, Span label, bool is_number)
 	if (!coder_takes_numbers(coder))
 		return (Value){.code = state_of(coder, label, is_number)};
 
-	if (label_number(label, &x))
+	if (variable_number(var, label, &x))
 		return code_number(coder, x);
+	if (variable_is_time(var))
+		fail(ERRCODE_INVALID_DATETIME_FORMAT,
+			 errmsg("column \"%s\" has the value \"%s\", which is not a date", var->name,
+					clipped(span_string(label))),
+			 errhint("Write it as 2024-03-31, 2024-03-31 14:30 or 2024-03-31T14:30:00+02:00."));
 	if (var->cuts == NULL || variable_find(var, label) < 0)
 		fail(ERRCODE_INVALID_TEXT_REPRESENTATION,
 			 errmsg("column \"%s\" has the value \"%s\", which is not a number", var->name,

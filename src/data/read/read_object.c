@@ -72,7 +72,8 @@ scalar_value(Coder *coder, const JsonbValue *value)
 	Span label = scalar_label(value);
 
 	/* JSON has one type of number, and whole numbers are already being counted as states. */
-	if (value->type == jbvNumeric && var->unconfirmed && !label_is_unknown(var, label) &&
+	if (value->type == jbvNumeric && var->unconfirmed && !coder_takes_numbers(coder) &&
+		!label_is_unknown(var, label) &&
 		memchr(label.data, '.', label_without_zeros(label).length) != NULL)
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("key \"%s\" holds the fraction %s, but JSON numbers are categorical by default",
@@ -132,6 +133,40 @@ key_value(Coder *coder, const JsonbValue *value, Batch *batch)
 	return scalar_value(coder, value);
 }
 
+/* Whether a key's kind is that of the values which it holds: numbers, or else labels. */
+static bool
+follows_json_type(const Reader *reader)
+{
+	return reader->selection != NULL && reader->selection->reading.ordered_numbers;
+}
+
+/*
+ * Whether a value is unknown, and so says nothing of its key's type. "NaN" is how to_jsonb writes
+ * that number.
+ */
+static bool
+is_untyped(const Variable *var, const JsonbValue *value)
+{
+	if (value->type == jbvBinary || value->type == jbvNull)
+		return value->type == jbvNull;
+	if (value->type == jbvNumeric && var->n_missing == 0)
+		return false;
+	return span_is(scalar_label(value), "NaN") || label_is_unknown(var, scalar_label(value));
+}
+
+/* The first row has chosen the kind, so to accept "34" after 34 would make row order matter. */
+static void
+check_json_type(const Variable *var, const JsonbValue *value)
+{
+	if (value->type != jbvBinary && !kind_is_bag(var->kind) &&
+		(value->type == jbvNumeric) != kind_is_number(var->kind))
+		fail(
+			ERRCODE_DATATYPE_MISMATCH,
+			errmsg("key \"%s\" holds both numbers and other values", var->name),
+			errhint("List the key in option \"continuous\" or \"categorical\", and answer codes in "
+					"\"missing\"."));
+}
+
 static void
 read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 {
@@ -139,6 +174,12 @@ read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 	VarKind kind = coder->var->kind;
 	Value *cell = &batch_column(batch, var)[batch->n_rows];
 
+	if (follows_json_type(reader) && coder->var->unconfirmed)
+	{
+		if (is_untyped(coder->var, value))
+			return;
+		check_json_type(coder->var, value);
+	}
 	if (value->type == jbvBinary && reader->given != NULL && !kind_is_bag(kind))
 		reader->given[var] = given_list(coder, json_from_jsonb(JsonbValueToJsonb(value)));
 	else if (value->type == jbvBinary && reader->soft != NULL && kind == VAR_CATEGORICAL)
@@ -152,16 +193,23 @@ read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 	}
 }
 
+/* "first" is the key's first known value, or NULL. */
 static void
-add_variable(Reader *reader, const char *name, bool holds_arrays)
+add_variable(Reader *reader, const char *name, const JsonbValue *first)
 {
-	CellType type = {.form = CELL_JSON, .is_array = holds_arrays};
+	CellType type = {.form = CELL_JSON, .is_array = first != NULL && is_array(first)};
 
+	if (follows_json_type(reader) && first != NULL && first->type == jbvNumeric &&
+		!selection_sets_kind(reader->selection, name))
+		type.form = CELL_NUMERIC;
 	if (schema_find(reader->schema, name) < 0 && selection_wants(reader->selection, name))
 		selection_add(reader->selection, reader->schema, name, &type);
 }
 
-/* Variables that options name exist from the start: a structure refers to them. */
+/*
+ * Variables that options name exist from the start, since a structure refers to them. Those whose
+ * kind will follow their values must wait for one.
+ */
 static void
 start_training(Reader *reader)
 {
@@ -169,8 +217,10 @@ start_training(Reader *reader)
 
 	reader->schema->from_json = true;
 	for (int i = 0; i < mentions->n; i++)
-		if (strcmp(mentions->items[i]->text, "columns") != 0)
-			add_variable(reader, mentions->keys[i], false);
+		if (strcmp(mentions->items[i]->text, "columns") != 0 &&
+			(!follows_json_type(reader) ||
+			 selection_sets_kind(reader->selection, mentions->keys[i])))
+			add_variable(reader, mentions->keys[i], NULL);
 	selection_add_hidden(reader->selection, reader->schema);
 	reader_find_target(reader);
 }
@@ -198,6 +248,22 @@ scoring_variable(const Reader *reader, Span key, const JsonbValue *value)
 	return var;
 }
 
+/* Whether a value is too unknown to give its key a variable. */
+static bool
+must_wait(const Reader *reader, const char *name, const JsonbValue *value)
+{
+	if (value->type == jbvNull ||
+		(value->type == jbvString && label_trim(scalar_label(value)).length == 0))
+		return true;
+	if (!follows_json_type(reader) || selection_sets_kind(reader->selection, name))
+		return false;
+
+	/* A variable that is thrown away lends its missing codes. */
+	return is_untyped(
+		selection_add(reader->selection, schema_create(), name, &(CellType){.form = CELL_JSON}),
+		value);
+}
+
 static int
 training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batch)
 {
@@ -218,10 +284,9 @@ training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batc
 	name = reader->keys.words[index];
 	if (schema_find(reader->schema, name) < 0)
 	{
-		if (value->type == jbvNull ||
-			(value->type == jbvString && label_trim(scalar_label(value)).length == 0))
+		if (must_wait(reader, name, value))
 			return NOT_USED;
-		add_variable(reader, name, is_array(value));
+		add_variable(reader, name, value);
 		reader_add_coders(reader, UNSEEN_ADDED);
 		batch_widen(batch, reader->schema);
 	}

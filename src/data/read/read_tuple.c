@@ -94,6 +94,8 @@ walk(const Reader *reader, HeapTupleHeader tuple, int n, Value *row, size_t stri
 		datum = fetch_att(cell, column->by_value, column->length);
 		if (column->path == PATH_FLOAT && fabs(DatumGetFloat8(datum)) <= MAX_VALUE)
 			value->number = DatumGetFloat8(datum);
+		else if (column->path == PATH_INTEGER)
+			value->number = cell_integer(column->type.form, datum);
 		else if (column->path != PATH_CACHED || !column->by_value ||
 				 !look_up(column, cache_key_of_word(datum), value))
 			*pending++ = (PendingCell){column, datum, false};
@@ -133,9 +135,13 @@ cache_code(const Reader *reader, const PendingCell *cell, Value value)
 
 	if (column->path != PATH_CACHED)
 	{
-		if (column->type.form == CELL_FLOAT8 && var->kind == VAR_GAUSSIAN && var->n_missing == 0 &&
-			(reader->selection == NULL || var->whole_values == PG_UINT64_MAX))
+		bool is_plain = var->kind == VAR_GAUSSIAN && var->n_missing == 0 &&
+						(reader->selection == NULL || var->whole_values == PG_UINT64_MAX);
+
+		if (is_plain && column->type.form == CELL_FLOAT8)
 			column->path = PATH_FLOAT;
+		else if (is_plain && form_is_integer(column->type.form))
+			column->path = PATH_INTEGER;
 	}
 	else if (column->by_value)
 		cache_remember(&column->cache, cache_key_of_word(cell->datum), value.code, reader->context);

@@ -177,7 +177,8 @@ bind_variable(Reader *reader, Column *column, int index)
 	if (!cell_fits(&column->type, var))
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("column \"%s\" has type %s, but the model's variable is of kind \"%s\"",
-					var->name, format_type_be(column->type.declared), kind_names[var->kind]),
+					var->name, format_type_be(column->type.declared),
+					variable_is_time(var) ? "date" : kind_names[var->kind]),
 			 errhint("Cast the column to the type that it had in training."));
 	column->var = index;
 	column->path = PATH_CODED;

@@ -16,9 +16,10 @@
 typedef enum ColumnPath
 {
 	PATH_SKIP,
-	PATH_CACHED, /* looked up by its bytes */
-	PATH_FLOAT,	 /* a double that needs only a range check */
-	PATH_CODED,	 /* always passed to the coder */
+	PATH_CACHED,  /* looked up by its bytes */
+	PATH_FLOAT,	  /* a double that needs only a range check */
+	PATH_INTEGER, /* read as a number, which needs no check */
+	PATH_CODED,	  /* always passed to the coder */
 	PATH_WEIGHT
 } ColumnPath;
 

@@ -65,6 +65,41 @@ get(StringInfo page, void *data, size_t size)
 	page->cursor += (int) size;
 }
 
+/* A page's numbers take a byte each if all are small and whole. The lowest byte is unknown. */
+static void
+write_numbers(StringInfo page, const Value *column, int n)
+{
+	bool are_small = true;
+
+	for (int r = 0; are_small && r < n; r++)
+		are_small = isnan(column[r].number) || (fabs(column[r].number) <= PG_INT8_MAX &&
+												column[r].number == (int) column[r].number);
+	put(page, &are_small, sizeof(are_small));
+	if (!are_small)
+		put(page, column, n * sizeof(Value));
+	for (int r = 0; are_small && r < n; r++)
+		appendStringInfoCharMacro(
+			page, (char) (isnan(column[r].number) ? PG_INT8_MIN : (int) column[r].number));
+}
+
+static void
+read_numbers(StringInfo page, Value *column, int n)
+{
+	const int8 *bytes;
+	bool are_small;
+
+	get(page, &are_small, sizeof(are_small));
+	if (!are_small)
+	{
+		get(page, column, n * sizeof(Value));
+		return;
+	}
+	bytes = (const int8 *) page->data + page->cursor;
+	for (int r = 0; r < n; r++)
+		column[r].number = bytes[r] == PG_INT8_MIN ? NAN : (double) bytes[r];
+	page->cursor += n;
+}
+
 static void
 write_page(Dataset *dataset)
 {
@@ -84,6 +119,8 @@ write_page(Dataset *dataset)
 		if (fits_a_byte(var))
 			for (int r = 0; r < n; r++)
 				appendStringInfoCharMacro(&page, (char) column[r].code);
+		else if (kind_is_number(var->kind))
+			write_numbers(&page, column, n);
 		else if (!kind_is_bag(var->kind))
 			put(&page, column, n * sizeof(Value));
 		else
@@ -159,6 +196,8 @@ dataset_batch(Dataset *dataset, int index)
 			read_bytes((const int8 *) page.data + page.cursor, batch_column(batch, v), n);
 			page.cursor += n;
 		}
+		else if (kind_is_number(var->kind))
+			read_numbers(&page, batch_column(batch, v), n);
 		else if (kind_is_bag(var->kind))
 			read_bags(&page, batch, batch_column(batch, v));
 		else

@@ -5,6 +5,10 @@
 
 #include "libpq/pqformat.h"
 
+/* How a number starts. Whole ones count on from PACKED_WHOLE, in the order 0, -1, 1, -2, 2. */
+#define PACKED_DOUBLE 1 /* its bits follow */
+#define PACKED_WHOLE 2
+
 /*
  * Seven bits a byte, low bits first, of the number plus one. No byte is zero, so a packed row is
  * also a string for a dictionary.
@@ -48,23 +52,50 @@ pack_steps(StringInfo bytes, const Bag *steps, VarKind kind)
 	}
 }
 
+/* The whole numbers of a survey's scales, up to 62, take one byte each. */
+static void
+pack_number(StringInfo bytes, double number)
+{
+	int64 whole = fabs(number) <= PG_INT32_MAX ? (int64) number : 0;
+	uint64 bits;
+
+	if ((double) whole == number)
+	{
+		put_number(bytes, PACKED_WHOLE + (whole < 0 ? -2 * whole - 1 : 2 * whole));
+		return;
+	}
+	memcpy(&bits, &number, sizeof(bits));
+	put_number(bytes, PACKED_DOUBLE);
+	put_number(bytes, bits + 1);
+}
+
+static double
+unpack_number(StringInfo bytes, uint64 first)
+{
+	uint64 bits;
+	double number;
+
+	if (first >= PACKED_WHOLE)
+	{
+		int64 half = (int64) ((first - PACKED_WHOLE) / 2);
+
+		return (double) ((first - PACKED_WHOLE) % 2 == 0 ? half : -half - 1);
+	}
+	bits = get_number(bytes) - 1;
+	memcpy(&number, &bits, sizeof(bits));
+	return number;
+}
+
 /* Packs one value. In every kind, a first number of 0 stands for unknown. */
 static void
 pack_value(StringInfo bytes, Value value, VarKind kind)
 {
-	uint64 bits;
-
 	if (kind == VAR_CATEGORICAL)
 		put_number(bytes, value.code + 1);
 	else if (!value_is_known(value, kind))
 		put_number(bytes, 0);
 	else if (kind_is_number(kind))
-	{
-		double number = value.number + 0.0; /* -0 is 0 */
-
-		memcpy(&bits, &number, sizeof(bits));
-		put_number(bytes, bits + 1);
-	}
+		pack_number(bytes, value.number);
 	else if (kind_has_steps(kind))
 		pack_steps(bytes, value.bag, kind);
 	else
@@ -114,7 +145,6 @@ unpack_value(StringInfo bytes, const Variable *var)
 {
 	/* A row packed before a variable appeared ends early. */
 	uint64 first = bytes->cursor < bytes->len ? get_number(bytes) : 0;
-	Value value;
 	Bag *bag;
 
 	if (first-- == 0)
@@ -122,10 +152,7 @@ unpack_value(StringInfo bytes, const Variable *var)
 	if (var->kind == VAR_CATEGORICAL)
 		return (Value){.code = (int32) below(first, var->n_states)};
 	if (kind_is_number(var->kind))
-	{
-		memcpy(&value.number, &first, sizeof(first));
-		return value;
-	}
+		return (Value){.number = unpack_number(bytes, first + 1)};
 	bag = bag_create(CurrentMemoryContext, (int64) below(first, bytes->len));
 	while (kind_has_steps(var->kind) && bag->n < (int) first)
 		bag->items[bag->n++] = unpack_step(bytes, var);

@@ -313,22 +313,37 @@ check_type(const Variable *var, const CellType *type, const char *override)
 					 type->is_array && type->form != CELL_OTHER ? " or \"sets\"" : ""));
 }
 
+/* Whether a column must have states, though no option gives its kind. */
+static bool
+needs_states(const Selection *selection, const char *name)
+{
+	const Json *options = selection->options;
+
+	return option_names(options, "states", name) ||
+		   (selection->reading.target_is_class && option_is(options, "target", name)) ||
+		   (selection->reading.ordered_numbers && option_names(options, "missing_as_state", name));
+}
+
+/* Whether the options settle the kind of a scalar column, whatever its type. */
+bool
+selection_sets_kind(const Selection *selection, const char *name)
+{
+	VarKind kind = VAR_CATEGORICAL;
+
+	return find_override(selection->options, name, &kind) != NULL || needs_states(selection, name);
+}
+
 /* The kind of a column that no option gives one. */
 static VarKind
 default_kind(const Selection *selection, const char *name, const CellType *type)
 {
-	const Json *options = selection->options;
-
 	if (type->is_array || type->form == CELL_TSVECTOR)
 		return VAR_WORDS;
-	if (option_names(options, "states", name) ||
-		(selection->reading.target_is_class && option_is(options, "target", name)))
+	if (needs_states(selection, name))
 		return VAR_CATEGORICAL;
-	if (!selection->reading.ordered_numbers)
-		return form_is_float(type->form) ? VAR_GAUSSIAN : VAR_CATEGORICAL;
-	return form_is_number(type->form) && !option_names(options, "missing_as_state", name)
-			   ? VAR_GAUSSIAN
-			   : VAR_CATEGORICAL;
+	if (selection->reading.ordered_numbers)
+		return form_is_number(type->form) || cell_is_time(type) ? VAR_GAUSSIAN : VAR_CATEGORICAL;
+	return form_is_float(type->form) ? VAR_GAUSSIAN : VAR_CATEGORICAL;
 }
 
 static Variable *
@@ -344,12 +359,18 @@ add_column(const Selection *selection, Schema *schema, const char *name, const C
 	if (override == NULL)
 		kind = default_kind(selection, name, type);
 	var = schema_add(schema, name, kind);
-	check_type(var, type, override);
-
+	var->order = kind_is_number(kind) ? ORDER_TEXT : order_of(type->form);
 	var->unconfirmed = override == NULL && states == NULL;
 	if (selection->reading.ordered_numbers)
+	{
+		/* Nothing is taken to be Gaussian, and no number is a state unless it has to be. */
 		var->whole_values = PG_UINT64_MAX;
-	var->order = kind_is_number(kind) ? ORDER_TEXT : order_of(type->form);
+		var->unconfirmed = !selection_sets_kind(selection, name);
+		if (kind == VAR_GAUSSIAN && bins == NULL && cell_is_time(type))
+			var->order = ORDER_DATE;
+	}
+	check_type(var, type, override);
+
 	var->normalize = option_bool(options, "normalize", false);
 	var->missing_as_state = option_names(options, "missing_as_state", name);
 	set_missing(var, json_get(options, "missing"));

@@ -18,7 +18,7 @@ typedef struct Reading
 {
 	bool needs_target;	  /* the target is categorical, and rows without it are skipped */
 	bool target_is_class; /* it is categorical even if its type is a float */
-	bool ordered_numbers; /* integers are numbers, not states */
+	bool ordered_numbers; /* integers, dates, timestamps and JSON numbers are numbers, not states */
 } Reading;
 
 typedef struct Selection
@@ -37,6 +37,7 @@ typedef struct Selection
 extern Selection *selection_create(const Json *options, Reading reading);
 extern const char *weight_column(const Json *options);
 extern bool selection_wants(const Selection *selection, const char *name);
+extern bool selection_sets_kind(const Selection *selection, const char *name);
 extern Variable *selection_add(const Selection *selection, Schema *schema, const char *name,
 							   const CellType *type);
 extern void selection_add_hidden(const Selection *selection, Schema *schema);

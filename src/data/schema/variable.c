@@ -3,6 +3,8 @@
  */
 #include "data/schema/variable.h"
 
+#include "data/schema/days.h"
+
 const char *const kind_names[N_VAR_KINDS] = {"categorical", "gaussian", "beta",	 "words",
 											 "set",			"sequence", "series"};
 
@@ -97,6 +99,13 @@ variable_number_states(Variable *var, int n)
 		variable_intern(var, span_of(psprintf("%d", i)));
 }
 
+/* Whether the label is one of the variable's numbers, which may be infinite or NaN. */
+bool
+variable_number(const Variable *var, Span label, double *number)
+{
+	return variable_is_time(var) ? label_days(label, number) : label_number(label, number);
+}
+
 void
 variable_add_missing(Variable *var, const char *code)
 {
@@ -112,7 +121,7 @@ variable_add_missing(Variable *var, const char *code)
 		reserve_array(var->keys.context, double, var->missing_numbers, capacity, n + 1);
 	}
 	var->missing[n] = MemoryContextStrdup(var->keys.context, span_string(folded));
-	if (!label_number(folded, &var->missing_numbers[n]))
+	if (!variable_number(var, folded, &var->missing_numbers[n]))
 		var->missing_numbers[n] = NAN;
 }
 
@@ -172,7 +181,9 @@ variable_is_empty(const Variable *var)
 const char *
 value_label(const Variable *var, Value value)
 {
-	return var->kind == VAR_CATEGORICAL ? var->states[value.code] : number_text(value.number);
+	if (var->kind == VAR_CATEGORICAL)
+		return var->states[value.code];
+	return variable_is_time(var) ? days_text(value.number) : number_text(value.number);
 }
 
 /*
@@ -185,8 +196,9 @@ value_json(const Variable *var, Value value)
 	Json *items;
 
 	if (!kind_is_bag(var->kind))
-		return var->kind == VAR_CATEGORICAL ? json_string(var->states[value.code])
-											: json_number(value.number);
+		return var->kind == VAR_CATEGORICAL || variable_is_time(var)
+				   ? json_string(value_label(var, value))
+				   : json_number(value.number);
 	items = json_new_array();
 	for (const BagItem *item = value.bag->items; item < value.bag->items + value.bag->n; item++)
 	{

@@ -123,6 +123,13 @@ sequence_kind(VarKind step)
 	return step == VAR_GAUSSIAN ? VAR_SERIES : VAR_SEQUENCE;
 }
 
+/* Such a number is a date or a timestamp, in days; see days.h. */
+static inline bool
+variable_is_time(const Variable *var)
+{
+	return var->kind == VAR_GAUSSIAN && var->order == ORDER_DATE;
+}
+
 static inline Value
 unknown_value(VarKind kind)
 {
@@ -154,6 +161,7 @@ extern void bag_sort(Bag *bag, VarKind kind);
 extern int variable_find(const Variable *var, Span label);
 extern int variable_intern(Variable *var, Span label);
 extern void variable_number_states(Variable *var, int n);
+extern bool variable_number(const Variable *var, Span label, double *number);
 extern void variable_add_missing(Variable *var, const char *code);
 extern void variable_set_cuts(Variable *var, const double *cuts, int n);
 extern int variable_bin(const Variable *var, double x);
