@@ -52,6 +52,7 @@ SELECT options, (node(m, c)).kind, finds_signal(m), alike_as_json(m)
 FROM (VALUES ('int2', '{"categorical": ["int2"]}'::jsonb),
              ('int2', '{"states": {"int2": [1, 0, -1, -2]}}'),
              ('gap', '{"missing_as_state": ["gap"]}'),
+             ('gap', '{"missing_as_state": ["gap"], "continuous": ["gap"]}'),
              ('digits', '{"continuous": ["digits"]}'),
              ('date', '{"continuous": ["date"]}'),
              ('numeric', '{"bins": {"numeric": [0.2, 0.5]}}'),

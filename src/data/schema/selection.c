@@ -388,9 +388,15 @@ add_column(const Selection *selection, Schema *schema, const char *name, const C
 	}
 
 	if (var->missing_as_state && var->kind != VAR_CATEGORICAL && var->quantiles == 0)
-		bad_argument(
-			errmsg("column \"%s\" is in option \"missing_as_state\" but is not categorical", name),
-			errhint("Give a number \"bins\". For an array, replace NULL by an item."));
+	{
+		/* A learner of ordered numbers gives every gap an effect anyway. */
+		if (!selection->reading.ordered_numbers)
+			bad_argument(
+				errmsg("column \"%s\" is in option \"missing_as_state\" but is not categorical",
+					   name),
+				errhint("Give a number \"bins\". For an array, replace NULL by an item."));
+		var->missing_as_state = false;
+	}
 	return var;
 }
 

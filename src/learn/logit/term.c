@@ -61,8 +61,11 @@ add_trends(Term *term, const double *values, const double *weights, int n)
 	double total = sum_of(weights, n);
 	double below = 0;
 
-	for (int b = 0; b < n; below += weights[b++])
+	for (int b = 0; b < n; b++)
+	{
 		scale[b] = ((b + 0.5) / n + (below + weights[b] / 2) / total) / 2;
+		below += weights[b];
+	}
 	add_slope(term, values != NULL ? values : scale, weights, n);
 	if (values != NULL && n > 2)
 		add_slope(term, scale, weights, n);
