@@ -3,6 +3,7 @@
  */
 #include "formats/report/report.h"
 
+#include "formats/report/report_classifier.h"
 #include "formats/report/report_graph.h"
 #include "formats/report/report_tables.h"
 #include "model/stored/stored.h"
@@ -116,6 +117,11 @@ put_model(const Report *report, const Model *model)
 	ModelForm form = model->kind->form;
 
 	put_summary(report, model);
+	if (form == FORM_LOGIT)
+	{
+		report_held_out(report, model);
+		report_classes(report, model);
+	}
 	if (form == FORM_LINEAR)
 		report_importance(report, model);
 	if (form == FORM_LINEAR)

@@ -3,6 +3,7 @@
  */
 #include "data/schema/selection.h"
 #include "learn/learner.h"
+#include "learn/logit/advice.h"
 #include "learn/logit/ensemble.h"
 #include "math/vector.h"
 
@@ -51,6 +52,7 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 		json_set(model->meta, "held_out_log_loss", json_number(ensemble->log_loss));
 		json_set(model->meta, "base_log_loss", json_number(ensemble->base_log_loss));
 	}
+	logit_advise(model, &ensemble->logit, notices);
 	return model;
 }
 

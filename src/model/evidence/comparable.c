@@ -127,6 +127,13 @@ void
 require_comparable(Model *const *models, const char *const *names, int n)
 {
 	for (int i = 0; i < n; i++)
+		if (models[i]->kind == &classifier_kind)
+			unsupported(errmsg("model \"%s\" is a classifier, which has no evidence to compare or "
+							   "average by",
+							   clipped(names[i])),
+						errhint("Compare log losses from bayes.cross_validate, or from "
+								"bayes.evaluate on held-out rows."));
+	for (int i = 0; i < n; i++)
 	{
 		if (models[i]->totals.rows == 0)
 			bad_argument(

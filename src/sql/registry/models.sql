@@ -58,7 +58,9 @@ CREATE OR REPLACE FUNCTION bayes.add_version(entry bayes.own_models, model bayes
 DECLARE
     version int := entry.last_version + 1;
     summary jsonb := jsonb_strip_nulls(bayes.exact_json(bayes.summary(model)));
-    metrics jsonb := summary - '{kind,target,rows}'::text[] || coalesce(gate_metrics, '{}');
+    held_out jsonb := jsonb_strip_nulls(jsonb_build_object('held_out_log_loss', (model).meta -> 'held_out_log_loss',
+                                                           'base_log_loss', (model).meta -> 'base_log_loss'));
+    metrics jsonb := summary - '{kind,target,rows}'::text[] || held_out || coalesce(gate_metrics, '{}');
 BEGIN
     INSERT INTO bayes.own_versions VALUES (entry.name, version, clock_timestamp(), entry.source, entry.method,
         entry.options, (summary -> 'rows')::bigint, metrics, model);
