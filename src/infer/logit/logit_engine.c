@@ -4,6 +4,7 @@
  */
 #include "infer/logit/logit_engine.h"
 
+#include "infer/logit/whole_row.h"
 #include "math/random.h"
 #include "math/special.h"
 #include "math/vector.h"
@@ -20,6 +21,7 @@ struct LogitEngine
 	int n_answered;
 	int *answered;
 
+	WholeRow *whole_row;
 	bool *absent;
 	Value *row; /* a copy, in which lists take each of their values in turn */
 	uint8 *places;
@@ -41,6 +43,7 @@ logit_engine_create(const Model *model)
 	for (int i = 0; i < slots->n_inputs; i++)
 		if (!logit_has_gaps(logit, &slots->inputs[i]))
 			engine->answered[engine->n_answered++] = i;
+	engine->whole_row = whole_row_create(logit, model->schema);
 	engine->absent = new_array(bool, slots->n_inputs);
 	engine->row = unknown_row(model->schema);
 	engine->places = new_array(uint8, slots->n_inputs);
@@ -91,16 +94,15 @@ classify(LogitEngine *engine, const Value *row, const Given *given, int class)
 	const Slots *slots = engine->logit->slots;
 	double *scores = engine->probabilities;
 
-	if (find_absent(engine, row, given))
+	if ((given != NULL && find_absent(engine, row, given)) ||
+		!whole_row_scores(engine->whole_row, row, scores))
 	{
-		LogitParts parts = split_scores(engine, row);
+		LogitParts parts = logit_parts(engine, &(Question){.row = (Value *) row, .given = given});
 
 		set_equal(scores, parts.constant, slots->width);
 		for (int i = 0; i < slots->n_inputs; i++)
 			add_scaled(scores, parts.parts + (size_t) i * slots->width, 1, slots->width);
 	}
-	else
-		logit_scores(engine->logit, row, engine->places, scores);
 	return logit_probabilities(engine->logit, scores, class);
 }
 

@@ -24,15 +24,9 @@ add_effects(const Logit *logit, const Input *input, Value value, double *scores,
 }
 
 void
-logit_scores(const Logit *logit, const Value *row, uint8 *places, double *scores)
+logit_add_effects(const Logit *logit, const Input *input, Value value, double *scores)
 {
-	const Slots *slots = logit->slots;
-
-	set_equal(scores, logit->effects, slots->width);
-	for (int i = 0; i < slots->n_inputs; i++)
-		places[i] =
-			add_effects(logit, &slots->inputs[i], row[slots->inputs[i].var], scores, slots->width);
-	forest_add_scores(logit->forest, places, scores);
+	add_effects(logit, input, value, scores, logit->slots->width);
 }
 
 void

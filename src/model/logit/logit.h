@@ -45,14 +45,16 @@ logit_has_gaps(const Logit *logit, const Input *input)
 #define MAX_EFFECT 1e6
 
 /*
- * A row's scores; and each input's part of them, which is its credit. The credits add up to the
- * scores less logit_constant. An input may be marked absent, and then has no credit. "places" is
- * room for a byte for each input.
+ * Each input's part of a row's scores, which is its credit. The credits add up to the scores less
+ * logit_constant. An input may be marked absent, and then has no credit. "places" is room for a
+ * byte for each input.
  */
-extern void logit_scores(const Logit *logit, const Value *row, uint8 *places, double *scores);
 extern void logit_credits(const Logit *logit, const Value *row, const bool *absent, uint8 *places,
 						  double *credits);
 extern double *logit_constant(const Logit *logit);
+
+/* Adds what one input does alone. */
+extern void logit_add_effects(const Logit *logit, const Input *input, Value value, double *scores);
 
 /*
  * Turns scores into the probability of every class, in place, and returns the log probability of
