@@ -363,14 +363,15 @@ add_column(const Selection *selection, Schema *schema, const char *name, const C
 	var->unconfirmed = override == NULL && states == NULL;
 	if (selection->reading.ordered_numbers)
 	{
-		/* Nothing is taken to be Gaussian, and no number is a state unless it has to be. */
-		var->whole_values = PG_UINT64_MAX;
 		var->unconfirmed = !selection_sets_kind(selection, name);
 		if (kind == VAR_GAUSSIAN && bins == NULL && cell_is_time(type))
 			var->order = ORDER_DATE;
 	}
 	check_type(var, type, override);
 
+	/* Whole values are tallied only for the notice about a column that is Gaussian by default. */
+	if (!var->unconfirmed || selection->reading.ordered_numbers)
+		var->whole_values = PG_UINT64_MAX;
 	var->normalize = option_bool(options, "normalize", false);
 	var->missing_as_state = option_names(options, "missing_as_state", name);
 	set_missing(var, json_get(options, "missing"));
