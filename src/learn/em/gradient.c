@@ -4,83 +4,11 @@
  */
 #include "learn/em/climb.h"
 
-#define MEMORY 10
+#include "math/lbfgs.h"
+#include "math/vector.h"
+
 #define MAX_HALVINGS 40
 #define ENOUGH_GAIN 1e-4
-
-/* The last few moves, oldest first, and how each changed the gradient. */
-typedef struct History
-{
-	int n;
-	double *moves[MEMORY];
-	double *changes[MEMORY];
-} History;
-
-static double
-dot(const double *a, const double *b, int64 n)
-{
-	double sum = 0;
-
-	for (int64 i = 0; i < n; i++)
-		sum += a[i] * b[i];
-	return sum;
-}
-
-static void
-add_scaled(double *into, const double *from, double scale, int64 n)
-{
-	for (int64 i = 0; i < n; i++)
-		into[i] += scale * from[i];
-}
-
-/* The two-loop recursion. With no history, a short step straight uphill. */
-static void
-choose_direction(const History *history, const double *gradient, double *direction, int64 n)
-{
-	double shares[MEMORY];
-	double scale = 0.1 / fmax(sqrt(dot(gradient, gradient, n)), 1e-100);
-
-	memcpy(direction, gradient, n * sizeof(double));
-	for (int i = history->n - 1; i >= 0; i--)
-	{
-		double curvature = dot(history->moves[i], history->changes[i], n);
-
-		shares[i] = dot(history->moves[i], direction, n) / curvature;
-		add_scaled(direction, history->changes[i], -shares[i], n);
-		if (i == history->n - 1)
-			scale = curvature / dot(history->changes[i], history->changes[i], n);
-	}
-	for (int64 i = 0; i < n; i++)
-		direction[i] *= scale;
-	for (int i = 0; i < history->n; i++)
-		add_scaled(direction, history->moves[i],
-				   shares[i] - dot(history->changes[i], direction, n) /
-								   dot(history->moves[i], history->changes[i], n),
-				   n);
-}
-
-/*
- * Adds a move to the history. Where the objective curves the wrong way, the history no longer
- * applies.
- */
-static void
-history_add(History *history, const double *move, const double *change, int64 n)
-{
-	bool concave = dot(move, change, n) > 0;
-
-	while (history->n == MEMORY || (!concave && history->n > 0))
-	{
-		pfree(history->moves[0]);
-		pfree(history->changes[0]);
-		history->n--;
-		memmove(history->moves, history->moves + 1, history->n * sizeof(double *));
-		memmove(history->changes, history->changes + 1, history->n * sizeof(double *));
-	}
-	if (!concave)
-		return;
-	history->moves[history->n] = copy_array(double, move, n);
-	history->changes[history->n++] = copy_array(double, change, n);
-}
 
 static double
 objective_at(Climb *climb, const double *x)
@@ -126,9 +54,9 @@ climb_by_gradient(Climb *climb)
 	double *gradient;
 	double *move;
 	double *change;
-	History history = {0};
+	Lbfgs history = {n};
 
-	memory_require((2.0 * MEMORY + 4) * (double) n * sizeof(double), "gradient ascent",
+	memory_require((2.0 * LBFGS_MEMORY + 4) * (double) n * sizeof(double), "gradient ascent",
 				   "leave out option \"method\"");
 	x = new_array(double, 4 * n);
 	gradient = x + n;
@@ -140,7 +68,10 @@ climb_by_gradient(Climb *climb)
 	climb_end_step(climb, 1);
 	while (climb_goes_on(climb))
 	{
-		choose_direction(&history, gradient, move, n);
+		/* With no history, take a short step straight uphill. */
+		if (history.n == 0)
+			history.scale = 0.1 / fmax(sqrt(dot(gradient, gradient, n)), 1e-100);
+		lbfgs_direction(&history, gradient, move);
 		if (!search_line(climb, x, move, dot(gradient, move, n), change))
 		{
 			/* If not even a tiny step uphill gains, this is the top. */
@@ -150,7 +81,7 @@ climb_by_gradient(Climb *climb)
 		memcpy(change, gradient, n * sizeof(double));
 		climb->coordinates->gradient(climb->task, x, gradient);
 		add_scaled(change, gradient, -1, n);
-		history_add(&history, move, change, n);
+		lbfgs_remember(&history, move, change);
 		if (!climb->converged)
 			climb_end_step(climb, 3);
 	}
