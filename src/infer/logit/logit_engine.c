@@ -4,6 +4,7 @@
  */
 #include "infer/logit/logit_engine.h"
 
+#include "infer/logit/partial.h"
 #include "infer/logit/whole_row.h"
 #include "math/random.h"
 #include "math/special.h"
@@ -25,6 +26,9 @@ struct LogitEngine
 	bool *absent;
 	Value *row; /* a copy, in which lists take each of their values in turn */
 	uint8 *places;
+	MemoryContext context;
+	Partial *partial; /* built for the first row that needs it */
+	const double *own_constant;
 	double *constant;
 	double *parts;
 	double *probabilities;
@@ -47,7 +51,9 @@ logit_engine_create(const Model *model)
 	engine->absent = new_array(bool, slots->n_inputs);
 	engine->row = unknown_row(model->schema);
 	engine->places = new_array(uint8, slots->n_inputs);
-	engine->constant = logit_constant(logit);
+	engine->context = CurrentMemoryContext;
+	engine->own_constant = logit_constant(logit);
+	engine->constant = new_array(double, slots->width);
 	engine->parts = new_array(double, (int64) slots->n_inputs * slots->width);
 	engine->probabilities = new_array(double, slots->n_classes);
 	engine->mixture = new_array(double, slots->n_classes);
@@ -73,18 +79,34 @@ find_absent(LogitEngine *engine, const Value *row, const Given *given)
 	return any;
 }
 
+static Partial *
+engine_partial(LogitEngine *engine)
+{
+	if (engine->partial == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(engine->context);
+
+		engine->partial = partial_create(engine->logit);
+		MemoryContextSwitchTo(caller);
+	}
+	return engine->partial;
+}
+
 static LogitParts
-split_scores(LogitEngine *engine, const Value *row)
+split_scores(LogitEngine *engine, const Value *row, bool any_absent)
 {
 	logit_credits(engine->logit, row, engine->absent, engine->places, engine->parts);
+	set_equal(engine->constant, engine->own_constant, engine->logit->slots->width);
+	if (any_absent && engine->logit->spread != NULL)
+		partial_adjust(engine_partial(engine), row, engine->absent, engine->constant,
+					   engine->parts);
 	return (LogitParts){engine->constant, engine->parts, engine->absent};
 }
 
 LogitParts
 logit_parts(LogitEngine *engine, const Question *question)
 {
-	find_absent(engine, question->row, question->given);
-	return split_scores(engine, question->row);
+	return split_scores(engine, question->row, find_absent(engine, question->row, question->given));
 }
 
 /* Sets the engine's probabilities from a row without lists, and returns the log of one. */

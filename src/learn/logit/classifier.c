@@ -5,7 +5,7 @@
 #include "learn/learner.h"
 #include "learn/logit/advice.h"
 #include "learn/logit/ensemble.h"
-#include "math/vector.h"
+#include "learn/logit/measure.h"
 
 static const OptionSpec classifier_options[] = {SEED_OPTION, {NULL}};
 
@@ -46,6 +46,9 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	for (int v = 0; v < model->n_nodes; v++)
 		node_estimate(model->nodes[v], model->schema);
 	logit_store(model, &ensemble->logit);
+	spread_store(
+		model, binning->slots,
+		spread_measure(&ensemble->logit, dataset, model->target, counts->totals.weighting));
 	json_set(model->meta, "trees", json_number(ensemble->logit.forest->n_trees));
 	if (!isnan(ensemble->log_loss))
 	{

@@ -11,9 +11,10 @@
 typedef struct Logit
 {
 	const Slots *slots;
-	double *effects; /* for each slot, one for each score */
-	double *counts;	 /* for each slot, the weight of the training rows of each class */
-	Forest *forest;	 /* it may have no trees */
+	double *effects;			 /* for each slot, one for each score */
+	double *counts;				 /* for each slot, the weight of the training rows of each class */
+	Forest *forest;				 /* it may have no trees */
+	const struct Spread *spread; /* of a classifier that was loaded; otherwise NULL */
 } Logit;
 
 static inline double *
