@@ -89,6 +89,12 @@ FROM d;
 SELECT (bayes.classifier(l, 'y')).kind FROM leaky l;
 SELECT (bayes.classifier(t, 'y')).kind FROM (SELECT id % 2 AS y, id % 2 = 0 AS even FROM d WHERE id <= 24) t;
 
+-- Follow-up questions that a class was never asked give part of the target away. A rare answer does not.
+SELECT (bayes.classifier(t, 'y')).kind FROM (
+  SELECT y, x, CASE WHEN y = 2 AND id % 2 = 0 THEN g END AS why, CASE WHEN y > 0 THEN ARRAY[g] END AS brands,
+         CASE WHEN y < 2 THEN q END AS why_not, CASE WHEN y = 2 AND id % 20 = 0 THEN g END AS rare
+  FROM d) t;
+
 -- What needs a model of every column, or its evidence, is refused.
 \set ECHO none
 SELECT call, error_of('SELECT bayes.' || call || ' FROM m, d')

@@ -17,6 +17,10 @@
 /* Below this many nats of log loss in all, an honest column can separate the classes by luck. */
 #define ENOUGH_LOSS 20
 
+/* A class was not asked if it gave under this share of the answers expected of it, of so many. */
+#define STRAY_ANSWERS 0.02
+#define ENOUGH_ANSWERS 20
+
 /* Within a slot, the base rates count as this many rows. */
 #define SMOOTHING 0.1
 
@@ -49,27 +53,83 @@ leave_one_out_loss(const Logit *logit, int first, int n_slots)
 	return loss;
 }
 
+/* A class that has next to none of its share of an input's answers, or -1. */
+static int
+class_never_asked(const Logit *logit, const Input *input)
+{
+	const double *classes = slot_counts(logit, 0);
+	int gap = input->first + input_gap(input);
+	double answering = 1 - slot_weight(logit, gap) / slot_weight(logit, 0);
+
+	for (int k = 0; k < logit->slots->n_classes; k++)
+	{
+		double expected = answering * classes[k];
+
+		if (expected >= ENOUGH_ANSWERS &&
+			classes[k] - slot_counts(logit, gap)[k] < STRAY_ANSWERS * expected)
+			return k;
+	}
+	return -1;
+}
+
+/* A whole block of questions is often routed alike, so one notice lists them. */
+static void
+notice_routing(const Model *model, const Logit *logit, const bool *leaks, Notices *notices)
+{
+	const Variable *target = model->schema->vars[model->target];
+	StringInfo others = makeStringInfo();
+	const char *first = NULL;
+	int first_class = 0;
+
+	for (int i = 0; i < logit->slots->n_inputs; i++)
+	{
+		const Input *input = &logit->slots->inputs[i];
+		const char *name = model->schema->vars[input->var]->name;
+		int class = leaks[i] ? -1 : class_never_asked(logit, input);
+
+		if (class < 0 || !notice_is_new(notices, "leak", name))
+			continue;
+		if (first != NULL)
+			appendStringInfo(others, "%s\"%s\"", others->len > 0 ? ", " : "", name);
+		else
+		{
+			first = name;
+			first_class = class;
+		}
+	}
+	if (first != NULL)
+		ereport(NOTICE,
+				errmsg("column \"%s\" is almost never answered where \"%s\" is \"%s\"", first,
+					   target->name, clipped(value_label(target, (Value){.code = first_class}))),
+				others->len > 0 ? errdetail("The same holds, for some class, of %s.", others->data)
+								: 0,
+				errhint("If the target decides who is asked, the gaps give it away; list such "
+						"columns in option \"exclude\"."));
+}
+
 static void
 notice_leaks(const Model *model, const Logit *logit, Notices *notices)
 {
-	const Slots *slots = logit->slots;
 	double base = leave_one_out_loss(logit, 0, 1);
+	bool *leaks = new_array(bool, logit->slots->n_inputs);
 
 	if (base < ENOUGH_LOSS)
 		return;
-	for (const Input *input = slots->inputs; input < slots->inputs + slots->n_inputs; input++)
+	for (int i = 0; i < logit->slots->n_inputs; i++)
 	{
+		const Input *input = &logit->slots->inputs[i];
 		const char *name = model->schema->vars[input->var]->name;
 
-		if (input->kind != INPUT_ITEMS &&
-			leave_one_out_loss(logit, input->first, input->size) < LEFT_BY_LEAK * base &&
-			notice_is_new(notices, "leak", name))
+		leaks[i] = input->kind != INPUT_ITEMS &&
+				   leave_one_out_loss(logit, input->first, input->size) < LEFT_BY_LEAK * base;
+		if (leaks[i] && notice_is_new(notices, "leak", name))
 			ereport(NOTICE,
 					errmsg("column \"%s\" alone predicts \"%s\" almost perfectly", name,
 						   model->schema->vars[model->target]->name),
 					errhint("If it is recorded from the target or after it, list it in option "
 							"\"exclude\"."));
 	}
+	notice_routing(model, logit, leaks, notices);
 }
 
 void
