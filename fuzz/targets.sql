@@ -76,6 +76,8 @@ INSERT INTO recipes VALUES
   ('markov_network', 'markov_network', '{"cliques": [["y", "a"], ["a", "b"], ["b", "h"]], "hidden": {"h": 2}, "target": "y", "method": "scaling", "restarts": 1, "max_iterations": 3}'),
   ('classifier', 'classifier', '{"target": "y", "columns": ["a", "b", "x", "words"], "seed": 1}'),
   ('linear', 'linear', '{"target": "z", "columns": ["a", "x"], "intercept": true, "standardize": true}'),
+  ('logistic', 'logistic', '{"target": "a", "columns": ["y", "x"], "intercept": true, "standardize": true, "prior_precision": 1}'),
+  ('ordinal', 'logistic', '{"target": "b", "columns": ["y", "x"], "ordinal": true, "weight": "w"}'),
   ('noise', 'linear', '{"target": "z", "columns": ["y", "x", "p"], "noise_sd": "p", "prior_precision": 1, "weight": "w"}'),
   ('hmm', 'hmm', '{"k": 2, "steps": "steps", "states": ["p", "q", "r"], "restarts": 1, "max_iterations": 3}'),
   ('series', 'hmm', '{"k": 2, "steps": "levels", "restarts": 1, "max_iterations": 3}'),
@@ -119,6 +121,9 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
   || CASE WHEN (model).kind IN ('hmm', 'markov_mixture') THEN ARRAY[
     format('bayes.decode($1, %s) FROM two r', evidence),
     format('defined(probability) FROM two r, bayes.state_posteriors($1, %s)', evidence), $$bayes.export($1, 'svg')$$]
+  WHEN (model).kind IN ('classifier', 'logistic') THEN ARRAY[
+    '* FROM bayes.coefficients($1)', '* FROM bayes.effects($1)', '* FROM bayes.importance($1)', 'e.* FROM two r, bayes.explain($1, r) e',
+    $$* FROM bayes.posterior($1, '{"x": 1}')$$, 'bayes.evaluate($1, r), bayes.curves($1, r) FROM two r', $$bayes.drift_rows($1, r, '{}') FROM two r$$]
   WHEN (model).kind = 'linear' THEN ARRAY[
     '* FROM bayes.coefficients($1)', '* FROM bayes.subsets($1)', '* FROM bayes.inclusion($1)', '* FROM bayes.importance($1)',
     'i.* FROM two r, bayes.predict_interval($1, r) i', $$bayes.drift_rows($1, r, '{}') FROM two r$$]
@@ -189,7 +194,9 @@ SELECT add('query_options', 'jsonb', ARRAY[seed], ARRAY[format(query, format('%L
   ('{em,mixture,naive_bayes}', '{"method": "hard", "e_step": "exact", "pass": "all", "offsets": {"class": [-0.1, 0], "h": [0, -1]}}', 'bayes.expected_counts(%s, r, $1) FROM few r'),
   ('{linear}', '{"level": 0.9, "noise": false}', 'i.* FROM two r, bayes.predict_interval(%s, r, $1) i'),
   ('{linear}', '{"level": 0.8}', '* FROM bayes.importance(%s, $1)'),
-  ('{linear}', '{"level": 0.5}', '* FROM bayes.coefficients(%s, $1)'),
+  ('{linear,ordinal}', '{"level": 0.5}', '* FROM bayes.coefficients(%s, $1)'),
+  ('{classifier,logistic}', '{"level": 0.5}', '* FROM bayes.effects(%s, $1)'),
+  ('{tan,classifier}', '{"class": "yes"}', 'e.* FROM two r, bayes.explain(%s, r, $1) e'),
   ('{linear}', '{"prior_inclusion": 0.2, "method": "search", "sweeps": 10, "top": 2}', '* FROM bayes.subsets(%s, $1)'),
   ('{noise}', '{"method": "all"}', '* FROM bayes.inclusion(%s, $1)'),
   ('{hmm}', '{"strict": false}', 'bayes.decode(%1$s, steps, $1), p.* FROM two, bayes.state_posteriors(%1$s, steps, $1) p'),
@@ -210,7 +217,7 @@ SELECT add('evidence', 'jsonb', ARRAY['{"a": ["p", "q"], "y": {"no": 0.9, "yes":
     '*, defined(coalesce(probability, mean)) FROM bayes.posterior(%s, $1)', 'bayes.most_probable(%s, $1)', '* FROM bayes.explain(%s, $1)',
     $$* FROM bayes.posterior(%s, $1, '{"method": "gibbs", "samples": 20, "burn_in": 2}')$$, 'bayes.expect(%s, $1)',
     $$* FROM bayes.sample(%s, 1, jsonb_build_object('evidence', $1))$$, 'bayes.evaluate(%s, $1)', 'bayes.expected_counts(%s, $1)']) query))
-FROM models WHERE name IN ('naive_bayes', 'coded', 'per_class', 'network', 'markov_network', 'linear', 'average', 'json_rows');
+FROM models WHERE name IN ('naive_bayes', 'coded', 'per_class', 'network', 'markov_network', 'linear', 'ordinal', 'average', 'json_rows');
 SELECT add('evidence', 'jsonb', ARRAY['["p", null, "q"]', '[1, 0.5, null]', '{"steps": ["p"], "levels": [1]}'],
   ARRAY(SELECT format(query, format('%L::bayes.model', model)) FROM unnest(ARRAY[
     $$bayes.log_likelihood(%s, $1, '{"strict": false}')$$, 'bayes.predict_proba(%s, $1)', 'bayes.expect(%s, $1)', 'bayes.decode(%s, $1)',

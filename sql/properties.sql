@@ -72,7 +72,7 @@ FROM stored s, jsonb_path_query(to_jsonb(s), 'strict $.** ? (exists (@.meta))') 
 -- Each distribution sums to one: in the tables, and in the answers for each row.
 CREATE VIEW distributions (recipe, source, total, least) AS
 SELECT recipe, 'tables', sum(probability), min(probability) FROM stored, bayes.tables(model)
-WHERE (model).kind NOT IN ('markov_network', 'linear', 'average', 'classifier') AND state IS NOT NULL AND variable <> 'ticks'
+WHERE (model).kind NOT IN ('markov_network', 'linear', 'average', 'classifier', 'logistic') AND state IS NOT NULL AND variable <> 'ticks'
 GROUP BY recipe, variable, given
 UNION ALL
 SELECT recipe, 'predict_proba', sum(value::float8), min(value::float8) FROM stored, mixed r, jsonb_each(bayes.predict_proba(model, r))

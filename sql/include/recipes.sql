@@ -57,6 +57,8 @@ SELECT concat_ws(' ', method, variant) AS recipe, method, argument, options, mer
    '{"structure": {"journée": ["mood", "y"], "flag": ["journée"]}, "target": "y", "weight": "n"}'),
   ('learn_network', NULL, NULL, false, few || '{"restarts": 2, "rounds": 2, "bootstrap": 2, "max_iterations": 3, "tolerance": 0}'),
   ('classifier', NULL, 'target', false, every || '{"target": "y"}'),
+  ('logistic', NULL, 'target', false, few || '{"target": "y"}'),
+  ('logistic', 'ordinal', 'target', false, '{"target": "mood", "columns": ["flag", "x"], "ordinal": true, "sampling_weight": "w"}'),
   ('linear', NULL, 'target', true, few || '{"target": "z"}'),
   -- The keys of "hidden" are in another order when é is one byte.
   ('em', NULL, 'structure', false, short ||

@@ -3,6 +3,8 @@
  */
 #include "math/triangle.h"
 
+#include "math/vector.h"
+
 #define JACOBI_TOLERANCE 1e-14
 #define JACOBI_SWEEPS 60
 
@@ -86,6 +88,52 @@ triangle_solve_transposed(const double *r, int n, int m, double *x)
 		for (int j = i + 1; j < m; j++)
 			x[j] -= line[j] * x[i];
 	}
+}
+
+/* The whole inverse of R'R. */
+double *
+triangle_inverse_square(const double *r, int n)
+{
+	double *inverse = new_array(double, (int64) n *n);
+
+	for (int i = 0; i < n; i++)
+	{
+		const double *corner = r + (size_t) i * n + i;
+		double *line = inverse + (size_t) i * n + i;
+
+		CHECK_FOR_INTERRUPTS();
+		line[0] = 1;
+		triangle_solve_transposed(corner, n, n - i, line);
+		triangle_solve(corner, n, n - i, line);
+		for (int j = 1; j < n - i; j++)
+			line[(size_t) j * n] = line[j];
+	}
+	return inverse;
+}
+
+/*
+ * The rank of X'X, from its upper triangle, which it overwrites. A column counts if the earlier
+ * ones leave more than "tolerance" of its diagonal entry.
+ */
+int
+symmetric_rank(double *a, int n, double tolerance)
+{
+	int rank = 0;
+
+	for (int i = 0; i < n; i++)
+	{
+		double *line = a + (size_t) i * n;
+		double least = tolerance * line[i];
+		double scale;
+
+		CHECK_FOR_INTERRUPTS();
+		for (const double *above = a; above < line; above += n)
+			add_scaled(line + i, above + i, -above[i], n - i);
+		scale = line[i] > least ? 1 / sqrt(line[i]) : 0;
+		scale_by(line + i, scale, n - i);
+		rank += scale > 0;
+	}
+	return rank;
 }
 
 double

@@ -12,6 +12,8 @@ extern void triangle_add_row(double *r, int n, double *row);
 extern bool triangle_factor(double *a, int n, double tolerance);
 extern void triangle_solve(const double *r, int n, int m, double *x);
 extern void triangle_solve_transposed(const double *r, int n, int m, double *x);
+extern double *triangle_inverse_square(const double *r, int n);
+extern int symmetric_rank(double *a, int n, double tolerance);
 extern double triangle_column_length(const double *r, int n, int column);
 extern void triangle_settle(double *r, int n, double tolerance);
 extern void triangle_select(const double *r, int n, const int *columns, int m, double *into,

@@ -1,7 +1,7 @@
 /*
- * Reading a linear model: coefficients, predictive intervals, and the choice of columns.
+ * Reading a linear model: predictive intervals, and the choice of columns.
  */
-#include "api/convert/output.h"
+#include "api/inspect/coefficients.h"
 #include "api/scoring/scorer.h"
 #include "learn/regression/subsets.h"
 #include "math/special.h"
@@ -17,8 +17,10 @@ require_linear(const Model *model)
 {
 	if (model->kind->form != FORM_LINEAR)
 		unsupported(errmsg("the model is of kind \"%s\", not a linear model", model->kind->name),
-					errhint("Learn one with bayes.linear. For this model, use bayes.tables, "
-							"bayes.posterior or bayes.drivers."));
+					errhint("Learn one with bayes.linear. For this model, use %s.",
+							model->kind->form == FORM_LOGIT
+								? "bayes.predict_proba, bayes.effects or bayes.importance"
+								: "bayes.tables, bayes.posterior or bayes.drivers"));
 }
 
 static const Regression *
@@ -28,72 +30,6 @@ regression_argument(FunctionCallInfo fcinfo)
 
 	require_linear(model);
 	return regression_of(model);
-}
-
-/* Half the width of the interval, in standard deviations. */
-static double
-reach_of(const Json *options)
-{
-	return normal_quantile((1 + spec_number(options, level_option, "level")) / 2);
-}
-
-static Datum
-end_with_normal(Output *output, Normal normal, double reach)
-{
-	double sd = sqrt(normal.variance);
-
-	put_number(output, normal.mean);
-	put_number(output, sd);
-	put_number(output, normal.mean - reach * sd);
-	put_number(output, normal.mean + reach * sd);
-	return end_row(output);
-}
-
-/* For the term of a state: the term of its variable's first state that has rows. */
-static int
-reference_term(const Regression *regression, int index)
-{
-	Regressor term = regression->squares->terms[index + 1];
-	const Variable *var = regression->model->schema->vars[term.var];
-	int state = 0;
-
-	while (state < var->n_states - 1 && var->margin[state] == 0)
-		state++;
-	return index - term.state + state;
-}
-
-/* Beside an intercept only the differences between states are determined, so those are shown. */
-SQL_FUNCTION(bayes_coefficients)
-{
-	const Regression *regression = regression_argument(fcinfo);
-	const Regressor *terms = regression->squares->terms + 1;
-	double reach = reach_of(options_argument(fcinfo, 1, OPTION_LISTS(level_option)));
-	double *x = new_array(double, regression->p);
-	Output output;
-
-	output_begin(&output, fcinfo);
-	if (regression->intercept)
-	{
-		for (int j = 0; j < regression->p; j++)
-			x[j] = terms[j].state >= 0 && reference_term(regression, j) == j;
-		put_null(&output);
-		put_null(&output);
-		end_with_normal(&output, regression_line(regression, x), reach);
-	}
-	for (int j = 0; j < regression->p; j++)
-	{
-		const Variable *var = regression->model->schema->vars[terms[j].var];
-
-		CHECK_FOR_INTERRUPTS();
-		memset(x, 0, regression->p * sizeof(double));
-		x[j] = 1;
-		if (regression->intercept && terms[j].state >= 0)
-			x[reference_term(regression, j)] -= 1;
-		put_text(&output, var->name);
-		put_text(&output, terms[j].state >= 0 ? var->states[terms[j].state] : NULL);
-		end_with_normal(&output, regression_contrast(regression, x), reach);
-	}
-	return 0;
 }
 
 typedef struct Bounding
@@ -126,7 +62,8 @@ SQL_FUNCTION(bayes_predict_interval)
 	Output output;
 
 	output_begin(&output, fcinfo);
-	return end_with_normal(&output, answer, bounds->reach);
+	put_normal(&output, answer, bounds->reach);
+	return end_row(&output);
 }
 
 static const char *

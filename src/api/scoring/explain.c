@@ -7,24 +7,38 @@
 #include "learn/learner.h"
 #include "math/special.h"
 
+static const OptionSpec class_option[] = {
+	{"class", OPTION_TEXT | OPTION_NUMBER | OPTION_BOOL, "\"yes\""}, {NULL}};
+
+/* The class in option "class", or UNKNOWN. */
+static int
+chosen_class(const Scorer *scorer)
+{
+	const Variable *target = categorical_target(scorer);
+	const Json *label = json_get(scorer->options, "class");
+
+	return label != NULL ? state_require(target, label->text) : UNKNOWN;
+}
+
 static void
 prepare_order(Scorer *scorer)
 {
-	categorical_target(scorer);
+	chosen_class(scorer);
 	scorer->prepared = part_order(scorer->model, model_part(scorer->model, 0));
 }
 
-static const Use explaining = {OPTION_LISTS(strict_option, target_option), true, true,
+static const Use explaining = {OPTION_LISTS(strict_option, target_option, class_option), true, true,
 							   prepare_order, .asks = ASKS_EXPLANATION};
 
 bool
 explanation_rank(Explanation *why, double *logs)
 {
 	int n = categorical_target(why->scorer)->n_states;
+	int chosen = chosen_class(why->scorer);
 
 	if (n < 2 || largest_of(logs, n) == -INFINITY)
 		return false;
-	why->classes[0] = first_largest(logs, n);
+	why->classes[0] = chosen != UNKNOWN ? chosen : first_largest(logs, n);
 	logs[why->classes[0]] = -INFINITY;
 	why->classes[1] =
 		largest_of(logs, n) > -INFINITY ? first_largest(logs, n) : why->classes[0] == 0;
@@ -36,7 +50,7 @@ explanation_put(Explanation *why, const char *variable, const char *value, doubl
 {
 	const Variable *target = categorical_target(why->scorer);
 
-	/* Once the runner-up is ruled out, a second reason to rule it out adds nothing. */
+	/* Once one of the two is ruled out, a second reason to rule it out adds nothing. */
 	contribution = isnan(contribution) ? 0 : contribution;
 	why->log_odds += contribution;
 	put_text(&why->output, variable);

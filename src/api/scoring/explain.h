@@ -11,7 +11,7 @@
 typedef struct Explanation
 {
 	Scorer *scorer;	 /* its "prepared" lists the variables, parents first */
-	int classes[2];	 /* the best, and the runner-up */
+	int classes[2];	 /* the best or the chosen one, and the likeliest other */
 	Value *revealed; /* in a network, the values that have had their parts */
 	double log_odds; /* the sum of the parts so far */
 	Output output;

@@ -15,6 +15,32 @@ contrast(const Explanation *why, const double *scores, int width)
 	return scores[why->classes[0]] - scores[why->classes[1]];
 }
 
+static double
+ordinal_log_odds(const Explanation *why, const Logit *logit, double score)
+{
+	int n = logit->slots->n_classes - 1;
+
+	return ordinal_log_probability(logit->thresholds, n, score, why->classes[0]) -
+		   ordinal_log_probability(logit->thresholds, n, score, why->classes[1]);
+}
+
+/*
+ * The log-odds of two ordinal classes rise or fall with the score, but not in a line. The inputs
+ * share the change from the constant in proportion to their parts, so this is what a unit of score
+ * is worth.
+ */
+static double
+ordinal_rate(const Explanation *why, const Logit *logit, LogitParts parts)
+{
+	double change = sum_of(parts.parts, logit->slots->n_inputs);
+
+	if (fabs(change) < 1e-6)
+		change = 1e-6;
+	return (ordinal_log_odds(why, logit, *parts.constant + change) -
+			ordinal_log_odds(why, logit, *parts.constant)) /
+		   change;
+}
+
 /* A row for each item present, and one with no value for the rest of the bag's part. */
 static void
 put_items(Explanation *why, const Input *input, const Bag *bag, double part)
@@ -52,10 +78,13 @@ void
 explain_logit(Explanation *why, Value *row)
 {
 	const Scorer *scorer = why->scorer;
-	const Slots *slots = ((const Logit *) scorer->model->own)->slots;
+	const Logit *logit = scorer->model->own;
+	const Slots *slots = logit->slots;
+	bool ordinal = logit->thresholds != NULL;
 	Question question = {.row = row, .given = reader_given(scorer->reader)};
 	double *logs = new_array(double, slots->n_classes);
 	LogitParts parts;
+	double rate;
 
 	for (int i = 0; question.given != NULL && i < slots->n_inputs; i++)
 		if (question.given[slots->inputs[i].var].n > 0)
@@ -68,9 +97,14 @@ explain_logit(Explanation *why, Value *row)
 	if (!explanation_rank(why, logs))
 		return;
 	parts = logit_parts(scorer->logit, &question);
-	explanation_put(why, NULL, NULL, contrast(why, parts.constant, slots->width));
+	rate = ordinal ? ordinal_rate(why, logit, parts) : 0;
+	explanation_put(why, NULL, NULL,
+					ordinal ? ordinal_log_odds(why, logit, *parts.constant)
+							: contrast(why, parts.constant, slots->width));
 	for (int i = 0; i < slots->n_inputs; i++)
 		if (!parts.absent[i])
 			put_input(why, &slots->inputs[i], row[slots->inputs[i].var],
-					  contrast(why, parts.parts + (size_t) i * slots->width, slots->width));
+					  ordinal
+						  ? rate * parts.parts[i]
+						  : contrast(why, parts.parts + (size_t) i * slots->width, slots->width));
 }

@@ -166,7 +166,7 @@ partial_state_read(const bytea *bytes)
 		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
 			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
 	}
-	if (plan.gather == GATHER_LEAST_SQUARES)
+	if (plan_leaves_out_gaps(&plan))
 		least_squares_load(counts, stored->meta, &plan);
 	if (plan_gathers(&plan) == GATHER_ROWS)
 		counts->rows = receive_rows(&wire, counts->schema);

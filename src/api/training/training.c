@@ -44,10 +44,12 @@ training_reader(const Learner *learner, const Json *options, Schema *schema)
 	Gathering gather = count_plan(learner->gather, options).gather;
 	bool counts_by_class = gather == GATHER_TABLES || gather == GATHER_PAIRS;
 
-	return reader_for_training(schema, options,
-							   (Reading){.needs_target = counts_by_class || learner->conditional,
-										 .target_is_class = learner->conditional,
-										 .ordered_numbers = learner->ordered_numbers});
+	return reader_for_training(
+		schema, options,
+		(Reading){.needs_target =
+					  counts_by_class || (learner->conditional && gather != GATHER_COMPLETE_ROWS),
+				  .target_is_class = learner->conditional,
+				  .ordered_numbers = learner->ordered_numbers});
 }
 
 bool

@@ -153,7 +153,7 @@ grow(Counter *counter)
 				  schema->n);
 	reserve_array(counter->context, Family *, counter->margins, counter->margin_capacity,
 				  schema->n);
-	if (counter->plan.gather == GATHER_LEAST_SQUARES && counter->n_vars < schema->n &&
+	if (plan_leaves_out_gaps(&counter->plan) && counter->n_vars < schema->n &&
 		counter->totals.rows + counter->gaps.rows > 0)
 		leave_out_counted(counter);
 	for (; counter->n_vars < schema->n; counter->n_vars++)
@@ -209,7 +209,7 @@ counter_flush(Counter *counter)
 	if (batch->n_rows == 0)
 		return;
 	grow(counter);
-	if (counter->plan.gather == GATHER_LEAST_SQUARES)
+	if (plan_leaves_out_gaps(&counter->plan))
 		gaps_remove(&counter->gaps, counter->schema, batch);
 	if (counter->squares != NULL)
 		least_squares_count(counter->squares, counter->schema, batch);
@@ -285,7 +285,7 @@ counter_absorb(Counter *counter, const Counts *counts)
 	recoding = recoding_into(counts->schema, counter->schema);
 	batch_resize(counter->batch, counter->schema, counter->batch->capacity);
 	grow(counter);
-	if (counter->plan.gather == GATHER_LEAST_SQUARES && !absorb_gaps(counter, counts))
+	if (plan_leaves_out_gaps(&counter->plan) && !absorb_gaps(counter, counts))
 		return;
 	if (counter->squares != NULL)
 		least_squares_absorb(counter->squares, counts->squares, recoding, scale);

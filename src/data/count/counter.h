@@ -30,10 +30,11 @@ typedef struct Totals
 /* What a learner needs from its rows. */
 typedef enum Gathering
 {
-	GATHER_TABLES,		 /* a family for each variable: by the structure, or given the target */
-	GATHER_PAIRS,		 /* those given the target, and all pairs */
-	GATHER_ROWS,		 /* the margins, and the rows themselves */
-	GATHER_LEAST_SQUARES /* the margins and the factor of a regression, over the complete rows */
+	GATHER_TABLES,		  /* a family for each variable: by the structure, or given the target */
+	GATHER_PAIRS,		  /* those given the target, and all pairs */
+	GATHER_ROWS,		  /* the margins, and the rows themselves */
+	GATHER_COMPLETE_ROWS, /* the same, but only the rows without gaps */
+	GATHER_LEAST_SQUARES  /* the margins and the factor of a regression, over the complete rows */
 } Gathering;
 
 typedef struct CountPlan
@@ -82,7 +83,13 @@ typedef struct Counter
 static inline Gathering
 plan_gathers(const CountPlan *plan)
 {
-	return plan->binning ? GATHER_ROWS : plan->gather;
+	return plan->binning || plan->gather == GATHER_COMPLETE_ROWS ? GATHER_ROWS : plan->gather;
+}
+
+static inline bool
+plan_leaves_out_gaps(const CountPlan *plan)
+{
+	return plan->gather == GATHER_COMPLETE_ROWS || plan->gather == GATHER_LEAST_SQUARES;
 }
 
 extern const char *const weighting_names[N_WEIGHTINGS];

@@ -26,6 +26,16 @@ variable_terms(const Variable *var)
 	return var->kind == VAR_CATEGORICAL ? var->n_states : 1;
 }
 
+void
+require_regressor(const Variable *var)
+{
+	if (var->kind != VAR_GAUSSIAN && var->kind != VAR_CATEGORICAL)
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("column \"%s\" is of kind \"%s\", which regression does not take", var->name,
+					kind_names[var->kind]),
+			 errhint("Make it a number or a label, or list it in option \"exclude\"."));
+}
+
 static int
 count_terms(const Schema *schema, int target, int noise)
 {
@@ -41,11 +51,7 @@ count_terms(const Schema *schema, int target, int noise)
 				 errmsg("the %s \"%s\" is not a number", v == target ? "target" : "noise",
 						var->name),
 				 errhint("Leave it out of options \"bins\" and \"states\"."));
-		if (var->kind != VAR_GAUSSIAN && var->kind != VAR_CATEGORICAL)
-			fail(ERRCODE_DATATYPE_MISMATCH,
-				 errmsg("column \"%s\" is of kind \"%s\", which regression does not take",
-						var->name, kind_names[var->kind]),
-				 errhint("Make it a number or a label, or list it in option \"exclude\"."));
+		require_regressor(var);
 		if (widest == NULL || variable_terms(var) > variable_terms(widest))
 			widest = var;
 		n += v == noise ? 0 : variable_terms(var);

@@ -45,6 +45,7 @@ typedef struct Gaps
 } Gaps;
 
 extern double checked_noise(const Schema *schema, int noise, double sd);
+extern void require_regressor(const Variable *var);
 extern LeastSquares *least_squares_create(void);
 extern LeastSquares *least_squares_shape(const Schema *schema, int target, int noise);
 extern void least_squares_grow(LeastSquares *squares, const Schema *schema, int target, int noise);

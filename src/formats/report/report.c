@@ -6,6 +6,7 @@
 #include "formats/report/report_classifier.h"
 #include "formats/report/report_graph.h"
 #include "formats/report/report_tables.h"
+#include "model/logit/logit.h"
 #include "model/stored/stored.h"
 
 #define MOST_MEMBERS_IN_FULL 3
@@ -68,9 +69,24 @@ put_summary(const Report *report, const Model *model)
 		html_note(report->out, "<strong>The fit stopped before it converged.</strong>");
 }
 
+/* Some labels and four figures from a row of a function. */
+static void
+put_row(StringInfo out, const Json *row, const char *const *labels, int n_labels,
+		const char *const figures[4])
+{
+	appendStringInfoString(out, "<tr>");
+	for (int i = 0; i < n_labels; i++)
+		html_label_cell(out, option_text(row, labels[i],
+										 strcmp(labels[i], "variable") == 0 ? "(intercept)" : ""));
+	for (int i = 0; i < 4; i++)
+		html_number_cell(out, option_number(row, figures[i], NAN));
+	appendStringInfoString(out, "</tr>\n");
+}
+
 static void
 put_coefficients(const Report *report, const Model *model)
 {
+	static const char *const labels[] = {"variable", "state"};
 	static const char *const figures[] = {"mean", "sd", "lower", "upper"};
 	const Json *rows = report->rows_of(model, "coefficients");
 	const Json *noise = json_get(model->meta, "noise_sd");
@@ -82,20 +98,33 @@ put_coefficients(const Report *report, const Model *model)
 				   "the one with which the others are compared.");
 	html_table(out, 2, HEADINGS("Variable", "State", "Mean", "SD", "Lower", "Upper"));
 	for (int i = 0; i < shown; i++)
-	{
-		appendStringInfoString(out, "<tr>");
-		html_label_cell(out, option_text(rows->items[i], "variable", "(intercept)"));
-		html_label_cell(out, option_text(rows->items[i], "state", ""));
-		for (int f = 0; f < (int) lengthof(figures); f++)
-			html_number_cell(out, option_number(rows->items[i], figures[f], NAN));
-		appendStringInfoString(out, "</tr>\n");
-	}
+		put_row(out, rows->items[i], labels, lengthof(labels), figures);
 	html_table_end(out);
 	html_left_out(out, shown, rows->n, "coefficients", "bayes.coefficients");
 	if (noise != NULL && (noise->kind == JSON_NUMBER || noise->kind == JSON_STRING))
 		html_note(out,
 				  psprintf("The standard deviation of the noise is %s%s.",
 						   noise->kind == JSON_NUMBER ? "" : "in column ", scalar_markup(noise)));
+}
+
+static void
+put_effects(const Report *report, const Model *model)
+{
+	static const char *const labels[] = {"class", "variable", "state"};
+	static const char *const figures[] = {"effect", "lower", "upper", "base"};
+	const Json *rows = report->rows_of(model, "effects");
+	int shown = Min(rows->n, report->most_rows);
+	StringInfo out = report->out;
+
+	html_heading(out, report->level, "Effects");
+	html_note(out,
+			  "What each answer adds to the log-odds of the class, beside the average answer, "
+			  "with 95% credible intervals. A row without a state is for one unit of a number.");
+	html_table(out, 3, HEADINGS("Class", "Variable", "State", "Effect", "Lower", "Upper", "Base"));
+	for (int i = 0; i < shown; i++)
+		put_row(out, rows->items[i], labels, lengthof(labels), figures);
+	html_table_end(out);
+	html_left_out(out, shown, rows->n, "effects", "bayes.effects");
 }
 
 static void
@@ -124,8 +153,11 @@ put_model(const Report *report, const Model *model)
 	}
 	if (form == FORM_LINEAR)
 		report_importance(report, model);
-	if (form == FORM_LINEAR)
+	if (form == FORM_LINEAR ||
+		(model->kind == &logistic_kind && ((const Logit *) model->own)->slots->width == 1))
 		put_coefficients(report, model);
+	else if (form == FORM_LOGIT)
+		put_effects(report, model);
 	if (model->kind->conditional)
 		put_trace(report, model);
 	if (model->kind->conditional || form == FORM_AVERAGE)

@@ -5,6 +5,7 @@
 #define BAYES_SECTION_H
 
 #include "formats/report/html.h"
+#include "math/ranking.h"
 #include "model/model.h"
 
 /* No further table is begun once the page is this long. */
@@ -21,8 +22,5 @@ typedef struct Report
 	int most_tables;
 	int level; /* of a section's heading */
 } Report;
-
-/* The positions of the values, from the largest down. NaN comes last. */
-extern int *largest_first(const double *values, int n);
 
 #endif

@@ -4,7 +4,7 @@
 #include "data/schema/selection.h"
 #include "learn/learner.h"
 #include "learn/logit/advice.h"
-#include "learn/logit/ensemble.h"
+#include "learn/logit/answer_effects.h"
 #include "learn/logit/measure.h"
 
 static const OptionSpec classifier_options[] = {SEED_OPTION, {NULL}};
@@ -31,6 +31,7 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	Rows weighted = *counts->rows;
 	const Binning *binning;
 	Dataset *dataset;
+	SlotRows *rows;
 	Ensemble *ensemble;
 
 	model_require_states(model);
@@ -40,7 +41,8 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	weighted.scale *= totals_effective_size(&counts->totals) / totals_size(&counts->totals);
 	dataset = dataset_build(&weighted, NULL, NULL);
 	binning = binning_create(dataset, model->target);
-	ensemble = ensemble_fit(model->schema, binning, binning_rows(binning, dataset, model->target),
+	rows = binning_rows(binning, dataset, model->target);
+	ensemble = ensemble_fit(model->schema, binning, rows,
 							row_copies(dataset, counts->totals.weighting), option_seed(options));
 
 	for (int v = 0; v < model->n_nodes; v++)
@@ -49,6 +51,8 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	spread_store(
 		model, binning->slots,
 		spread_measure(&ensemble->logit, dataset, model->target, counts->totals.weighting));
+	record_effects(model, ensemble, rows,
+				   tally_slots(binning->slots, dataset, counts->totals.weighting));
 	json_set(model->meta, "trees", json_number(ensemble->logit.forest->n_trees));
 	if (!isnan(ensemble->log_loss))
 	{

@@ -56,6 +56,8 @@ slot_rows_append(SlotRows *rows, const Batch *batch, int target)
 				int place = input_place(input, value);
 
 				*next = input->first + place;
+				if (rows->values != NULL)
+					rows->values[next - rows->filled] = input_multiplier(input, value);
 				next += place != rows->usual[i];
 			}
 			else if (value.bag == NULL)
@@ -114,9 +116,14 @@ gather(const SlotRows *rows, int r, const double *folded, double *restrict score
 	set_equal(scores, folded, width);
 	if (rows->offsets != NULL)
 		add_scaled(scores, rows->offsets + r * width, 1, width);
-	for (int32 i = rows->starts[r]; i < rows->starts[r + 1]; i++)
-		for (size_t k = 0; k < width; k++)
-			scores[k] += folded[rows->filled[i] * width + k];
+	if (rows->values != NULL)
+		for (int32 i = rows->starts[r]; i < rows->starts[r + 1]; i++)
+			for (size_t k = 0; k < width; k++)
+				scores[k] += rows->values[i] * folded[rows->filled[i] * width + k];
+	else
+		for (int32 i = rows->starts[r]; i < rows->starts[r + 1]; i++)
+			for (size_t k = 0; k < width; k++)
+				scores[k] += folded[rows->filled[i] * width + k];
 }
 
 static pg_attribute_always_inline void

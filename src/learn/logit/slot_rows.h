@@ -21,6 +21,10 @@ typedef struct SlotRows
 	int32 *classes;
 	double *weights;
 	double *offsets; /* added to each row's scores; or NULL */
+
+	/* These may be NULL, and slot_rows_add_sums does not take them. */
+	double *values; /* what multiplies the effect in each filled slot */
+	double *shares; /* each row's probability of each class, in place of "classes" */
 } SlotRows;
 
 /* Sums over rows. Each array has a number for each slot and score. */

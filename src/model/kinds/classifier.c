@@ -1,6 +1,7 @@
 /*
  * The kind of model that bayes.classifier learns. Its nodes are only the margins of its columns.
  */
+#include "model/logit/answers.h"
 #include "model/logit/spread.h"
 #include "model/stored/stored.h"
 
@@ -9,10 +10,11 @@ static Model *
 classifier_load(const ModelKind *kind, const Stored *stored)
 {
 	Model *model = model_load_nodes(kind, stored);
-	Logit *logit = logit_load(model);
+	Logit *logit = logit_load(model, binned_slots);
 
 	logit->spread = spread_load(model, logit->slots);
 	model->own = logit;
+	answers_load(model, logit->slots);
 	meta_number(model->meta, "held_out_log_loss", 0, 1e100, 0, "model");
 	meta_number(model->meta, "base_log_loss", 0, 1e100, 0, "model");
 	return model;

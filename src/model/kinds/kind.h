@@ -61,6 +61,7 @@ extern const ModelKind markov_network_kind;
 extern const ModelKind hmm_kind;
 extern const ModelKind markov_mixture_kind;
 extern const ModelKind linear_kind;
+extern const ModelKind logistic_kind;
 extern const ModelKind average_kind;
 extern const ModelKind classifier_kind;
 

@@ -10,13 +10,21 @@
 #define NOISE_FLOOR 1e-24
 
 const OptionSpec regression_options[] = {
-	{"intercept", OPTION_BOOL, "false", .otherwise = true},
-	{"standardize", OPTION_BOOL, "true"},
-	{"prior_precision", OPTION_NUMBER, "1", 1e-100, 1e100},
+	COEFFICIENT_OPTIONS,
 	{"noise_sd", OPTION_NUMBER | OPTION_TEXT, "0.5", MIN_NOISE, MAX_NOISE},
 	{NULL}};
 
-static double
+int
+reference_state(const Variable *var)
+{
+	int state = 0;
+
+	while (state < var->n_states - 1 && var->margin[state] == 0)
+		state++;
+	return state;
+}
+
+double
 variance_or_one(const Variable *var)
 {
 	double variance = var->margin[2] / var->margin[0];

@@ -37,10 +37,19 @@ typedef struct Normal
 	double variance;
 } Normal;
 
+/* The options of every regression. */
+#define COEFFICIENT_OPTIONS                                                                        \
+	{"intercept", OPTION_BOOL, "false", .otherwise = true}, {"standardize", OPTION_BOOL, "true"},  \
+	{                                                                                              \
+		"prior_precision", OPTION_NUMBER, "1", 1e-100, 1e100                                       \
+	}
+
 /* The options that define the model, as opposed to its columns. */
 extern const OptionSpec regression_options[];
 
 /* regression.c */
+extern int reference_state(const Variable *var); /* its first with rows */
+extern double variance_or_one(const Variable *var);
 extern Regression *regression_create(const Model *model, const LeastSquares *squares,
 									 const Json *options);
 extern void regression_solve(Regression *regression, double precision, double variance);

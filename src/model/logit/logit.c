@@ -19,7 +19,7 @@ add_effects(const Logit *logit, const Input *input, Value value, double *scores,
 		return NO_PLACE;
 	}
 	place = input->kind == INPUT_ITEMS ? input_gap(input) : input_place(input, value);
-	add_scaled(scores, effects + place * width, 1, width);
+	add_scaled(scores, effects + place * width, input_multiplier(input, value), width);
 	return (uint8) place;
 }
 
@@ -55,12 +55,25 @@ logit_constant(const Logit *logit)
 	return scores;
 }
 
+static double
+ordinal_probabilities(const Logit *logit, double *scores, int class)
+{
+	int n = logit->slots->n_classes - 1;
+	double score = scores[0];
+
+	for (int k = 0; k <= n; k++)
+		scores[k] = exp(ordinal_log_probability(logit->thresholds, n, score, k));
+	return ordinal_log_probability(logit->thresholds, n, score, class);
+}
+
 double
 logit_probabilities(const Logit *logit, double *scores, int class)
 {
 	double odds;
 	double score = scores[0];
 
+	if (logit->thresholds != NULL)
+		return ordinal_probabilities(logit, scores, class);
 	if (logit->slots->n_classes != 2)
 		return logit->slots->n_classes > 2
 				   ? scores_to_probabilities(scores, logit->slots->width, class)

@@ -15,6 +15,9 @@ typedef struct Logit
 	double *counts;				 /* for each slot, the weight of the training rows of each class */
 	Forest *forest;				 /* it may have no trees */
 	const struct Spread *spread; /* of a classifier that was loaded; otherwise NULL */
+
+	/* NULL unless the classes are ordinal. There is then one score, however many they are. */
+	const double *thresholds;
 } Logit;
 
 static inline double *
@@ -65,6 +68,9 @@ extern double logit_probabilities(const Logit *logit, double *scores, int class)
 
 /* Adds the arrays that hold a logit to a model, and reads them back. */
 extern void logit_store(Model *model, const Logit *logit);
-extern Logit *logit_load(const Model *model);
+extern Logit *logit_load(const Model *model, const Slots *(*slots_of)(const Model *model));
+
+/* The "slots_of" of a model whose numbers are cut into bins. */
+extern const Slots *binned_slots(const Model *model);
 
 #endif

@@ -102,8 +102,8 @@ logit_store(Model *model, const Logit *logit)
 	model_add_array(model, trees.name, trees.numbers.items, trees.numbers.n);
 }
 
-static Slots *
-load_slots(const Model *model)
+const Slots *
+binned_slots(const Model *model)
 {
 	const Schema *schema = model->schema;
 	Tape tape = {"cuts", model_array(model, "cuts", -1, -MAX_VALUE, MAX_VALUE)};
@@ -131,7 +131,7 @@ load_slots(const Model *model)
 }
 
 Logit *
-logit_load(const Model *model)
+logit_load(const Model *model, const Slots *(*slots_of)(const Model *model))
 {
 	Logit *logit = new_object(Logit);
 	Tape trees = {"trees", model_array(model, "trees", -1, -INFINITY, INFINITY)};
@@ -141,7 +141,7 @@ logit_load(const Model *model)
 		bad_value("it has no categorical target");
 	if (model->n_nodes > model->schema->n)
 		bad_value("it has more tables than variables");
-	slots = logit->slots = load_slots(model);
+	slots = logit->slots = slots_of(model);
 	logit->effects =
 		model_array(model, "effects", (int64) slots->n * slots->width, -MAX_EFFECT, MAX_EFFECT)
 			.items;

@@ -26,6 +26,10 @@ typedef struct Input
 	int first;	  /* slot */
 	int size;	  /* in slots, of which the last is the gap's */
 	double *cuts; /* of bins: size - 2 of them. A number equal to a cut lies above it */
+
+	/* Of a line: its number is taken less the centre, over the scale. */
+	double centre;
+	double scale;
 } Input;
 
 typedef struct Slots
@@ -41,6 +45,15 @@ static inline int
 input_gap(const Input *input)
 {
 	return input->size - 1;
+}
+
+/* What the effect in the slot of a value is multiplied by. */
+static inline double
+input_multiplier(const Input *input, Value value)
+{
+	return input->kind == INPUT_LINE && !isnan(value.number)
+			   ? (value.number - input->centre) / input->scale
+			   : 1;
 }
 
 /* The position of a state or a number among the input's slots. */
@@ -85,6 +98,25 @@ scores_to_probabilities(double *scores, int width, int class)
 	for (int k = 0; k < width; k++)
 		scores[k] /= total;
 	return own - log(total);
+}
+
+/*
+ * In an ordinal model, the score less a threshold is the log-odds of the classes above it. A
+ * class's probability is the difference of two such chances, written as a product so that nothing
+ * cancels.
+ */
+static inline double
+ordinal_log_probability(const double *thresholds, int n_thresholds, double score, int class)
+{
+	double sum = 0;
+
+	if (class > 0)
+		sum += scores_to_probabilities(&(double){score - thresholds[class - 1]}, 1, 1);
+	if (class < n_thresholds)
+		sum += scores_to_probabilities(&(double){score - thresholds[class]}, 1, 0);
+	if (class > 0 && class < n_thresholds)
+		sum += log(-expm1(thresholds[class - 1] - thresholds[class]));
+	return sum;
 }
 
 /* The position of a class among the scores, or -1 for the first of two. */

@@ -31,7 +31,7 @@ CREATE OR REPLACE FUNCTION bayes.coefficients(model bayes.model, options jsonb D
     RETURNS TABLE (variable text, state text, mean float8, sd float8, lower float8, upper float8)
     AS 'MODULE_PATHNAME', 'bayes_coefficients' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 20;
 COMMENT ON FUNCTION bayes.coefficients(bayes.model, jsonb)
-    IS 'a linear model''s coefficients, with credible intervals';
+    IS 'a regression''s coefficients, with credible intervals';
 
 CREATE OR REPLACE FUNCTION bayes.subsets(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (rank int, columns text[], log_evidence float8, probability float8,

@@ -1,7 +1,7 @@
 /*
- * Ranking what a section shows.
+ * Ranking numbers.
  */
-#include "formats/report/section.h"
+#include "math/ranking.h"
 
 static int
 compare_places(const void *a, const void *b, void *values)

@@ -1,0 +1,23 @@
+/*
+ * What the rows put in each slot, whatever their classes.
+ */
+#ifndef BAYES_SLOT_TALLY_H
+#define BAYES_SLOT_TALLY_H
+
+#include "data/count/counter.h"
+#include "data/rows/dataset.h"
+#include "model/logit/slots.h"
+
+typedef struct SlotTally
+{
+	double
+		*bases; /* the number of rows, in which a frequency counts and a sampling weight does not */
+
+	/* Of a bin that has rows: its least and its greatest number. */
+	double *lows;
+	double *highs;
+} SlotTally;
+
+extern SlotTally tally_slots(const Slots *slots, Dataset *dataset, Weighting weighting);
+
+#endif
