@@ -246,7 +246,13 @@ SELECT add('partial_state', 'bytea',
         UNION ALL SELECT em_worker(r, options -> 'structure', options - 'structure')::text FROM few r WHERE method = 'em' HAVING count(*) > 0),
   ARRAY[format($$made(bayes.learn_shards(format('SELECT shards($1, %%L)', $1), %L, %L))$$, method, options)])
 FROM recipes WHERE name IN ('naive_bayes', 'truncated', 'semi_supervised', 'tan', 'per_class', 'chow_liu', 'network', 'em', 'gradient',
-                            'latent_class', 'k_means', 'linear', 'noise');
+                            'latent_class', 'k_means', 'linear', 'noise', 'classifier');
+
+-- What a classifier's fit asks of a shard: a census, and a sample, of one row and two classes.
+SELECT add('classifier_request', 'bytea',
+  ARRAY(SELECT (question || int8send(0) || float8send(1) || float8send(1) || float8send(0.5) || '\x0100'::bytea)::text
+        FROM unnest(ARRAY['\x00', '\x01']::bytea[]) question),
+  ARRAY[$$bayes_internal.classifier_pass(r, (SELECT bayes.network(r, '{"x": ["y"]}', '{"target": "y"}') FROM few r), $1, '{}') FROM few r$$]);
 
 SELECT add('evaluation', 'bytea', ARRAY[part::text], ARRAY[
   'bayes.merge_evaluation($1)', format('bayes.merge_evaluation(p) FROM (VALUES (%L::bytea), ($1)) v (p)', part)])

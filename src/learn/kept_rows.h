@@ -9,6 +9,8 @@
 #include "data/rows/dataset.h"
 #include "model/model.h"
 
+#include "nodes/pg_list.h"
+
 /* The sums of a pass that belong to no one node. A pass leaves at 0 those that it does not find. */
 typedef struct PassTotals
 {
@@ -41,7 +43,13 @@ typedef struct KeptRows
 {
 	PassTotals (*sum)(struct KeptRows *rows, RowPass *pass);
 
-	/* For work that needs single rows. NULL on shards, which no row may leave. */
+	/*
+	 * Only on shards. Each reads its rows as the model does, and answers a request of
+	 * learn/classifier/. Returns a StringInfo for each shard that has rows.
+	 */
+	List *(*ask)(struct KeptRows *rows, const Model *model, StringInfo request);
+
+	/* For work that needs single rows. NULL on shards. */
 	Dataset *local;
 } KeptRows;
 

@@ -64,7 +64,7 @@ learner_folds_in_rows(const Learner *learner)
 bool
 learner_runs_on_shards(const Learner *learner)
 {
-	return learner_folds_in_rows(learner) || learner->sharded_e_step;
+	return learner_folds_in_rows(learner) || learner->sharded_passes;
 }
 
 bool

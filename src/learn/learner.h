@@ -16,7 +16,7 @@ typedef struct Learner
 	const char *argument; /* the option that the aggregate's second argument sets, or NULL */
 	Gathering gather;
 	bool mergeable;		  /* its models hold all that it counted */
-	bool sharded_e_step;  /* it iterates, and each shard can run the E step on its own rows */
+	bool sharded_passes;  /* it iterates, and each shard can run a pass over its own rows */
 	bool regresses;		  /* its target is a number, not a class */
 	bool conditional;	  /* it models a class, of any type, given the rest; rows without one are
 							 skipped */

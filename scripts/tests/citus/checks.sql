@@ -65,6 +65,14 @@ FROM (VALUES ('counts', $$bayes.tan_part(source.*, 'y', '{"exclude": ["id"]}')$$
              ('EM''s first pass', $$bayes.latent_class_part(source.*, 2, '{"exclude": ["id"]}')$$),
              ('an E step', format('bayes.expected_counts(%L, source.*)', bayes.load('EM')))) calls (label, call);
 
+-- Its rows are too many for the classifier's sample, so the shards also sum gradients.
+INSERT INTO large SELECT id + 100000 * i, y, a, b, c, d, e, x + i / 7.0, z, w, words FROM large, generate_series(1, 4) i;
+CREATE TABLE large_on_one_node AS TABLE large;
+SELECT FROM bayes.train('large', 'large', 'classifier', 'y', '{"exclude": ["id"]}');
+SELECT verdict('a classifier of many rows equals one node''s',
+               compare(bayes.load('large'), bayes.classifier(r, 'y', '{"exclude": ["id"]}'), tolerance => 1e-6), 'same')
+FROM large_on_one_node r;
+
 CREATE FUNCTION plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql
   AS $$BEGIN RETURN QUERY EXECUTE 'EXPLAIN (VERBOSE) ' || query; END$$;
 \set scoring 'SELECT id, bayes.predict((SELECT bayes.load(''TAN'')), s) AS guess FROM spread s'

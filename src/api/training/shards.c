@@ -1,10 +1,11 @@
 /*
  * Learning from rows that stay on their shards. Each shard finishes the learner's own aggregate as
- * a parallel worker would, without any rows that it has gathered; EM then asks for one E step after
- * another.
+ * a parallel worker would, without any rows that it has gathered; a learner that iterates then asks
+ * for one pass after another.
  */
 #include "api/training/expectation.h"
 
+#include "api/convert/wire.h"
 #include "api/training/training.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
@@ -64,21 +65,50 @@ literal_of(const Json *json)
 		json->text != NULL ? json->text : OidOutputFunctionCall(F_JSONB_OUT, json_to_datum(json)));
 }
 
+static char *
+literal_of_model(const Model *model)
+{
+	return quote_literal_cstr(OidOutputFunctionCall(F_RECORD_OUT, model_to_datum(model)));
+}
+
+static bytea *
+bytes_of(const char *result)
+{
+	return DatumGetByteaPP(DirectFunctionCall1(byteain, CStringGetDatum(result)));
+}
+
+/* Adds the learner's options about weights to those of a pass. */
+static Json *
+with_weights(const QueriedShards *queried, Json *options)
+{
+	for (const OptionSpec *spec = weight_options; spec->name != NULL; spec++)
+		if (json_get(queried->options, spec->name) != NULL)
+			json_add(options, spec->name, json_get(queried->options, spec->name));
+	return options;
+}
+
+static void
+require_same_rows(const Model *model, double rows)
+{
+	if (rows != model->totals.rows)
+		fail(
+			ERRCODE_T_R_SERIALIZATION_FAILURE,
+			errmsg("the shards' rows changed during the run, from %.0f to %.0f", model->totals.rows,
+				   rows),
+			errhint("The rows are read once for each iteration. Train while nothing writes them."));
+}
+
 /* NULL if no shard has a row. */
 static Expectation *
 merged_expectation(const QueriedShards *queried, const char *aggregate, const Model *model,
 				   Json *options)
 {
-	char *sent = quote_literal_cstr(OidOutputFunctionCall(F_RECORD_OUT, model_to_datum(model)));
+	List *results = run_on_shards(
+		queried->query, psprintf("bayes.%s(%s, source.*, %s)", aggregate, literal_of_model(model),
+								 literal_of(with_weights(queried, options))));
 	Expectation *sum = NULL;
-	List *results;
 	ListCell *cell;
 
-	for (const OptionSpec *spec = weight_options; spec->name != NULL; spec++)
-		if (json_get(queried->options, spec->name) != NULL)
-			json_add(options, spec->name, json_get(queried->options, spec->name));
-	results = run_on_shards(queried->query, psprintf("bayes.%s(%s, source.*, %s)", aggregate, sent,
-													 literal_of(options)));
 	foreach(cell, results)
 	{
 		Expectation *part = expectation_from_datum(
@@ -100,15 +130,37 @@ sum_on_shards(KeptRows *rows, RowPass *pass)
 	const Expectation *result =
 		merged_expectation((QueriedShards *) rows, pass->aggregate, model, options);
 
-	if (result == NULL || result->model->totals.rows != model->totals.rows)
-		fail(
-			ERRCODE_T_R_SERIALIZATION_FAILURE,
-			errmsg("the shards' rows changed during the run, from %.0f to %.0f", model->totals.rows,
-				   result != NULL ? result->model->totals.rows : 0),
-			errhint("EM reads the rows once for each iteration. Train while nothing writes them."));
+	require_same_rows(model, result != NULL ? result->model->totals.rows : 0);
 	expectation_require_model(result, model);
 	pass->receive(pass, result->model);
 	return result->sums;
+}
+
+static List *
+ask_shards(KeptRows *rows, const Model *model, StringInfo request)
+{
+	const QueriedShards *queried = (QueriedShards *) rows;
+	char *hex = new_array(char, 2 * (int64) request->len + 1);
+	double n_rows = 0;
+	List *answers;
+	ListCell *cell;
+
+	hex_encode(request->data, request->len, hex);
+	answers = run_on_shards(queried->query,
+							psprintf("bayes_internal.classifier_pass(source.*, %s, E'\\\\x%s', %s)",
+									 literal_of_model(model), hex,
+									 literal_of(with_weights(queried, json_new_object()))));
+	foreach(cell, answers)
+	{
+		StringInfo answer = new_object(StringInfoData);
+
+		*answer = wire_of(bytes_of(lfirst(cell)));
+		n_rows += (double) receive_integer(answer, 8);
+		pfree(lfirst(cell));
+		lfirst(cell) = answer;
+	}
+	require_same_rows(model, n_rows);
+	return answers;
 }
 
 static void
@@ -153,8 +205,7 @@ merged_counts(const char *query, const Learner *learner, Json *options)
 	training = training_create(learner, options);
 	foreach(cell, results)
 	{
-		const PartialState *partial = partial_state_read(
-			DatumGetByteaPP(DirectFunctionCall1(byteain, CStringGetDatum(lfirst(cell)))));
+		const PartialState *partial = partial_state_read(bytes_of(lfirst(cell)));
 
 		training_absorb(training, partial->learner, partial->options, partial->counts,
 						CurrentMemoryContext);
@@ -177,7 +228,7 @@ SQL_FUNCTION(bayes_learn_shards)
 {
 	const Learner *learner = learner_named(string_argument(fcinfo, 1));
 	Json *options = options_argument(fcinfo, 2, learner->options);
-	QueriedShards queried = {{sum_on_shards}, string_argument(fcinfo, 0), options};
+	QueriedShards queried = {{sum_on_shards, ask_shards}, string_argument(fcinfo, 0), options};
 	Notices *notices = notices_create(CurrentMemoryContext);
 	Counts *counts;
 

@@ -183,7 +183,7 @@ const Learner latent_class_learner = {
 	.name = "latent_class",
 	.argument = "k",
 	.gather = GATHER_ROWS,
-	.sharded_e_step = true,
+	.sharded_passes = true,
 	.options = OPTION_LISTS(column_options, weight_options, prior_options, k_option,
 							iteration_options, method_options, given_options, mixture_options),
 	.prepare = check_mixture_options,

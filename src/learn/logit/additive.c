@@ -21,6 +21,7 @@
 
 /* The variances and the mode are improved in turns, and neither needs to converge in between. */
 #define ROUNDS 6
+#define ROUNDS_FROM_SAMPLE 2
 #define UPDATES_IN_ROUND 3
 #define PASSES_IN_ROUND 6
 
@@ -321,18 +322,31 @@ update_variances(Additive *additive)
 						(terms[family][part] + ANCHORING));
 }
 
-void
-additive_learn_variances(Additive *additive)
+static void
+alternate(Additive *additive, int rounds, double tolerance)
 {
-	additive_fit(additive, PASSES_IN_ROUND, 0.1);
-	for (int round = 0; round < ROUNDS; round++)
+	additive_fit(additive, PASSES_IN_ROUND, tolerance);
+	for (int round = 0; round < rounds; round++)
 	{
 		measure_curvature(additive);
 		for (int i = 0; i < UPDATES_IN_ROUND; i++)
 			update_variances(additive);
 		factor_blocks(additive);
 		add_prior(additive);
-		climb(additive, PASSES_IN_ROUND, 0.1);
+		climb(additive, PASSES_IN_ROUND, tolerance);
 	}
+}
+
+void
+additive_learn_variances(Additive *additive)
+{
+	alternate(additive, ROUNDS, 0.1);
 	additive_fit(additive, 40, 0.01);
+}
+
+void
+additive_relearn(Additive *additive, double tolerance)
+{
+	alternate(additive, ROUNDS_FROM_SAMPLE, tolerance);
+	climb(additive, 2 * PASSES_IN_ROUND, tolerance);
 }

@@ -42,6 +42,9 @@ extern void additive_use_rows(Additive *additive, SlotRows *rows);
 
 extern void additive_learn_variances(Additive *additive);
 
+/* The same in few passes, from what a sample of the rows has given. */
+extern void additive_relearn(Additive *additive, double tolerance);
+
 /* Climbs until about "tolerance" of the log posterior is left to gain. */
 extern void additive_fit(Additive *additive, int max_passes, double tolerance);
 

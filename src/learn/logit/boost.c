@@ -15,6 +15,9 @@
 #define LEARNING_RATE 0.3
 #define MAX_ROUNDS 400
 
+/* Boosting also stops when the trees hold this many values, which takes many classes. */
+#define MAX_VALUES 4000000
+
 /* Boosting stops this many rounds, and a quarter as many again as it has had, after its best. */
 #define PATIENCE 12
 
@@ -200,8 +203,14 @@ boost(const Features *features, const SlotRows *rows, const Folds *folds, double
 								new_array(double, features->n)};
 	for (int round = 1; round <= Min(best_round + best_round / 4 + PATIENCE, MAX_ROUNDS); round++)
 	{
+		double values = (double) boosting.forest->n_nodes * folds->width;
 		double log_likelihood = 0;
 
+		if (values > MAX_VALUES)
+			break;
+		memory_require(values * sizeof(double) +
+						   (double) boosting.forest->n_nodes * sizeof(TreeNode),
+					   "the classifier's trees", "use fewer classes");
 		for (int f = 0; f < folds->n; f++)
 			log_likelihood += boost_once(&boosting, &boosters[f], places);
 		if (!(log_likelihood > best + 1e-6))

@@ -60,6 +60,26 @@ validate_additive(Additive *additive, const SlotRows *rows, const Folds *folds, 
 	return scores;
 }
 
+/* Sampling by class changes only the intercepts (Prentice and Pyke 1979). */
+static void
+undo_rates(Logit *logit, const Folds *folds, double *base, const double *rates)
+{
+	size_t width = folds->width;
+	double *shift = new_array(double, width);
+
+	for (size_t k = 0; k < width; k++)
+		shift[k] = log(rates[0] / rates[width == 1 ? 1 : k]);
+	add_scaled(logit->effects, shift, 1, width);
+	add_scaled(base, shift, 1, width);
+	for (const Fold *fold = folds->folds; fold < folds->folds + folds->n; fold++)
+		for (int i = 0; i < fold->n_held; i++)
+		{
+			fold->held_weights[i] /= rates[fold->classes[i]];
+			add_scaled(fold->additive + i * width, shift, 1, width);
+			add_scaled(fold->boosted + i * width, shift, 1, width);
+		}
+}
+
 static void
 apply_blend(Ensemble *ensemble, const Folds *folds, const double *base, Blend blend)
 {
@@ -79,7 +99,7 @@ apply_blend(Ensemble *ensemble, const Folds *folds, const double *base, Blend bl
 
 Ensemble *
 ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows, const double *copies,
-			 uint64 seed)
+			 const double *rates, uint64 seed)
 {
 	const Slots *slots = binning->slots;
 	int64 n_effects = (int64) slots->n * slots->width;
@@ -87,7 +107,7 @@ ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows, const
 	Logit *logit = &ensemble->logit;
 	Additive *additive;
 	const Features *features;
-	const double *base;
+	double *base;
 	const Folds *folds;
 	double **scores;
 	Blend blend;
@@ -121,6 +141,13 @@ ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows, const
 			blend = with_trees;
 			logit->forest = forest;
 		}
+	}
+	if (rates != NULL)
+	{
+		undo_rates(logit, folds, base, rates);
+		blend.log_likelihood = blend_log_likelihood(folds, base, blend);
+		for (int r = 0; r < rows->n; r++)
+			rows->weights[r] /= rates[rows->classes[r]];
 	}
 	apply_blend(ensemble, folds, base, blend);
 	return ensemble;

@@ -18,8 +18,12 @@ typedef struct Ensemble
 	double base_log_loss;
 } Ensemble;
 
-/* "copies" says how many rows of the source each row stands for. */
+/*
+ * "copies" says how many rows of the source each row stands for. "rates", unless NULL, says what
+ * share of each class of a larger table the rows are. The result then describes that table, and the
+ * rows' weights are raised to stand for it.
+ */
 extern Ensemble *ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows,
-							  const double *copies, uint64 seed);
+							  const double *copies, const double *rates, uint64 seed);
 
 #endif

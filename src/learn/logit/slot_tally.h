@@ -20,4 +20,10 @@ typedef struct SlotTally
 
 extern SlotTally tally_slots(const Slots *slots, Dataset *dataset, Weighting weighting);
 
+/* For rows that come in parts. "rows" says how many each row of the batch stands for. */
+extern SlotTally tally_create(const Slots *slots);
+extern void tally_batch(SlotTally *tally, const Slots *slots, const Batch *batch,
+						const double *rows);
+extern void tally_add(SlotTally *tally, int slot, double rows, double low, double high);
+
 #endif
