@@ -57,6 +57,16 @@ FROM (SELECT bayes.classifier(r, 'y'), bayes.classifier(r, 'y', '{"columns": ["g
       FROM (SELECT g, g AS copy, y FROM people) r) m (x, y),
      bayes.effects(x) twice JOIN bayes.effects(y) once USING (variable, state);
 
+-- Two questions that mostly agree, each of them a driver: the intervals cover in 60 samples.
+CREATE TABLE sampled AS
+SELECT bayes.classifier(r, 'y', '{"columns": ["a", "b"]}') AS model
+FROM (SELECT i % 60 AS sample, a::text, b::text, uniform('y', i) < 1 / (1 + exp(0.7 * (2 - a - b))) AS y
+      FROM generate_series(1, 48000) i, pick('a', i, 3) a,
+           LATERAL (SELECT CASE WHEN uniform('same', i) < 0.75 THEN a ELSE pick('b', i, 3) END AS b) b) r
+GROUP BY sample;
+SELECT avg((0.7 * (state::int - 1) BETWEEN lower AND upper)::int) BETWEEN 0.9 AND 0.99 AS covers
+FROM sampled, bayes.effects(model);
+
 -- Small areas, few enough to be taken jointly and too many. Their intervals cover, their estimates
 -- beat the raw log-odds, and an area without rows has the spread of the areas, 0.6.
 CREATE TABLE areas AS
@@ -76,10 +86,10 @@ FROM pooled p JOIN areas a ON a.size = p.size AND area = state JOIN (
   ON (r.size, r.area) = (a.size, a.area) GROUP BY 1 ORDER BY 1;
 SELECT size, base, abs(effect) < sd AS average, sd BETWEEN 0.5 AND 0.7 AS spread FROM pooled WHERE state = 'none' ORDER BY 1;
 
--- Ranges show as many digits as it takes to tell them apart.
+-- Ranges show as many digits as it takes to tell them apart, and dates as dates.
 SELECT string_agg(state, ', ') FROM bayes.effects((
-  SELECT bayes.classifier(r, 'y') FROM (SELECT 1700000000 + i % 2 AS t, 1 + i % 3 * 1e-8::float8 AS x, i % 5 = 0 AS y
-                                        FROM generate_series(1, 60) i) r));
+  SELECT bayes.classifier(r, 'y') FROM (SELECT 1700000000 + i % 2 AS t, 1 + i % 3 * 1e-8::float8 AS x, i % 5 = 0 AS y,
+                                               date '2024-02-28' + i % 4 AS day FROM generate_series(1, 60) i) r));
 
 SELECT error_of('SELECT ' || query) FROM unnest(ARRAY[
   $$bayes.effects(bayes.naive_bayes(c, 'yes')) FROM choices c$$,

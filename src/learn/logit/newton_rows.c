@@ -62,11 +62,9 @@ dataset_page(void *source, int page)
 	return pages->rows;
 }
 
-/* "parameters" may be NULL if no derivatives are wanted. */
 static Cursor
-cursor_open(const Predictors *predictors, const SlotRows *page, const double *parameters)
+cursor_open(const Predictors *predictors, const SlotRows *page)
 {
-	const Slots *slots = predictors->slots;
 	Cursor cursor = {predictors, page};
 
 	cursor.n_local = predictors->n_scores + predictors->n_thresholds;
@@ -74,16 +72,22 @@ cursor_open(const Predictors *predictors, const SlotRows *page, const double *pa
 	cursor.values = new_array(double, predictors->n_columns);
 	cursor.gradient = new_array(double, (int64) cursor.n_local *(cursor.n_local + 1));
 	cursor.curvature = cursor.gradient + cursor.n_local;
-	if (parameters != NULL)
-	{
-		double *effects = new_array(double, (int64) slots->n * slots->width);
+	return cursor;
+}
 
-		cursor.thresholds = parameters + first_threshold(predictors);
-		cursor.scores = new_array(double, (int64) page->n * slots->width);
-		predictors_effects(predictors, parameters, effects);
-		slot_rows_scores(page, effects, cursor.scores);
-		pfree(effects);
-	}
+/* A cursor that can give derivatives. */
+static Cursor
+cursor_open_at(const Predictors *predictors, const SlotRows *page, const double *parameters)
+{
+	const Slots *slots = predictors->slots;
+	Cursor cursor = cursor_open(predictors, page);
+	double *effects = new_array(double, (int64) slots->n * slots->width);
+
+	cursor.thresholds = parameters + first_threshold(predictors);
+	cursor.scores = new_array(double, (int64) page->n * slots->width);
+	predictors_effects(predictors, parameters, effects);
+	slot_rows_scores(page, effects, cursor.scores);
+	pfree(effects);
 	return cursor;
 }
 
@@ -253,7 +257,7 @@ void
 page_add_sums(const Predictors *predictors, const SlotRows *page, const double *parameters,
 			  NewtonSums *sums)
 {
-	Cursor cursor = cursor_open(predictors, page, parameters);
+	Cursor cursor = cursor_open_at(predictors, page, parameters);
 	double log_likelihood = 0;
 
 	for (int r = 0; r < page->n; r++)
@@ -277,7 +281,7 @@ void
 page_gradients(const Predictors *predictors, const SlotRows *page, const double *parameters,
 			   double *gradients)
 {
-	Cursor cursor = cursor_open(predictors, page, parameters);
+	Cursor cursor = cursor_open_at(predictors, page, parameters);
 
 	set_zero(gradients, (int64) page->n * predictors->size);
 	for (int r = 0; r < page->n; r++)
@@ -288,7 +292,7 @@ page_gradients(const Predictors *predictors, const SlotRows *page, const double 
 void
 page_add_products(const Predictors *predictors, const SlotRows *page, double *products)
 {
-	Cursor cursor = cursor_open(predictors, page, NULL);
+	Cursor cursor = cursor_open(predictors, page);
 
 	for (int r = 0; r < page->n; r++)
 	{

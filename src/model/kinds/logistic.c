@@ -82,7 +82,7 @@ stored_slots(const Model *model)
 
 /* The stored effects are the parameters, with zeros for gaps and references, which are not read. */
 static const double *
-stored_parameters(const Logistic *logistic)
+stored_parameters(const Logistic *logistic, const double *thresholds)
 {
 	const Predictors *predictors = logistic->predictors;
 	const Logit *logit = &logistic->logit;
@@ -96,9 +96,9 @@ stored_parameters(const Logistic *logistic)
 					  slot_effects(logit, slot + 1) - predictors->n_scores, predictors->n_scores);
 	for (int t = 0; t < predictors->n_thresholds; t++)
 	{
-		if (t > 0 && logit->thresholds[t] <= logit->thresholds[t - 1])
+		if (t > 0 && thresholds[t] <= thresholds[t - 1])
 			bad_value("its thresholds do not increase");
-		parameters[first_threshold(predictors) + t] = logit->thresholds[t];
+		parameters[first_threshold(predictors) + t] = thresholds[t];
 	}
 	return parameters;
 }
@@ -144,7 +144,7 @@ logistic_load(const ModelKind *kind, const Stored *stored)
 	logistic->covariance = load_symmetric(model, "posterior", predictors->size);
 	logistic->design = load_symmetric(model, "design", predictors->n_columns);
 	logistic->bases = model_array(model, "bases", predictors->slots->n, 0, 1e80).items;
-	logistic->parameters = stored_parameters(logistic);
+	logistic->parameters = stored_parameters(logistic, thresholds.items);
 	centre_logit(logistic);
 	model->own = logistic;
 	return model;

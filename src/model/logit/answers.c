@@ -79,6 +79,12 @@ rounded(double x, int digits)
 	return psprintf("%.*g", Max(digits, whole), x);
 }
 
+static const char *
+end_label(const Variable *var, double x, int digits)
+{
+	return variable_is_time(var) ? value_label(var, (Value){.number = x}) : rounded(x, digits);
+}
+
 /* Enough digits to tell where one range ends and the next begins. */
 static int
 digits_between(const Answer *before, const Answer *after)
@@ -91,27 +97,32 @@ digits_between(const Answer *before, const Answer *after)
 	return digits;
 }
 
+static const char *
+range_label(const Answers *answers, int i, const Variable *var)
+{
+	const Answer *answer = &answers->items[i];
+	int below = i > 0 ? digits_between(answer - 1, answer) : FEWEST_DIGITS;
+	int above = i + 1 < answers->n ? digits_between(answer, answer + 1) : FEWEST_DIGITS;
+
+	if (answer->low == answer->high)
+		return end_label(var, answer->low, Max(below, above));
+	return psprintf("%s to %s", end_label(var, answer->low, below),
+					end_label(var, answer->high, above));
+}
+
 void
 answers_label(Answers *answers, const Schema *schema)
 {
 	for (int i = 0; i < answers->n; i++)
 	{
 		Answer *answer = &answers->items[i];
+		const Variable *var = schema->vars[answer->input->var];
 		int place = answer->first - answer->input->first;
 
-		if (is_range(answer))
-		{
-			int below = i > 0 ? digits_between(answer - 1, answer) : FEWEST_DIGITS;
-			int above = i + 1 < answers->n ? digits_between(answer, answer + 1) : FEWEST_DIGITS;
-
-			answer->label = answer->low == answer->high
-								? rounded(answer->low, Max(below, above))
-								: psprintf("%s to %s", rounded(answer->low, below),
-										   rounded(answer->high, above));
-		}
+		CHECK_FOR_INTERRUPTS();
+		if (place == input_gap(answer->input))
+			answer->label = MISSING_LABEL;
 		else
-			answer->label = place < input_gap(answer->input)
-								? schema->vars[answer->input->var]->states[place]
-								: MISSING_LABEL;
+			answer->label = is_range(answer) ? range_label(answers, i, var) : var->states[place];
 	}
 }
