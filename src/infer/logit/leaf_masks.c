@@ -201,16 +201,18 @@ leaf_masks_create(const Logit *logit)
 
 /* Places are unpredictable, so this does not branch on them. Returns how many masks apply. */
 static inline int
-choose_masks(LeafMasks *masks, const uint8 *places)
+choose_masks(const LeafMasks *masks, const uint8 *places, const Block **restrict chosen)
 {
 	const InputMasks *end = masks->inputs + masks->n_inputs;
+	const Block *blocks = masks->blocks;
+	size_t n_blocks = masks->n_blocks;
 	int n = 0;
 
 	for (const InputMasks *own = masks->inputs; own < end; own++)
 	{
 		int mask = own->by_place[places[own->input]];
 
-		masks->chosen[n] = masks->blocks + mask * masks->n_blocks;
+		chosen[n] = blocks + mask * n_blocks;
 		n += mask != 0;
 	}
 	return n;
@@ -219,25 +221,26 @@ choose_masks(LeafMasks *masks, const uint8 *places)
 FOUR_LANES void
 find_leaves(LeafMasks *masks, const uint8 *places, const double **leaves)
 {
-	int n = choose_masks(masks, places);
+	const Block **chosen = masks->chosen;
+	const double **values = masks->values;
+	int n = choose_masks(masks, places, chosen);
+	int n_trees = masks->n_trees;
 	size_t width = masks->width;
 
-	for (int block = 0, tree = 0; tree < masks->n_trees; block++)
+	for (int first = 0; first < n_trees; first += BLOCK_TREES)
 	{
-		Words low = {0};
-		Words high = {0};
+		Words low = ~(Words){0};
+		Words high = low;
 		uint32 left[BLOCK_TREES];
 
 		for (int i = 0; i < n; i++)
 		{
-			low |= masks->chosen[i][block].halves[0];
-			high |= masks->chosen[i][block].halves[1];
+			low &= ~chosen[i][first / BLOCK_TREES].halves[0];
+			high &= ~chosen[i][first / BLOCK_TREES].halves[1];
 		}
-		low = ~low;
-		high = ~high;
 		memcpy(left, &low, sizeof(low));
 		memcpy(left + WORDS, &high, sizeof(high));
-		for (int i = 0; i < BLOCK_TREES && tree < masks->n_trees; i++, tree++)
-			leaves[tree] = masks->values[tree] + pg_rightmost_one_pos32(left[i]) * width;
+		for (int i = 0; i < Min(BLOCK_TREES, n_trees - first); i++)
+			leaves[first + i] = values[first + i] + pg_rightmost_one_pos32(left[i]) * width;
 	}
 }

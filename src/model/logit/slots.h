@@ -69,8 +69,9 @@ input_place(const Input *input, Value value)
 		return input_gap(input);
 	if (n <= 0)
 		return 0;
+	/* A mask, since compilers make a choice here into a branch that cannot be predicted. */
 	for (; n > 1; n -= n / 2)
-		low += low[n / 2 - 1] <= value.number ? n / 2 : 0;
+		low += n / 2 & -(low[n / 2 - 1] <= value.number);
 	return (int) (low - input->cuts) + (*low <= value.number);
 }
 
