@@ -16,7 +16,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-QUIETLY = {"num_threads": 1, "verbose": -1}
+QUIETLY: dict[str, object] = {"num_threads": 1, "verbose": -1}
 INNER_FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 # From rows to the probability of each class, and the seconds that the fit took.
