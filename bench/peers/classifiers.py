@@ -39,7 +39,7 @@ def fit_boosting(inputs: Any, classes: Any) -> Fit:
     folds = list(INNER_FOLDS.split(inputs, classes))
     trials: list[tuple[float, int, float, dict[str, object]]] = []
     for leaves in (4, 31):
-        settings = {**task, **QUIETLY, "num_leaves": leaves}
+        settings: dict[str, object] = {**task, **QUIETLY, "num_leaves": leaves}
         history, seconds = timed(partial(lightgbm.cv, settings, rows, 1000, folds,
                                          callbacks=[lightgbm.early_stopping(20, verbose=False)]))
         losses = next(values for key, values in history.items() if key.endswith("-mean"))
