@@ -87,15 +87,13 @@ with_weights(const QueriedShards *queried, Json *options)
 	return options;
 }
 
-static void
-require_same_rows(const Model *model, double rows)
+__attribute__((noreturn)) static void
+rows_changed(const Model *model, double rows)
 {
-	if (rows != model->totals.rows)
-		fail(
-			ERRCODE_T_R_SERIALIZATION_FAILURE,
-			errmsg("the shards' rows changed during the run, from %.0f to %.0f", model->totals.rows,
-				   rows),
-			errhint("The rows are read once for each iteration. Train while nothing writes them."));
+	fail(ERRCODE_T_R_SERIALIZATION_FAILURE,
+		 errmsg("the shards' rows changed during the run, from %.0f to %.0f", model->totals.rows,
+				rows),
+		 errhint("The rows are read once for each iteration. Train while nothing writes them."));
 }
 
 /* NULL if no shard has a row. */
@@ -130,7 +128,8 @@ sum_on_shards(KeptRows *rows, RowPass *pass)
 	const Expectation *result =
 		merged_expectation((QueriedShards *) rows, pass->aggregate, model, options);
 
-	require_same_rows(model, result != NULL ? result->model->totals.rows : 0);
+	if (result == NULL || result->model->totals.rows != model->totals.rows)
+		rows_changed(model, result != NULL ? result->model->totals.rows : 0);
 	expectation_require_model(result, model);
 	pass->receive(pass, result->model);
 	return result->sums;
@@ -159,7 +158,8 @@ ask_shards(KeptRows *rows, const Model *model, StringInfo request)
 		pfree(lfirst(cell));
 		lfirst(cell) = answer;
 	}
-	require_same_rows(model, n_rows);
+	if (n_rows != model->totals.rows)
+		rows_changed(model, n_rows);
 	return answers;
 }
 

@@ -23,18 +23,54 @@ typedef struct Point
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-/* Fills "points" with a variable's distinct numbers, in order. Returns how many. */
-static int
-distinct_numbers(Dataset *dataset, int var, Point *points)
+/* The numbers of several variables in a row, since reading a page decodes all its columns. */
+typedef struct Window
+{
+	int size;
+	int first; /* variable */
+	int end;
+	Point *points; /* a column for each, with a place for each row */
+	int *lengths;
+} Window;
+
+static Window
+window_create(const Dataset *dataset)
+{
+	double fitting = rows_copy_budget() / ((double) dataset->n_rows * sizeof(Point));
+	int size = (int) fmax(fmin(fitting, dataset->schema->n), 1);
+
+	return (Window){size, 0, 0, new_array(Point, size * dataset->n_rows), new_array(int, size)};
+}
+
+static void
+window_move(Window *window, Dataset *dataset, int first)
 {
 	const Batch *batch;
-	int n = 0;
+
+	window->first = first;
+	window->end = Min(first + window->size, dataset->schema->n);
+	memset(window->lengths, 0, window->size * sizeof(int));
+	for (int page = 0; (batch = dataset_batch(dataset, page)) != NULL; page++)
+		for (int v = first; v < window->end; v++)
+		{
+			const Value *column = batch_column(batch, v);
+			Point *points = window->points + (v - first) * dataset->n_rows;
+
+			if (!kind_is_number(dataset->schema->vars[v]->kind))
+				continue;
+			for (int r = 0; r < batch->n_rows; r++)
+				if (!isnan(column[r].number))
+					points[window->lengths[v - first]++] =
+						(Point){column[r].number, batch->weights[r]};
+		}
+}
+
+/* Sorts the points and merges equal ones. Returns how many are left. */
+static int
+distinct_numbers(Point *points, int n)
+{
 	int distinct = 0;
 
-	for (int page = 0; (batch = dataset_batch(dataset, page)) != NULL; page++)
-		for (int r = 0; r < batch->n_rows; r++)
-			if (!isnan(batch_column(batch, var)[r].number))
-				points[n++] = (Point){batch_column(batch, var)[r].number, batch->weights[r]};
 	sort_points(points, n);
 	for (int i = 0; i < n; i++)
 		if (distinct > 0 && points[i].x == points[distinct - 1].x)
@@ -112,12 +148,13 @@ choose_slots(Dataset *dataset, int target)
 {
 	const Schema *schema = dataset->schema;
 	Slots *slots = slots_create(schema, target);
-	Point *points = new_array(Point, dataset->n_rows);
+	Window window = window_create(dataset);
 
 	for (int v = 0; v < schema->n; v++)
 	{
 		VarKind kind = schema->vars[v]->kind;
 		double cuts[MAX_BINS];
+		Point *points;
 		int n_cuts;
 
 		if (v == target)
@@ -127,10 +164,14 @@ choose_slots(Dataset *dataset, int target)
 			slots_add(slots, schema, v, kind_is_bag(kind) ? INPUT_ITEMS : INPUT_STATES, NULL, 0);
 			continue;
 		}
-		n_cuts = choose_cuts(points, distinct_numbers(dataset, v, points), cuts);
+		if (v >= window.end)
+			window_move(&window, dataset, v);
+		points = window.points + (v - window.first) * dataset->n_rows;
+		n_cuts =
+			choose_cuts(points, distinct_numbers(points, window.lengths[v - window.first]), cuts);
 		slots_add(slots, schema, v, INPUT_BINS, copy_array(double, cuts, n_cuts), n_cuts);
 	}
-	pfree(points);
+	pfree(window.points);
 	return slots;
 }
 
