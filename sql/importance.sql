@@ -76,6 +76,13 @@ SELECT agree(variable, share * 1560 / CASE WHEN variable IN ('x39', 'twin') THEN
        near(max(share) FILTER (WHERE variable = 'twin'), max(share) FILTER (WHERE variable = 'x39')) AS twins, near(sum(share), 1) AS whole
 FROM sampled;
 
+-- With 200 inputs the sample of orders is uneven, and copies are equal all the same.
+SELECT near(min(share), max(share)) AS twins, min(share) > 0 AS count
+FROM bayes.importance((SELECT bayes.linear(r, 'y', '{"weight": "w", "continuous": ["y"]}') FROM (
+  SELECT jsonb_object_agg('x' || j, x) || jsonb_build_object('twin', max(x) FILTER (WHERE j = 1), 'y', sum(x * sqrt(j)), 'w', 1e6) AS r
+  FROM generate_series(0, 255) i, generate_series(1, 199) j, LATERAL (SELECT bit_count((i & j)::bit(8)) % 2 AS x) x GROUP BY i) t))
+WHERE variable IN ('x1', 'twin');
+
 -- Coverage over 300 samples. With a and b correlated by 0.6 and y = a + 0.5 b - 0.7 c + noise, a
 -- explains 1.69 alone and 0.64 last, b 1.21 and 0.16, and c always 0.49.
 CREATE TABLE samples AS

@@ -1,7 +1,7 @@
 /*
  * The key drivers of a classifier or a regression.
  */
-#include "assess/importance.h"
+#include "assess/importance/importance.h"
 
 #include "api/convert/output.h"
 #include "model/nodes/interval.h"

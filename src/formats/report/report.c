@@ -151,7 +151,7 @@ put_model(const Report *report, const Model *model)
 		report_held_out(report, model);
 		report_classes(report, model);
 	}
-	if (form == FORM_LINEAR)
+	if (form == FORM_LINEAR || form == FORM_LOGIT)
 		report_importance(report, model);
 	if (form == FORM_LINEAR ||
 		(model->kind == &logistic_kind && ((const Logit *) model->own)->slots->width == 1))

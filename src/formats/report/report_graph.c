@@ -6,7 +6,7 @@
 
 #include "formats/pictures/pictures.h"
 #include "assess/drivers.h"
-#include "assess/importance.h"
+#include "assess/importance/importance.h"
 #include "infer/exact/elimination.h"
 #include "model/kinds/undirected.h"
 
@@ -240,6 +240,7 @@ void
 report_importance(const Report *report, const Model *model)
 {
 	StringInfo out = report->out;
+	const Variable *target = model->schema->vars[model->target];
 	const Importance *inputs;
 	int shown = 0;
 	int n;
@@ -258,7 +259,10 @@ report_importance(const Report *report, const Model *model)
 	}
 	html_note(out, psprintf("Each input's share of what the model explains of <strong>%s</strong>, "
 							"with a 95%% interval. This is association, not cause.",
-							html_text(model->schema->vars[model->target]->name)));
+							html_text(target->name)));
+	if (target->n_states == 2)
+		html_note(out, psprintf("Directions are those of the chance of <strong>%s</strong>.",
+								html_text(target->states[1])));
 	html_table(out, 2, HEADINGS("Variable", "Direction", "Base", "Lower", "Upper", "Share", ""));
 	for (; shown < Min(n, report->most_rows) && inputs[shown].share > 0; shown++)
 		put_share(out, model->schema->vars[inputs[shown].var]->name, &inputs[shown],

@@ -45,6 +45,24 @@ check_target(const Variable *target, bool ordinal)
 							 target->name));
 }
 
+/* Adds each row's columns, by its weight, to the sums of its class. */
+static void
+add_class_sums(Logistic *logistic, const SlotRows *page)
+{
+	const int *columns = logistic->predictors->columns;
+	size_t n_classes = page->slots->n_classes;
+
+	for (int r = 0; r < page->n; r++)
+	{
+		double *sums = logistic->class_covariances + page->classes[r];
+
+		if (columns[0] >= 0)
+			sums[0] += page->weights[r];
+		for (int32 i = page->starts[r]; i < page->starts[r + 1]; i++)
+			sums[columns[page->filled[i]] * n_classes] += page->weights[r] * page->values[i];
+	}
+}
+
 /* Sets the counts and the design's covariance. Returns the rank of the design, with its constant.
  */
 static int
@@ -60,10 +78,12 @@ describe_rows(Logistic *logistic, DatasetPages *pages)
 	double *means = new_array(double, (int64) n);
 	const SlotRows *page;
 
+	logistic->class_covariances = new_array(double, (int64) n * slots->n_classes);
 	for (int i = 0; (page = dataset_page(pages, i)) != NULL; i++)
 	{
 		slot_rows_add_counts(page, counts);
 		page_add_products(predictors, page, products);
+		add_class_sums(logistic, page);
 	}
 	sums_unfold(pages->rows, counts, slots->n_classes);
 	for (int64 i = 0; i < (int64) slots->n * slots->n_classes; i++)
@@ -78,8 +98,11 @@ describe_rows(Logistic *logistic, DatasetPages *pages)
 			design[i * n + j] = design[j * n + i] =
 				products[i * n + j] / pages->dataset->weight - means[i] * means[j];
 		design[i * n + i] = fmax(design[i * n + i], 0);
+		add_scaled(logistic->class_covariances + i * slots->n_classes, counts, -means[i],
+				   slots->n_classes);
 	}
 	logistic->design = design;
+	scale_by(logistic->class_covariances, 1 / pages->dataset->weight, (int64) n * slots->n_classes);
 
 	/* Thresholds do the work of a constant. */
 	if (predictors->n_thresholds > 0)

@@ -59,6 +59,8 @@ logistic_store(Model *model, const Logistic *logistic)
 	model_add_array(model, "bases", logistic->bases, predictors->slots->n);
 	store_symmetric(model, "posterior", logistic->covariance, predictors->size);
 	store_symmetric(model, "design", logistic->design, predictors->n_columns);
+	model_add_array(model, "class_covariances", logistic->class_covariances,
+					(int64) predictors->n_columns * predictors->slots->n_classes);
 }
 
 static const Slots *
@@ -143,6 +145,11 @@ logistic_load(const ModelKind *kind, const Stored *stored)
 	logistic->logit.thresholds = thresholds.n > 0 ? thresholds.items : NULL;
 	logistic->covariance = load_symmetric(model, "posterior", predictors->size);
 	logistic->design = load_symmetric(model, "design", predictors->n_columns);
+	logistic->class_covariances =
+		model_array(model, "class_covariances",
+					(int64) predictors->n_columns * predictors->slots->n_classes, -MAX_COVARIANCE,
+					MAX_COVARIANCE)
+			.items;
 	logistic->bases = model_array(model, "bases", predictors->slots->n, 0, 1e80).items;
 	logistic->parameters = stored_parameters(logistic, thresholds.items);
 	centre_logit(logistic);

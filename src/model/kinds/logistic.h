@@ -24,7 +24,8 @@ typedef struct Logistic
 	const double *covariance; /* of the parameters */
 	const double *design;	  /* the weighted covariance of the design's columns over the rows */
 
-	double *bases; /* for each slot, the number of rows that fill it */
+	double *class_covariances; /* of each column with the indicator of each class */
+	double *bases;			   /* for each slot, the number of rows that fill it */
 } Logistic;
 
 /* The options that define the model, as opposed to its columns. */

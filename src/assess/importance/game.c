@@ -1,7 +1,7 @@
 /*
  * Regression on groups of columns, by Cholesky steps on their covariance.
  */
-#include "assess/game.h"
+#include "assess/importance/game.h"
 
 #include "math/vector.h"
 
@@ -18,6 +18,7 @@ game_create(int n_players, const int *sizes, int n_outcomes)
 	for (int j = 0; j < n_players; j++)
 		game->first[j + 1] = game->first[j] + sizes[j];
 	game->n_outcomes = n_outcomes;
+	game->dimensions = 1;
 	game->n = game->first[n_players] + n_outcomes;
 	memory_require(8.0 * sizeof(double) * game->n * game->n, "the shares of importance",
 				   "use fewer columns or states");
@@ -43,6 +44,7 @@ game_select(const Game *game, const int *players, int n_players)
 		columns[n++] = c;
 	part = game_create(n_players, sizes, game->n_outcomes);
 	part->freedom = game->freedom;
+	part->dimensions = game->dimensions;
 	for (int a = 0; a < n; a++)
 		for (int b = a; b < n; b++)
 			part->covariance[(size_t) a * n + b] =
@@ -86,6 +88,12 @@ game_worth(const Game *game, double variance, Explained explained)
 		return explained.variance;
 	return explained.variance - (variance - explained.variance) * explained.rank /
 									fmax(game->freedom - explained.rank, 1);
+}
+
+double
+gain_variance(const Game *game, double value, double rank, double unit)
+{
+	return (2 * rank * unit + 4 * value) * unit / game->dimensions;
 }
 
 Explained

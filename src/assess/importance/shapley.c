@@ -7,9 +7,10 @@
  * rows of random Latin squares, each followed by its reverse. A whole square puts every player once
  * in every place, and then identical players get identical values.
  */
-#include "assess/shapley.h"
+#include "assess/importance/shapley.h"
 
 #include "math/random.h"
+#include "math/special.h"
 #include "math/vector.h"
 
 #include "port/pg_bitutils.h"
@@ -208,6 +209,44 @@ shuffle(Random *random, int *items, int n)
 	}
 }
 
+/* Copies explain the same alone, and no more together. */
+static bool
+are_copies(const Game *game, const Gains *gains, int a, int b)
+{
+	const Gains *x = &gains[(size_t) a * game->n_players];
+	const Gains *y = &gains[(size_t) b * game->n_players];
+	double added;
+	Game *pair;
+
+	if (!(fabs(x->sum - y->sum) < 1e-9 * fabs(x->sum)))
+		return false;
+	pair = game_select(game, (int[]){a, b}, 2);
+	game_admit(pair, 0, 1);
+	added = game_admit(pair, 1, 2).rank;
+	pfree(pair->covariance);
+	return added == 0;
+}
+
+/* Part of a Latin square favours one copy over another. */
+static void
+equalize_copies(const Game *game, const Gains *gains, double *values)
+{
+	int k = game->n_players;
+	int *originals = new_array(int, k);
+	Mixture *means = new_array(Mixture, k);
+
+	for (int j = 0; j < k; j++)
+	{
+		int *original = &originals[j];
+
+		while (*original < j && !are_copies(game, gains, *original, j))
+			++*original;
+		mixture_add(&means[*original], 1, values[j], 0);
+	}
+	for (int j = 0; j < k; j++)
+		values[j] = means[originals[j]].mean;
+}
+
 static void
 sampled_values(const Game *game, int n_orders, double *values)
 {
@@ -237,6 +276,7 @@ sampled_values(const Game *game, int n_orders, double *values)
 	MemoryContextSwitchTo(caller);
 	for (int j = 0; j < k; j++)
 		values[j] = mean_gain(gains + (size_t) j * k, k);
+	equalize_copies(game, gains, values);
 }
 
 double

@@ -2,9 +2,9 @@
  * How shares vary from sample to sample. The game is played again on covariances that other samples
  * might have given, which are drawn from Wishart's distribution at the effective number of rows.
  */
-#include "assess/importance.h"
+#include "assess/importance/importance.h"
 
-#include "assess/shapley.h"
+#include "assess/importance/shapley.h"
 #include "math/random.h"
 #include "math/special.h"
 #include "math/vector.h"
@@ -13,6 +13,9 @@
 #define DRAWS_BUDGET 1.5e9
 #define LEAST_DRAWS 30
 #define MOST_DRAWS 200
+
+/* Beyond this cost for the fewest draws, none are made. */
+#define MOST_COST 1e10
 
 /* The rows of the Cholesky factor of the whole covariance. */
 static const double *
@@ -68,13 +71,34 @@ add_draw(Mixture *moves, const double *values, const double *drawn, int k)
 		mixture_add(&moves[j], 1, (drawn[j] - values[j] / total * drawn_total) / total, 0);
 }
 
-double *
-share_errors(const Contest *contest, const double *values, double *freedom)
+/* As if the players were independent. That overstates the errors of those that are alike. */
+static double *
+independent_errors(const Contest *contest, const double *values)
 {
 	const Game *game = contest->game;
 	int k = game->n_players;
-	double cost = shapley_least_cost(game) + pow(game->n, 3) / 3;
-	int n_draws = (int) fmin(fmax(DRAWS_BUDGET / cost, LEAST_DRAWS), MOST_DRAWS);
+	double *errors = new_array(double, k);
+	double total = sum_of(values, k);
+	double all;
+
+	for (int j = 0; j < k; j++)
+		errors[j] = gain_variance(game, values[j], player_size(game, j),
+								  game_variance(game) / contest->size);
+	all = sum_of(errors, k);
+	for (int j = 0; j < k; j++)
+	{
+		double share = values[j] / total;
+
+		errors[j] = sqrt(fmax(errors[j] * (1 - 2 * share) + all * share * share, 0)) / total;
+	}
+	return errors;
+}
+
+static double *
+drawn_errors(const Contest *contest, const double *values, int n_draws)
+{
+	const Game *game = contest->game;
+	int k = game->n_players;
 	const double *factor = factor_of(game);
 	Mixture *moves = new_array(Mixture, k);
 	double *errors = new_array(double, k);
@@ -85,17 +109,24 @@ share_errors(const Contest *contest, const double *values, double *freedom)
 	{
 		Random random = random_stream(1, d);
 		Game drawn = redraw(game, factor, fmax(contest->size - 1, 1), &random);
-		double *drawn_values = shapley_values(&drawn, DRAWS_BUDGET / MOST_DRAWS / 2);
+		const double *drawn_values = shapley_values(&drawn, DRAWS_BUDGET / MOST_DRAWS / 2);
 
-		/* An error in a player's effects changes their variance by twice their product. */
-		for (int j = 0; contest->doubts != NULL && j < k; j++)
-			drawn_values[j] += 2 * sqrt(values[j] * contest->doubts[j]) * random_normal(&random);
 		add_draw(moves, values, drawn_values, k);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
 	for (int j = 0; j < k; j++)
 		errors[j] = sqrt(moves[j].variance * n_draws / (n_draws - 1));
-	*freedom = n_draws - 1;
 	return errors;
+}
+
+double *
+share_errors(const Contest *contest, const double *values, double *freedom)
+{
+	double cost = shapley_least_cost(contest->game) + pow(contest->game->n, 3) / 3;
+	int n_draws = (int) fmin(fmax(DRAWS_BUDGET / cost, LEAST_DRAWS), MOST_DRAWS);
+
+	*freedom = n_draws - 1;
+	return cost * LEAST_DRAWS > MOST_COST ? independent_errors(contest, values)
+										  : drawn_errors(contest, values, n_draws);
 }

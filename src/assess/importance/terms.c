@@ -1,23 +1,13 @@
 /*
  * The game of a regression: each input plays with all its terms.
  */
-#include "assess/importance.h"
+#include "assess/importance/importance.h"
 
-#include "assess/screening.h"
-#include "assess/trend.h"
+#include "assess/importance/screening.h"
+#include "assess/importance/trend.h"
 #include "math/triangle.h"
 #include "math/vector.h"
 #include "model/kinds/regression.h"
-
-/* The rows less those in the state "(missing)". */
-static double
-answered(const Model *model, const Variable *var)
-{
-	double rows = totals_size(&model->totals);
-	int gap = var->missing_as_state ? variable_find(var, span_of(MISSING_LABEL)) : UNKNOWN;
-
-	return gap < 0 ? rows : rint(fmax(rows - var->margin[gap], 0));
-}
 
 /* Sets the inputs, and returns their game with a covariance of zeros. */
 static Game *
@@ -30,8 +20,7 @@ group_terms(Contest *contest, const Model *model, const Regressor *terms, int p,
 	for (int t = 0; t < p; t++)
 	{
 		if (t == 0 || terms[t].var != terms[t - 1].var)
-			contest->inputs[contest->n_inputs++] = (Importance){
-				.var = terms[t].var, .base = answered(model, model->schema->vars[terms[t].var])};
+			contest->inputs[contest->n_inputs++] = importance_of_input(model, terms[t].var);
 		sizes[contest->n_inputs - 1]++;
 	}
 	return game_create(contest->n_inputs, sizes, n_outcomes);
@@ -117,7 +106,7 @@ linear_contest(const Model *model, double reach)
 
 	all->freedom = contest.size - 1;
 	set_correlations(all, squares);
-	screen_players(&contest, all);
+	screen_players(&contest, all, NULL);
 	for (int j = 0; j < contest.n_inputs; j++)
 	{
 		Importance *input = &contest.inputs[j];

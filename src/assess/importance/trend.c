@@ -1,14 +1,17 @@
 /*
  * The direction of an input's effect.
  */
-#include "assess/trend.h"
+#include "assess/importance/trend.h"
 
 #include "infer/decision.h"
 #include "math/special.h"
+#include "math/vector.h"
 
 /* Effects are bent if the best monotone curve misses this share of their variance, beyond chance.
  */
 #define MOST_MISSED 0.2
+
+static const double ticked_then_empty[] = {1, 0};
 
 static int
 compare_values(const void *a, const void *b, void *values)
@@ -46,17 +49,45 @@ levels_by(const double *weights, const double *values, int n)
 }
 
 Levels
-levels_in_order(const double *weights, int n)
-{
-	return levels_by(weights, NULL, n);
-}
-
-Levels
 levels_of_states(const Variable *var, const double *weights)
 {
 	const double *values = state_ranks(var);
 
+	/* A box that is ticked or else left empty. */
+	if (var->n_states == 2 && var->missing_as_state && strcmp(var->states[1], MISSING_LABEL) == 0)
+		values = ticked_then_empty;
 	return levels_by(weights, values, values != NULL ? var->n_states : 0);
+}
+
+Levels
+levels_of_input(const Logit *logit, const Input *input, const Variable *var)
+{
+	double *weights = new_array(double, input->size);
+
+	for (int place = 0; place < input->size; place++)
+		weights[place] = slot_weight(logit, input->first + place);
+	if (input->size == 2)
+		return levels_by(weights, ticked_then_empty, 2);
+	return input->kind == INPUT_BINS ? levels_by(weights, NULL, input_gap(input))
+									 : levels_of_states(var, weights);
+}
+
+ClassOrder *
+class_order(const Variable *target, const double *weights, bool as_listed)
+{
+	int n = target->n_states;
+	Levels levels = as_listed ? levels_by(weights, NULL, n) : levels_of_states(target, weights);
+	double total = sum_of(weights, n);
+	ClassOrder *order = new_object(ClassOrder);
+
+	order->ranks = new_array(double, n);
+	for (int i = 0; i < levels.n; i++)
+	{
+		double rank = order->ranks[levels.states[i]] = levels.contrast[i] / levels.weights[i];
+
+		order->variance += rank * levels.contrast[i] / total;
+	}
+	return levels.n < 2 ? NULL : order;
 }
 
 /* The squares that the best rising curve leaves, by pooling adjacent violators. */
@@ -85,7 +116,9 @@ levels_trend(const Levels *levels, const double *effects, double unit)
 	Mixture all = {0};
 	double slope = 0;
 	double variance = 0;
-	double chance = unit * (levels->n - 1);
+
+	/* Two standard deviations above the mean of a chi-square. */
+	double chance = unit * (levels->n - 1 + sqrt(8.0 * Max(levels->n - 1, 0)));
 
 	if (levels->n < 2)
 		return (Trend){0, false};
@@ -98,6 +131,19 @@ levels_trend(const Levels *levels, const double *effects, double unit)
 	return (Trend){slope / sqrt(variance),
 				   missed_by_rising(levels, effects, slope < 0 ? -1 : 1) - chance >
 					   MOST_MISSED * fmax(all.weight * all.variance - chance, 0)};
+}
+
+Trend
+class_trend(const Logit *logit, const Input *input, const Levels *levels, const ClassOrder *order,
+			double row)
+{
+	double *means = new_array(double, input->size);
+
+	for (int i = 0; i < levels->n; i++)
+		means[levels->states[i]] = dot(slot_counts(logit, input->first + levels->states[i]),
+									   order->ranks, logit->slots->n_classes) /
+								   levels->weights[i];
+	return levels_trend(levels, means, order->variance * row);
 }
 
 static int

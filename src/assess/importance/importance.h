@@ -4,11 +4,8 @@
 #ifndef BAYES_IMPORTANCE_H
 #define BAYES_IMPORTANCE_H
 
-#include "assess/game.h"
+#include "assess/importance/game.h"
 #include "model/model.h"
-
-/* An input plays only if chance would seem to explain as much less often than this. */
-#define CHANCE_LEVEL 0.025
 
 /* Any figure may be NaN, for none. */
 typedef struct Importance
@@ -22,7 +19,8 @@ typedef struct Importance
 
 	/* In units of the game's variance, and at first only for an input that does not play. */
 	double value;
-	double variance; /* of the value, from sample to sample */
+	double variance;   /* of the value, from sample to sample */
+	bool stands_apart; /* it does not play, but has a share by that value */
 } Importance;
 
 /* What a kind of model supplies. */
@@ -33,9 +31,6 @@ typedef struct Contest
 	const Game *game;	/* among the inputs that explain more than chance does */
 	const int *players; /* the position of each among the inputs */
 	double size;		/* the effective number of rows */
-
-	/* For each player, the variance of its fitted effects from sample to sample; or NULL. */
-	const double *doubts;
 } Contest;
 
 /* False for a regression with no more rows than coefficients, which model_importance refuses. */
@@ -44,11 +39,21 @@ extern bool importance_has_rows(const Model *model);
 /* Largest first. If the model explains nothing, every share is 0. */
 extern Importance *model_importance(const Model *model, double level, int *n);
 
-/* importance_terms.c. "reach" is half the width of an interval, in standard deviations. */
+/* With its base, and no share, interval or direction. */
+extern Importance importance_of_input(const Model *model, int var);
+
+/* terms.c, classes.c and scores.c. "reach" is half the width of an interval, in standard
+ * deviations. */
 extern Contest linear_contest(const Model *model, double reach);
 extern bool linear_has_spare_rows(const Model *model);
+extern Contest logistic_contest(const Model *model, double reach);
+extern bool logistic_has_spare_rows(const Model *model);
+extern Contest classifier_contest(const Model *model, double reach);
 
-/* importance_errors.c. The standard error of each player's share, and its degrees of freedom. */
+/*
+ * errors.c, the one source of the players' intervals. The standard error of each player's share of
+ * the game, and its degrees of freedom.
+ */
 extern double *share_errors(const Contest *contest, const double *values, double *freedom);
 
 #endif

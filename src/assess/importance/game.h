@@ -21,6 +21,9 @@ typedef struct Game
 
 	/* If not 0, the degrees of freedom of the sample: worth is then adjusted, as R squared is. */
 	double freedom;
+
+	/* How many independent outcomes of equal variance would vary as these do (Satterthwaite). */
+	double dimensions;
 } Game;
 
 /* What some columns explain, and how many of them are not combinations of the others. */
@@ -51,6 +54,12 @@ extern Game *game_select(const Game *game, const int *players, int n_players);
 extern void game_standardize(Game *game);
 extern double game_variance(const Game *game); /* of the outcomes together */
 extern double game_worth(const Game *game, double variance, Explained explained);
+
+/*
+ * The variance, from sample to sample, of what "rank" columns explain: that of a noncentral
+ * chi-square. "unit" is what one column explains by chance.
+ */
+extern double gain_variance(const Game *game, double value, double rank, double unit);
 
 /*
  * Regresses all later columns on those of the players from "from" up to "to". Their rows become

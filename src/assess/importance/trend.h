@@ -4,7 +4,7 @@
 #ifndef BAYES_TREND_H
 #define BAYES_TREND_H
 
-#include "data/schema/variable.h"
+#include "model/logit/logit.h"
 
 typedef struct Trend
 {
@@ -23,10 +23,23 @@ typedef struct Levels
 
 /* "weights" has one for each state. There are no levels if the states have no order. */
 extern Levels levels_of_states(const Variable *var, const double *weights);
-extern Levels levels_in_order(const double *weights, int n);
+extern Levels levels_of_input(const Logit *logit, const Input *input, const Variable *var);
+
+typedef struct ClassOrder
+{
+	double *ranks;	 /* of each class: its mid-rank over the rows, centred */
+	double variance; /* of that */
+} ClassOrder;
+
+/* NULL if the classes have no order. If "as_listed", their order is that of the states. */
+extern ClassOrder *class_order(const Variable *target, const double *weights, bool as_listed);
 
 /* "effects" are by state. Each has the sampling variance "unit" over its weight. */
 extern Trend levels_trend(const Levels *levels, const double *effects, double unit);
+
+/* How the class's rank moves with an input alone. A weight of "row" counts as one row. */
+extern Trend class_trend(const Logit *logit, const Input *input, const Levels *levels,
+						 const ClassOrder *order, double row);
 
 /* 1, -1 or NaN, from the input's trend alone and that with the other inputs held fixed. */
 extern double trend_direction(Trend alone, Trend held, double reach);

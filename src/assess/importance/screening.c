@@ -1,10 +1,14 @@
 /*
  * Screening by F tests. A player passes if it explains something alone or, in a later round, beside
- * those that have passed. Twins therefore pass together.
+ * those that have passed. Twins therefore pass together. The level is that of Benjamini and
+ * Hochberg, so that few columns of noise pass however many there are.
  */
-#include "assess/screening.h"
+#include "assess/importance/screening.h"
 
 #include "math/special.h"
+
+/* The share of those that pass which may be noise. */
+#define FALSE_DISCOVERIES 0.05
 
 /* The level at which all the players that are left pass together, though none does by itself. */
 #define JOINT_LEVEL 0.001
@@ -15,12 +19,33 @@
 typedef struct Screening
 {
 	const Game *all;
-	Importance *inputs;
+	int n_inputs;
+	Importance **inputs; /* of each player */
 	bool *passed;
 	int *order; /* those that have passed, and then the others */
 	int n_passed;
 	double *room;
 } Screening;
+
+double
+passing_level(const double *chances, int n, int n_passed, int n_inputs)
+{
+	double level = FALSE_DISCOVERIES;
+
+	for (;;)
+	{
+		int passing = n_passed;
+		double next;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < n; i++)
+			passing += chances[i] <= level;
+		next = FALSE_DISCOVERIES * passing / n_inputs;
+		if (!(next < level))
+			return level;
+		level = next;
+	}
+}
 
 /* The probability that chance would add as much. */
 static double
@@ -30,9 +55,10 @@ chance_of(const Game *all, Explained before, Explained gain)
 	double left = variance - before.variance;
 	double freedom = all->freedom - before.rank - gain.rank;
 
-	if (gain.variance <= LEAST_GAIN * variance || freedom <= 0)
+	if (!(gain.variance > LEAST_GAIN * variance && left > 0 && freedom > 0))
 		return 1;
-	return beta_cdf(fmax(1 - gain.variance / left, 0), freedom / 2, gain.rank / 2);
+	return beta_cdf(fmax(1 - gain.variance / left, 0), all->dimensions * freedom / 2,
+					all->dimensions * gain.rank / 2);
 }
 
 /* A player that is left out is valued by the mean of what it adds first and what it adds last. */
@@ -44,7 +70,7 @@ note_gain(Importance *input, const Game *all, Explained before, Explained gain, 
 	double value = fmax(gain.variance - unit * gain.rank, 0);
 
 	input->value += weight * value;
-	input->variance += weight * (2 * gain.rank * unit + 4 * value) * unit;
+	input->variance += weight * gain_variance(all, value, gain.rank, unit);
 }
 
 static void
@@ -74,6 +100,7 @@ screen_round(Screening *screening)
 	double *chances = new_array(double, k);
 	double least = 1;
 	double joint;
+	double level;
 
 	for (int j = from; j < k; j++)
 	{
@@ -84,34 +111,44 @@ screen_round(Screening *screening)
 	joint = chance_of(all, before, game_admit(game, from, k));
 	pfree(game->covariance);
 
-	/* Among many columns of noise some would pass, and then have all the credit. */
-	if (from == 0 && least * k > CHANCE_LEVEL && joint > CHANCE_LEVEL)
-		return false;
+	level = passing_level(chances + from, k - from, from, screening->n_inputs);
+
+	/* Players that were picked from more inputs would seem to explain something together. */
+	if (from > 0 && k < screening->n_inputs)
+		joint = 1;
 	for (int j = from; j < k; j++)
 		screening->passed[screening->order[j]] =
-			least < CHANCE_LEVEL ? chances[j] < CHANCE_LEVEL : joint < JOINT_LEVEL;
+			least <= level ? chances[j] <= level : joint < JOINT_LEVEL;
 	put_passed_first(screening);
 	if (screening->n_passed > from)
 		return true;
 	for (int j = from; j < k; j++)
-		note_gain(&screening->inputs[screening->order[j]], all, before, gains[j], 0.5);
+		note_gain(screening->inputs[screening->order[j]], all, before, gains[j], 0.5);
 	return false;
 }
 
 void
-screen_players(Contest *contest, const Game *all)
+screen_players(Contest *contest, const Game *all, const int *inputs)
 {
 	int k = all->n_players;
-	Screening screening = {all, contest->inputs, new_array(bool, k), new_array(int, k),
+	Screening screening = {all,
+						   contest->n_inputs,
+						   new_array(Importance *, k),
+						   new_array(bool, k),
+						   new_array(int, k),
 						   .room = new_array(double, (int64) all->n * all->n)};
 
+	for (int j = 0; j < k; j++)
+		screening.inputs[j] = &contest->inputs[inputs != NULL ? inputs[j] : j];
 	put_passed_first(&screening);
 	while (screen_round(&screening))
 		CHECK_FOR_INTERRUPTS();
 	for (int j = 0; j < k; j++)
 		if (!screening.passed[j])
-			note_gain(&contest->inputs[j], all, (Explained){0, 0}, game_try(all, j, screening.room),
+			note_gain(screening.inputs[j], all, (Explained){0, 0}, game_try(all, j, screening.room),
 					  0.5);
-	contest->players = screening.order;
 	contest->game = game_select(all, screening.order, screening.n_passed);
+	for (int j = 0; j < k; j++)
+		screening.order[j] = (int) (screening.inputs[screening.order[j]] - contest->inputs);
+	contest->players = screening.order;
 }

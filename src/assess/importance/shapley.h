@@ -4,7 +4,7 @@
 #ifndef BAYES_SHAPLEY_H
 #define BAYES_SHAPLEY_H
 
-#include "assess/game.h"
+#include "assess/importance/game.h"
 
 /*
  * Exact if that takes no more than about "budget" multiplications, and otherwise from a sample of

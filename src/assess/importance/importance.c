@@ -1,24 +1,55 @@
 /*
  * From the Shapley values of a model's game to shares and their intervals.
  */
-#include "assess/importance.h"
+#include "assess/importance/importance.h"
 
-#include "assess/shapley.h"
+#include "assess/importance/shapley.h"
 #include "math/special.h"
 
 /* In multiplications: about a second. */
 #define SHARES_BUDGET 2e9
 
+/* Sampling weights are left out, but a state for the gap is known only by its weighted share. */
+static double
+rows_that_answered(const Model *model, int v)
+{
+	const Variable *var = model->schema->vars[v];
+	const Family *family = model->nodes[v]->family;
+	int gap = var->missing_as_state ? variable_find(var, span_of(MISSING_LABEL)) : UNKNOWN;
+	double weight = family_total(family);
+	double rows = model->totals.weighting != WEIGHTING_FREQUENCY && family->base != NULL
+					  ? sum_of(family->base, family->n_configs)
+					  : weight;
+
+	if (gap < 0 || var->margin == NULL || weight == 0)
+		return rows;
+	return rint(fmax(rows * (1 - var->margin[gap] / weight), 0));
+}
+
+Importance
+importance_of_input(const Model *model, int var)
+{
+	return (Importance){.var = var,
+						.lower = NAN,
+						.upper = NAN,
+						.direction = NAN,
+						.base = rows_that_answered(model, var)};
+}
+
 bool
 importance_has_rows(const Model *model)
 {
+	if (model->kind == &logistic_kind)
+		return logistic_has_spare_rows(model);
 	return model->kind->form != FORM_LINEAR || linear_has_spare_rows(model);
 }
 
 static Contest
 contest_of(const Model *model, double reach)
 {
-	if (model->kind->form != FORM_LINEAR)
+	if (model->kind == &classifier_kind)
+		return classifier_contest(model, reach);
+	if (model->kind != &logistic_kind && model->kind->form != FORM_LINEAR)
 		unsupported(
 			errmsg("bayes.importance does not take a model of kind \"%s\"", model->kind->name),
 			errhint("Learn a model with bayes.classifier, bayes.logistic or bayes.linear. "
@@ -28,7 +59,8 @@ contest_of(const Model *model, double reach)
 				 errdetail("It has %.4g effective rows, and at least as many coefficients.",
 						   totals_effective_size(&model->totals)),
 				 errhint("Use fewer columns or states, or list numbers in option \"continuous\"."));
-	return linear_contest(model, reach);
+	return model->kind == &logistic_kind ? logistic_contest(model, reach)
+										 : linear_contest(model, reach);
 }
 
 /*
@@ -54,29 +86,33 @@ set_shares(const Contest *contest, double level)
 	double *values = shapley_values(contest->game, SHARES_BUDGET);
 	const double *errors;
 	double freedom;
+	double played;
 	double total;
 	double reach;
 
 	for (int j = 0; j < k; j++)
 		values[j] = fmax(values[j], 0);
-	total = sum_of(values, k);
+	total = played = sum_of(values, k);
 	if (!(total > 0 && isfinite(total)))
 		return;
+	for (int i = 0; i < contest->n_inputs; i++)
+		total += contest->inputs[i].stands_apart ? contest->inputs[i].value : 0;
 	errors = share_errors(contest, values, &freedom);
 	reach = student_upper_quantile((1 - level) / 2, freedom);
 	for (int i = 0; i < contest->n_inputs; i++)
 	{
 		Importance *input = &contest->inputs[i];
 
-		set_interval(input, input->value / (total + input->value), sqrt(input->variance) / total,
-					 reach);
+		input->share = input->stands_apart ? input->value / total : 0;
+		set_interval(input, fmax(input->share, input->value / (total + input->value)),
+					 sqrt(input->variance) / total, reach);
 	}
 	for (int j = 0; j < k; j++)
 	{
 		Importance *input = &contest->inputs[contest->players[j]];
 
 		input->share = values[j] / total;
-		set_interval(input, input->share, errors[j], reach);
+		set_interval(input, input->share, errors[j] * played / total, reach);
 	}
 }
 
@@ -97,8 +133,6 @@ model_importance(const Model *model, double level, int *n)
 {
 	Contest contest = contest_of(model, normal_quantile((1 + level) / 2));
 
-	for (int i = 0; i < contest.n_inputs; i++)
-		contest.inputs[i].lower = contest.inputs[i].upper = NAN;
 	if (contest.game->n_players > 0)
 		set_shares(&contest, level);
 	for (int i = 0; i < contest.n_inputs; i++)
