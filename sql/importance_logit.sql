@@ -60,6 +60,13 @@ FROM generate_series(1, 3000) i, generate_series(1, 120) j, LATERAL (SELECT hash
 SELECT substr(variable, 2)::int <= 80 AS real, round(avg((share > 0)::int), 1) AS with_share, sum(share)::numeric(2, 1) AS share
 FROM bayes.importance((SELECT bayes.classifier(r, 'y') FROM wide)) GROUP BY 1 ORDER BY 1;
 
+-- Of 70 questions that measure one thing, 6 cannot split its credit, and are marked.
+SET client_min_messages = notice;
+SELECT count(*) - count(upper) AS unbounded FROM bayes.importance((SELECT bayes.classifier(r, 'y') FROM (
+  SELECT jsonb_object_agg('x' || j, a + (hashint8(i * 1000 + j) & 255) / 64.0 > 2) || jsonb_build_object('y', y) AS r
+  FROM d, generate_series(1, 70) j WHERE i <= 1500 GROUP BY i, y) t));
+SET client_min_messages = error;
+
 -- Nothing to explain: noise, one class, one row, no input.
 SELECT count(*), sum(share), count(upper) FROM unnest(ARRAY[
   'SELECT coin AS y, a, b, noise FROM d WHERE i <= 2000', 'SELECT true AS y, a FROM d WHERE i <= 50',

@@ -4,6 +4,7 @@
 #include "assess/importance/importance.h"
 
 #include "api/convert/output.h"
+#include "model/logit/spread.h"
 #include "model/nodes/interval.h"
 
 SQL_FUNCTION(bayes_importance)
@@ -13,11 +14,24 @@ SQL_FUNCTION(bayes_importance)
 	int n;
 	const Importance *inputs =
 		model_importance(model, spec_number(options, level_option, "level"), &n);
+	int understated = 0;
 	Output output;
 
 	if (n > 0 && inputs[0].share == 0)
 		ereport(NOTICE,
 				errmsg("the model explains no more than chance would, so every share is 0"));
+	for (int i = 0; i < n; i++)
+		understated += inputs[i].understated;
+	if (understated > 0)
+		ereport(
+			NOTICE,
+			errmsg_plural("the share of %d lesser input is understated, and has no upper bound",
+						  "the shares of %d lesser inputs are understated, and have no upper bound",
+						  understated, understated),
+			errdetail(
+				"Only a classifier's %d leading inputs split the credit for what they have in common.",
+				MAX_LEADERS),
+			errhint("To rank them, learn from fewer columns, or use bayes.logistic."));
 	output_begin(&output, fcinfo);
 	for (int i = 0; i < n; i++)
 	{

@@ -106,6 +106,8 @@ set_shares(const Contest *contest, double level)
 		input->share = input->stands_apart ? input->value / total : 0;
 		set_interval(input, fmax(input->share, input->value / (total + input->value)),
 					 sqrt(input->variance) / total, reach);
+		if (input->understated)
+			input->upper = NAN;
 	}
 	for (int j = 0; j < k; j++)
 	{

@@ -21,6 +21,7 @@ typedef struct Importance
 	double value;
 	double variance;   /* of the value, from sample to sample */
 	bool stands_apart; /* it does not play, but has a share by that value */
+	bool understated;  /* that value leaves out what it has in common with other inputs */
 } Importance;
 
 /* What a kind of model supplies. */

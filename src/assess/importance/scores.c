@@ -20,6 +20,9 @@
 /* The base rates' log loss over the model's is taken to be no more than this. */
 #define MOST_SURENESS 100
 
+/* A variance is clearly more than chance at this multiple: four standard deviations. */
+#define CLEAR_OF_CHANCE 16
+
 /* Inputs are copies of each other if their scores alone have this correlation. */
 #define COPIES (1 - 1e-9)
 
@@ -160,6 +163,8 @@ value_followers(Contest *contest, const Scores *scores)
 			input->value = fmax(spread->credit_variances[i] - scores->chance, 0);
 			input->variance = gain_variance(contest->game, input->value, 1, scores->chance);
 			input->stands_apart = chances[i] <= level;
+			input->understated = spread->alone_variances[i] - 2 * spread->credit_variances[i] >
+								 CLEAR_OF_CHANCE * scores->chance;
 		}
 }
 
