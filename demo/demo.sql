@@ -30,6 +30,13 @@ FROM held_out h, models, bayes.explain(model, h) e
 WHERE id = 5
 ORDER BY e.contribution DESC;
 
+\echo 'Key drivers: the share of each question in what the model explains, with a 95% interval.'
+\echo
+SELECT variable, round(share::numeric, 2) AS share, round(lower::numeric, 2) AS lower,
+       round(upper::numeric, 2) AS upper
+FROM models, bayes.importance(model) i
+ORDER BY i.share DESC;
+
 \echo 'A question may give only some of the answers.'
 \echo
 SELECT answers, round(bayes.probability(model, answers, 'green')::numeric, 2) AS green
