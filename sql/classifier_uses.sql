@@ -58,6 +58,12 @@ SELECT page ~ 'AIC|<h2>Tables|<h2>Network' AS meaningless,
             (SELECT avg((y = 2)::int) FROM d WHERE id % 3 > 0), 1e-3) AS share
 FROM m, bayes.report(model) page, jsonb_to_record((model).meta) r (held_out_log_loss float8, base_log_loss float8),
      LATERAL (SELECT held_out_log_loss AS loss, base_log_loss AS base) named;
+-- A short report keeps the clearest effects, not the first.
+SELECT ARRAY(SELECT cells[1] || ' ' || cells[2] FROM regexp_matches(bayes.report(model, '{"max_rows": 3}'),
+               '>([012])</td><td class="label">x</td><td class="label">([^<]*)<', 'g') cells ORDER BY 1)
+       = ARRAY(SELECT label FROM (SELECT class || ' ' || state AS label FROM bayes.effects(model)
+                                  ORDER BY abs(effect) / sd DESC LIMIT 3) e ORDER BY 1) AS clearest
+FROM m;
 SELECT bayes.report(bayes.classifier(d, 'y')) ~ 'Prediction' AS one_class_has_a_loss FROM d WHERE y = 1;
 
 -- A group, or a window's frame, gives the model of its rows, down to the held-out loss.

@@ -107,6 +107,23 @@ put_coefficients(const Report *report, const Model *model)
 						   noise->kind == JSON_NUMBER ? "" : "in column ", scalar_markup(noise)));
 }
 
+/* Marks the "n" rows whose effects lie most standard deviations from zero. */
+static bool *
+clearest_effects(const Json *rows, int n)
+{
+	double *clarities = new_array(double, rows->n);
+	bool *chosen = new_array(bool, rows->n);
+	const int *order;
+
+	for (int i = 0; i < rows->n; i++)
+		clarities[i] = fabs(option_number(rows->items[i], "effect", NAN)) /
+					   option_number(rows->items[i], "sd", NAN);
+	order = largest_first(clarities, rows->n);
+	for (int i = 0; i < n; i++)
+		chosen[order[i]] = true;
+	return chosen;
+}
+
 static void
 put_effects(const Report *report, const Model *model)
 {
@@ -114,6 +131,7 @@ put_effects(const Report *report, const Model *model)
 	static const char *const figures[] = {"effect", "lower", "upper", "base"};
 	const Json *rows = report->rows_of(model, "effects");
 	int shown = Min(rows->n, report->most_rows);
+	const bool *chosen = clearest_effects(rows, shown);
 	StringInfo out = report->out;
 
 	html_heading(out, report->level, "Effects");
@@ -121,10 +139,11 @@ put_effects(const Report *report, const Model *model)
 			  "What each answer adds to the log-odds of the class, beside the average answer, "
 			  "with 95% credible intervals. A row without a state is for one unit of a number.");
 	html_table(out, 3, HEADINGS("Class", "Variable", "State", "Effect", "Lower", "Upper", "Base"));
-	for (int i = 0; i < shown; i++)
-		put_row(out, rows->items[i], labels, lengthof(labels), figures);
+	for (int i = 0; i < rows->n; i++)
+		if (chosen[i])
+			put_row(out, rows->items[i], labels, lengthof(labels), figures);
 	html_table_end(out);
-	html_left_out(out, shown, rows->n, "effects", "bayes.effects");
+	html_left_out(out, shown, rows->n, "effects, the least clear", "bayes.effects");
 }
 
 static void

@@ -27,7 +27,7 @@ require_alike(const Model *average, const Model *member, int index)
 	if (member->kind->form != FORM_NETWORK)
 		unsupported(
 			errmsg("a model of kind \"%s\" cannot be part of an average", member->kind->name),
-			errhint("Average networks and classifiers."));
+			errhint("Average networks, such as those of bayes.naive_bayes and bayes.tan."));
 	for (int v = 0; v < average->schema->n; v++)
 	{
 		const Variable *var = average->schema->vars[v];
