@@ -57,7 +57,7 @@ CREATE TABLE recipes (name text, method text, options jsonb);
 INSERT INTO recipes VALUES
   ('naive_bayes', 'naive_bayes', '{"target": "y", "columns": ["a", "x", "p", "words", "items"], "proportions": ["p"], "words": ["words"], "sets": ["items"], "alpha": "auto"}'),
   ('coded', 'naive_bayes', '{"target": "y", "columns": ["a", "b", "x", "z"], "bins": {"x": [0, 1], "z": 2}, "states": {"a": ["r", "q", "p", "o"]},
-     "missing": {"b": [9]}, "missing_as_state": ["a"], "normalize": true, "sampling_weight": "w", "max_states": 10, "ess": 2}'),
+     "missing": {"b*": [9]}, "labels": {"a": "A?"}, "state_labels": {"*": {"1": "One"}}, "missing_as_state": ["a"], "normalize": true, "sampling_weight": "w", "max_states": 10, "ess": 2}'),
   ('truncated', 'naive_bayes', '{"target": "y", "exclude": ["steps", "levels", "items", "x", "z", "p"], "max_words": 2, "categorical": ["w"], "continuous": ["b"], "missing": ["p"]}'),
   ('semi_supervised', 'naive_bayes', '{"target": "a", "columns": ["b", "x"], "semi_supervised": true}'),
   ('tan', 'tan', '{"target": "y", "columns": ["a", "b", "x", "z"], "root": "b", "weight": "w"}'),
@@ -111,7 +111,7 @@ FROM (VALUES
 
 -- Stored values, through everything that reads them.
 SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
-    '* FROM bayes.summary($1)', '* FROM bayes.tables($1)', '* FROM bayes.edges($1)', 'bayes.structure($1)', '* FROM bayes.trace($1)',
+    '* FROM bayes.summary($1)', '* FROM bayes.tables($1)', '* FROM bayes.edges($1)', '* FROM bayes.labels($1)', 'bayes.structure($1)', '* FROM bayes.trace($1)',
     format($$bayes.predict($1, %1$s), bayes.predict_proba($1, %1$s) FROM two r$$, evidence),
     format($$defined(value::float8) FROM two r, jsonb_each_text(bayes.predict_proba($1, %s))$$, evidence),
     format($$bayes.log_likelihood($1, %s) FROM two r$$, evidence),

@@ -21,6 +21,11 @@ CREATE OR REPLACE FUNCTION bayes.edges(model bayes.model, options jsonb DEFAULT 
     AS 'MODULE_PATHNAME', 'bayes_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;
 COMMENT ON FUNCTION bayes.edges(bayes.model, jsonb) IS 'the edges of a model, with their weights';
 
+CREATE OR REPLACE FUNCTION bayes.labels(model bayes.model)
+    RETURNS TABLE (variable text, label text, state text, state_label text, "position" int)
+    AS 'MODULE_PATHNAME', 'bayes_labels' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+COMMENT ON FUNCTION bayes.labels(bayes.model) IS 'the wording of each variable and state, for reports and drop-down lists';
+
 CREATE OR REPLACE FUNCTION bayes.structure(model bayes.model) RETURNS jsonb
     AS 'MODULE_PATHNAME', 'bayes_structure' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION bayes.structure(bayes.model)

@@ -203,7 +203,7 @@ add_variable(Reader *reader, const char *name, const JsonbValue *first)
 		!selection_sets_kind(reader->selection, name))
 		type.form = CELL_NUMERIC;
 	if (schema_find(reader->schema, name) < 0 && selection_wants(reader->selection, name))
-		selection_add(reader->selection, reader->schema, name, &type);
+		selection_add(reader->selection, reader->schema, name, &type, NULL);
 }
 
 /*
@@ -211,10 +211,19 @@ add_variable(Reader *reader, const char *name, const JsonbValue *first)
  * kind will follow their values must wait for one.
  */
 static void
-start_training(Reader *reader)
+start_training(Reader *reader, Jsonb *first)
 {
-	const Json *mentions = reader->selection->mentions;
+	const Naming *naming = reader->selection->naming;
+	const Json *mentions;
+	Dictionary starred;
 
+	dictionary_init(&starred, CurrentMemoryContext);
+	for (int i = 0; i < naming->n_patterns; i++)
+		if (value_at(first, naming->patterns[i].text) != NULL &&
+			dictionary_find(&starred, span_of(naming->patterns[i].text)) < 0)
+			dictionary_add(&starred, span_of(naming->patterns[i].text));
+	selection_start(reader->selection, &starred);
+	mentions = reader->selection->mentions;
 	reader->schema->from_json = true;
 	for (int i = 0; i < mentions->n; i++)
 		if (strcmp(mentions->items[i]->text, "columns") != 0 &&
@@ -259,9 +268,9 @@ must_wait(const Reader *reader, const char *name, const JsonbValue *value)
 		return false;
 
 	/* A variable that is thrown away lends its missing codes. */
-	return is_untyped(
-		selection_add(reader->selection, schema_create(), name, &(CellType){.form = CELL_JSON}),
-		value);
+	return is_untyped(selection_add(reader->selection, schema_create(), name,
+									&(CellType){.form = CELL_JSON}, NULL),
+					  value);
 }
 
 static int
@@ -273,6 +282,7 @@ training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batc
 	if (index < 0)
 	{
 		memory_require(reader->keys.bytes, "the keys of the rows", "remove the keys that vary");
+		naming_meet_key(reader->selection->naming, span_string(key), &reader->keys);
 		index = dictionary_add(&reader->keys, key);
 		reserve_array(reader->context, int, reader->key_vars, reader->key_capacity, index + 1);
 		reader->key_vars[index] =
@@ -363,7 +373,7 @@ read_object(Reader *reader, Jsonb *object, Batch *batch)
 		fail(ERRCODE_DATATYPE_MISMATCH, errmsg("a jsonb row must be an object"),
 			 errhint("Write it as '{\"name\": value}'."));
 	if (reader->selection != NULL && !reader->schema->from_json)
-		start_training(reader);
+		start_training(reader, object);
 	reader_add_coders(reader, reader->strict_keys ? UNSEEN_REFUSED : UNSEEN_UNKNOWN);
 	if (batch->n_vars < reader->schema->n)
 		batch_resize(batch, reader->schema, batch->capacity);

@@ -3,9 +3,8 @@
  */
 #include "data/read/reader.h"
 
-#include "access/sysattr.h"
-#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
+#include "data/read/table_facts.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -115,41 +114,15 @@ check_has_names(TupleDesc descriptor)
 				 "table or cast the row to a composite type."));
 }
 
-/* The name of the table's primary key, if the row is a table's and the key has one column. */
-static const char *
-primary_key(TupleDesc descriptor)
-{
-	Oid table = get_typ_typrelid(descriptor->tdtypeid);
-	Oid constraint;
-	int member;
-
-	if (!OidIsValid(table) ||
-		!bms_get_singleton_member(get_primary_key_attnos(table, true, &constraint), &member))
-		return NULL;
-	return get_attname(table, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber), true);
-}
-
-static void
-require_column(const Dictionary *names, const char *name, const char *option)
-{
-	if (dictionary_find(names, span_of(name)) < 0)
-		fail(
-			ERRCODE_UNDEFINED_COLUMN,
-			errmsg("the row has no column \"%s\", named in \"%s\"", clipped(name), option),
-			strcmp(option, "structure") == 0
-				? errdetail("A variable without a column must be in option \"hidden\" of bayes.em.")
-				: 0,
-			errhint_nearest(name, names->words, names->n, "columns"));
-}
-
 static void
 choose_variables(Reader *reader, const Dictionary *names)
 {
-	const Selection *selection = reader->selection;
+	Selection *selection = reader->selection;
 	const char *key = primary_key(reader->descriptor);
+	const char **comments = column_comments(reader->descriptor);
 
-	for (int i = 0; i < selection->mentions->n; i++)
-		require_column(names, selection->mentions->keys[i], selection->mentions->items[i]->text);
+	selection_start(selection, names);
+	selection_require_columns(selection, names);
 	for (int i = 0; i < reader->descriptor->natts; i++)
 	{
 		const char *name = column_name(reader->descriptor, i);
@@ -158,7 +131,8 @@ choose_variables(Reader *reader, const Dictionary *names)
 			!selection_wants(selection, name) || schema_find(reader->schema, name) >= 0 ||
 			(key != NULL && strcmp(key, name) == 0 && json_get(selection->mentions, name) == NULL))
 			continue;
-		selection_add(selection, reader->schema, name, &reader->columns[i].type)->seen = true;
+		selection_add(selection, reader->schema, name, &reader->columns[i].type, comments[i])
+			->seen = true;
 	}
 	if (reader->schema->n == 0)
 		bad_argument(errmsg("the row has no column to learn from"),
@@ -351,7 +325,7 @@ reader_bind(Reader *reader, Oid type, int32 typmod)
 static void
 bind_array(Reader *reader, Oid type)
 {
-	const Selection *selection = reader->selection;
+	Selection *selection = reader->selection;
 	Column *column = new_array_in(reader->context, Column, 1);
 
 	if (reader->weight != NULL)
@@ -365,10 +339,10 @@ bind_array(Reader *reader, Oid type)
 
 		dictionary_init(&names, CurrentMemoryContext);
 		dictionary_add(&names, span_of(selection->steps));
-		for (int i = 0; i < selection->mentions->n; i++)
-			require_column(&names, selection->mentions->keys[i],
-						   selection->mentions->items[i]->text);
-		selection_add(selection, reader->schema, selection->steps, &column->type)->seen = true;
+		selection_start(selection, &names);
+		selection_require_columns(selection, &names);
+		selection_add(selection, reader->schema, selection->steps, &column->type, NULL)->seen =
+			true;
 	}
 	bind_variable(reader, column, 0);
 	reader_add_coders(reader, UNSEEN_UNKNOWN);

@@ -67,7 +67,7 @@ typedef struct Reader
 
 	bool any_given; /* the last row left an input absent, or gave a list */
 
-	const Selection *selection; /* NULL when scoring */
+	Selection *selection; /* NULL when scoring */
 
 	/* The row type last seen. */
 	Oid type;

@@ -3,6 +3,7 @@
  */
 #include "data/count/counter.h"
 
+#include "data/schema/naming.h"
 #include "math/special.h"
 #include "port/pg_bitutils.h"
 
@@ -90,6 +91,7 @@ notice_mistakes(const Counts *counts, const Json *columns, Notices *notices)
 		 columns != NULL && counts->schema->from_json && counts->totals.rows > 0 && i < columns->n;
 		 i++)
 		if (schema_find(counts->schema, columns->items[i]->text) < 0 &&
+			!pattern_matches_any(columns->items[i]->text, &counts->schema->names) &&
 			notice_is_new(notices, "absent", columns->items[i]->text))
 			ereport(WARNING, errcode(ERRCODE_WARNING),
 					errmsg("no row has a value for \"%s\", named in option \"columns\"",

@@ -178,6 +178,7 @@ recoding_into(const Schema *from, Schema *to)
 		same = index >= 0 ? to->vars[index] : schema_add_like(to, var);
 		same->whole_values |= var->whole_values;
 		same->seen |= var->seen;
+		wording_add_all(&same->wording, same->keys.context, var->wording);
 		recoding->states[v] = new_array(int, var->n_states);
 		for (int s = 0; s < var->n_states; s++)
 			recoding->states[v][s] = variable_intern(same, span_of(var->states[s]));

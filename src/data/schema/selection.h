@@ -6,9 +6,16 @@
 
 #include "base/options.h"
 #include "data/read/cell.h"
+#include "data/schema/naming.h"
 
 #define DEFAULT_MAX_STATES 1000
 #define MAX_STATES 1000000
+
+#define LABEL_OPTIONS                                                                              \
+	{"labels", OPTION_OBJECT, "{\"q1\": \"How satisfied are you?\"}"},                             \
+	{                                                                                              \
+		"state_labels", OPTION_OBJECT, "{\"q1\": {\"1\": \"Not at all\"}}"                         \
+	}
 
 extern const OptionSpec column_options[];
 extern const OptionSpec weight_options[];
@@ -29,17 +36,23 @@ typedef struct Selection
 	const char *weight; /* or NULL */
 	const char *steps;	/* the one column of a sequence learner, or NULL */
 	int max_states;
-	bool listed;	   /* only the names in "chosen" are used */
-	Dictionary chosen; /* by the structure or by "columns" */
-	Json *mentions;	   /* from each column that an option names, to that option */
+	Naming *naming;
+	bool listed;		   /* the structure, "columns" or "steps" says which columns are used */
+	Dictionary structured; /* the names in the structure */
+	Json *mentions;		   /* from each column that an option names exactly, to that option */
 } Selection;
 
 extern Selection *selection_create(const Json *options, Reading reading);
+extern void selection_start(Selection *selection, const Dictionary *columns);
+extern void selection_require_columns(const Selection *selection, const Dictionary *columns);
+extern void require_column(const Dictionary *columns, const char *name, const char *option);
 extern const char *weight_column(const Json *options);
 extern bool selection_wants(const Selection *selection, const char *name);
+
+/* In declaration.c. */
 extern bool selection_sets_kind(const Selection *selection, const char *name);
 extern Variable *selection_add(const Selection *selection, Schema *schema, const char *name,
-							   const CellType *type);
+							   const CellType *type, const char *comment);
 extern void selection_add_hidden(const Selection *selection, Schema *schema);
 
 #endif

@@ -251,6 +251,7 @@ copy_rules(Variable *like, const Variable *var)
 	like->unconfirmed = var->unconfirmed;
 	like->seen = var->seen;
 	like->whole_values = var->whole_values;
+	wording_add_all(&like->wording, like->keys.context, var->wording);
 	for (int i = 0; i < var->n_missing; i++)
 		variable_add_missing(like, var->missing[i]);
 	if (var->cuts != NULL)

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "data/schema/label.h"
+#include "data/schema/wording.h"
 
 #define UNKNOWN (-1)
 
@@ -69,6 +70,8 @@ typedef struct Variable
 	double *missing_numbers;
 	int n_cuts;
 	double *cuts; /* NULL unless binned */
+
+	Wording *wording; /* for display, and stored too; NULL if it has none */
 
 	/* Counts of this variable alone, over the rows that know it; NULL for a bag. */
 	double *margin;

@@ -244,6 +244,19 @@ tie_nodes(Model *model, const Json *groups)
 	}
 }
 
+/* A refit keeps the labels of its start. Hidden states may be renumbered, so theirs are left. */
+static void
+inherit_wording(const Schema *schema, const Source *init)
+{
+	for (const StoredNode *node = init->nodes; node < init->nodes + init->n; node++)
+	{
+		int var = schema_find(schema, node->name);
+
+		if (var >= 0 && !schema->vars[var]->hidden)
+			load_wording(schema->vars[var], node->meta);
+	}
+}
+
 GivenTables
 given_tables(Model *model, const Json *options)
 {
@@ -256,6 +269,7 @@ given_tables(Model *model, const Json *options)
 		bad_argument(errmsg("no table in option \"init\" matches a variable and its parents"),
 					 errhint("Start from a model of the same columns and structure."));
 	take_tables(model, &fixed, &given);
+	inherit_wording(model->schema, &init);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (model->nodes[i]->fixed && given.params[i] != NULL &&
 			isnan(sum_of(given.params[i], node_cells(model->nodes[i]))))

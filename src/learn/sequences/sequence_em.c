@@ -24,6 +24,7 @@ const OptionSpec step_options[] = {
 	{"bins", OPTION_ARRAY | OPTION_OBJECT, "[30, 50]"},
 	{"states", OPTION_ARRAY | OPTION_OBJECT, "[\"low\", \"mid\", \"high\"]"},
 	{"missing", OPTION_ARRAY | OPTION_OBJECT, "[8, 9]"},
+	LABEL_OPTIONS,
 	{"normalize", OPTION_BOOL, "true"},
 	{"max_states", OPTION_INTEGER, "5000", 1, MAX_STATES},
 	{NULL}};

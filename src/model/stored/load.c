@@ -9,7 +9,7 @@
 static const char *const node_keys[] = {
 	"order",	"normalize", "missing_as_state", "hidden", "truncated", "missing", "cuts",
 	"margin",	"alpha",	 "pooled",			 "when",   "base",		"fixed",   "tied_to",
-	"variance", NULL};
+	"variance", "label",	 "state_labels",	 NULL};
 static const char *const model_keys[] = {"rows",		   "weighting", "weight",
 										 "weight_squares", "json_rows", NULL};
 
@@ -61,6 +61,21 @@ load_cuts(Variable *var, const Json *meta)
 			bad_value("the cut points of \"%s\" do not increase", var->name);
 }
 
+/* Gives the variable the stored label and state labels, where it has none of its own. */
+void
+load_wording(Variable *var, const Json *meta)
+{
+	const Json *label = meta_field(meta, "label", JSON_STRING, var->name);
+	const Json *codes = meta_field(meta, "state_labels", JSON_OBJECT, var->name);
+
+	if (codes != NULL && !is_object_of_strings(codes))
+		bad_value("the state labels of \"%s\" must be strings", var->name);
+	if (label != NULL && (var->wording == NULL || var->wording->label == NULL))
+		wording_add_label(&var->wording, var->keys.context, label->text);
+	if (var->wording == NULL || var->wording->codes.n == 0)
+		wording_add_codes(&var->wording, var->keys.context, codes);
+}
+
 static void
 load_variable(Schema *schema, const StoredNode *stored)
 {
@@ -88,6 +103,7 @@ load_variable(Schema *schema, const StoredNode *stored)
 		if (variable_intern(var, span_of(stored->states.items[s])) != s)
 			bad_value("\"%s\" has the state \"%s\" twice", name, clipped(stored->states.items[s]));
 	load_cuts(var, meta);
+	load_wording(var, meta);
 }
 
 static Family *

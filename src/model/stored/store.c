@@ -32,6 +32,7 @@ describe_variable(Json *meta, const Variable *var, const Family *family)
 	set_flag(meta, "truncated", var->truncated);
 	if (var->n_missing > 0)
 		json_set(meta, "missing", json_strings(var->missing, var->n_missing));
+	wording_store(var->wording, meta);
 	if (var->cuts != NULL)
 		json_set(meta, "cuts", json_numbers(var->cuts, var->n_cuts));
 	if (var->margin != NULL && !margin_follows_from_counts(var, family))

@@ -48,6 +48,7 @@ extern Stored *model_store(const Model *model);
 extern Stored *counts_store(const Counts *counts, const Json *meta);
 extern Model *model_load(const Stored *stored);
 extern Counts *counts_load(const Stored *stored, bool with_pairs);
+extern void load_wording(Variable *var, const Json *meta);
 extern StoredNode node_from_json(const Json *node);
 
 /* For the "load" and "store" of a kind: the variables, their nodes, the totals and the meta. */
