@@ -100,14 +100,15 @@ CREATE FUNCTION model(text) RETURNS bayes.model STABLE RETURN (SELECT model FROM
 
 -- Files.
 SELECT add(format, 'text', ARRAY[bayes.export(model('assembled'), format), bayes.export(model('chow_liu'), format), written],
-  ARRAY[format('made(bayes.import($1, %L))', format), format($$made(bayes.import(bayes.export(bayes.import($1, %1$L), %1$L), %1$L))$$, format)])
+  ARRAY[format('made(bayes.import($1, %L))', format), format($$made(bayes.import(bayes.export(bayes.import($1, %1$L), %1$L), %1$L))$$, format),
+    format($$made(bayes.import(bayes.export(bayes.import($1, %1$L, '{"normalize": true}'), %1$L, '{"portable": true}'), %1$L))$$, format)])
 FROM (VALUES
   ('bif', E'network "a b" { property x = "y;"; } // note\r\nvariable "a b" { type discrete [ 2 ] { "p, q", é }; property p; } /* c */
-     variable c { type discrete[2] { 0 1 } } variable d { type discrete [ 1 ] { <5 }; }
+     variable c { type discrete[2] { 0 1 } property bayes_states = "%3C5 b"; property bayes_cuts = "5"; property bayes_name = "e%20f"; } variable d { type discrete [ 1 ] { <5 }; }
      probability ( c | "a b", d ) { ("p, q", <5) 0.5, 5e-1; default 1 0; } probability ( "a b" d ) { table .2 .8; } probability (d) { table 1 }'),
   ('xmlbif', E'<?xml version="1.0" encoding="US-ASCII"?>\r<!DOCTYPE BIF [<!ELEMENT BIF (NETWORK)*><!ATTLIST VARIABLE TYPE (nature|decision) "nature">]>
      <BIF VERSION="0.3"><NETWORK><!-- c --><VARIABLE TYPE="nature"><NAME>a&amp;&#233;</NAME><OUTCOME><![CDATA[<p>]]></OUTCOME><OUTCOME>q</OUTCOME>
-     <PROPERTY/></VARIABLE><?p i?><DEFINITION><FOR>a&amp;é</FOR><TABLE>0.2 0.8</TABLE></DEFINITION></NETWORK></BIF>')) f (format, written);
+     <PROPERTY/><PROPERTY>bayes_missing = "9 %00"</PROPERTY></VARIABLE><?p i?><DEFINITION><FOR>a&amp;é</FOR><TABLE>0.2 0.8</TABLE></DEFINITION></NETWORK></BIF>')) f (format, written);
 
 -- Stored values, through everything that reads them.
 SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
@@ -204,6 +205,8 @@ SELECT add('query_options', 'jsonb', ARRAY[seed], ARRAY[format(query, format('%L
   ('{network}', '{"evidence": "bic"}', $$s.*, made(bayes.average(ARRAY[%1$s], '{}', $1)), c.* FROM bayes.summary(%1$s, $1) s, bayes.compare('{a}', ARRAY[%1$s], '{}', $1) c$$),
   ('{tan}', '{"title": "<é>", "max_rows": 2, "max_tables": 1}', 'bayes.report(%s, $1)'),
   ('{assembled}', '{"target": "y"}', $$made(bayes.import(bayes.export(%1$s, 'bif'), 'bif', $1)), bayes.export(%1$s, 'dot', $1 - 'target')$$),
+  ('{assembled}', '{"bins": {"y": [1]}, "normalize": true}', $$made(bayes.import(bayes.export(%s, 'bif'), 'bif', $1))$$),
+  ('{assembled}', '{"portable": true}', $$bayes.export(%s, 'bif', $1)$$),
   ('{tan}', '[{"weight": 0.5, "dirichlet": [3, 10]}, {"weight": 0.5, "point": [0.5, 0.5]}]', $$bayes.log_evidence('{3,0}', $1)$$),
   ('{tan}', '{"alpha": 0.5}', $$r.* FROM (SELECT bayes.pair_counts(t, '{"columns": ["y", "a"]}') FROM t) c (c), bayes.related(c, $1) r$$),
   ('{tan}', '{"root": "a", "ess": 2}', $$made(bayes.fit(c, $1)), bayes.chow_liu_edges(c, $1 - 'ess') FROM (SELECT bayes.pair_counts(t, '{"columns": ["y", "a"]}') FROM t) c (c)$$)

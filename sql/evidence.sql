@@ -27,7 +27,7 @@ FROM (VALUES (:'model'::bayes.model, '{"grass": "frozen"}'::jsonb), (NULL, '{}')
 SELECT call, error_of(format('SELECT bayes.%s FROM (SELECT %L::bayes.model) m (m), (SELECT ''wet'' AS grass) r,
                               (SELECT ''wet'' AS grass, now() AS clouds) odd', call, :'model')) FROM (VALUES
   ('predict(m.m, r)'), ('predict(m.m, odd)'), ('predict(m.m, 1)'), ($$predict(m.m, ROW('wet', 1))$$),
-  ($$predict(m.m, '[]')$$), ($$predict(m.m, '{"gras": "wet"}')$$), ($$predict(m.m, '{"grass": "Wet"}')$$),
+  ($$predict(m.m, '[]')$$), ($$predict(m.m, '{"gras": "wet"}')$$), ($$predict(m.m, '{"grass": "wett"}')$$),
   ($$predict(m.m, '{"grass": [["wet"]]}')$$), ($$probability(m.m, '{}', 'yess')$$),
   ($$predict(m.m, '{}', '{"target": "cloud"}')$$), ($$predict(m.m, '{}', '{"strickt": false}')$$)) c (call);
 SELECT error_of($$SELECT bayes.predict(bayes.assemble(bayes.cpt('a', '{0}', '{}', '{1}')), '{}')$$);

@@ -15,11 +15,6 @@ SELECT variables(bayes.naive_bayes(r, 'y',
 SELECT variables(bayes.naive_bayes(r, 'y',
   '{"categorical": ["age"], "continuous": ["likert"], "exclude": ["nothing", "reply"]}')) FROM form r;
 
--- In scoring, a label that nearly matches is reported; one that is merely new is not.
-SELECT bayes.naive_bayes(r, 'y') AS model FROM (VALUES ('k', 'yes'), ('l', 'no')) r (y, reply) \gset
-SELECT reply, bayes.probability(:'model', r, 'k')::real FROM (VALUES ('YES'), ('No '), ('maybe')) r (reply);
-SELECT reply, bayes.probability(:'model', r, 'k')::real FROM (VALUES ('maybe')) r (reply);
-
 -- The leader reports for its workers.
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;

@@ -11,7 +11,7 @@ SELECT name, found(page, '<h2>([^<]*)') AS sections FROM pages;
 -- No page has a NaN, anything that runs or loads, or more than 200 kB.
 SELECT name FROM pages
 WHERE page ~* '\mnan\M|<script|<link|<img|<b>|<i>|<!--|href=|url\(' OR octet_length(page) > 200000;
-SELECT page ~ '&lt;b&gt;bold' AS escaped, page ~ '&amp;amp; "café"' AS twice, page ~ 'é{120}&#8230;' AS cut
+SELECT page ~ '&lt;b&gt;bold' AS escaped, page ~ '&amp;amp; "caf&#233;"' AS twice, page ~ '(&#233;){120}&#8230;' AS cut
 FROM pages WHERE name = 'markup';
 SELECT found(bayes.report(model, '{"title": "R&D <2>"}'), '(?n)^<(?:title|h1)>([^<]*)</(?:h1>|title>$)') AS titles FROM pages WHERE name = 'imported';
 

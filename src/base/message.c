@@ -10,6 +10,7 @@
 
 #define CLIPPED_BYTES 80
 #define NAMES_LISTED 12
+#define SHORT_WORD 4
 
 /* Reports a stored value that breaks its format. */
 void
@@ -56,6 +57,18 @@ lowered(const char *word)
 	return copy;
 }
 
+/* Two edits turn one short word into another, as "net" into "dot", unless they only swap letters.
+ */
+static bool
+is_slip(const char *typed, const char *name, int distance)
+{
+	size_t length = strlen(typed);
+
+	if (length > SHORT_WORD || distance < 2 || strncmp(typed, name, length) == 0)
+		return distance < (int) length;
+	return strlen(name) == length && strspn(typed, name) == length && strspn(name, typed) == length;
+}
+
 /* An errhint that offers the known name nearest to a word, or else lists the first few. */
 int
 errhint_nearest(const char *word, const char *const *known, int n, const char *plural)
@@ -71,7 +84,7 @@ errhint_nearest(const char *word, const char *const *known, int n, const char *p
 		char *name = lowered(known[i]);
 		int distance = varstr_levenshtein(typed, length, name, (int) strlen(name), 1, 1, 1, true);
 
-		if (distance < least && distance < length)
+		if (distance < least && is_slip(typed, name, distance))
 		{
 			least = distance;
 			nearest = i;

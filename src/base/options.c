@@ -4,6 +4,7 @@
 #include "base/options.h"
 
 #include "lib/stringinfo.h"
+#include "utils/varlena.h"
 
 #define DEFAULT_SEED 1
 
@@ -94,20 +95,50 @@ options_include(const OptionSpec *const *lists, const char *name)
 	return find_spec(lists, name) != NULL;
 }
 
+/* Our option for a name that other tools use, or NULL. By spelling, "include" is nearest "exclude".
+ */
+static const char *
+synonym(const OptionSpec *const *lists, const char *name)
+{
+	static const char *const pairs[][2] = {
+		{"include", "columns"},	   {"features", "columns"},	 {"ignore", "exclude"},
+		{"drop", "exclude"},	   {"smoothing", "alpha"},	 {"laplace", "alpha"},
+		{"na", "missing"},		   {"na_values", "missing"}, {"discrete", "categorical"},
+		{"numeric", "continuous"}, {"cuts", "bins"},		 {"breaks", "bins"},
+		{"levels", "states"},	   {"random_state", "seed"}};
+
+	for (size_t i = 0; i < lengthof(pairs); i++)
+		if (strcmp(name, pairs[i][0]) == 0 && find_spec(lists, pairs[i][1]) != NULL)
+			return pairs[i][1];
+	return NULL;
+}
+
 const OptionSpec *
 option_spec(const OptionSpec *const *lists, const char *name)
 {
 	const OptionSpec *found = find_spec(lists, name);
+	const char *meant;
 	Json *known;
 
 	if (found != NULL)
 		return found;
+
+	/* The two kinds of weight give different answers, so the nearer spelling is no guide. */
+	if (find_spec(lists, "sampling_weight") != NULL &&
+		(strstr(name, "weight") != NULL || strcmp(name, "wt") == 0 ||
+		 varstr_levenshtein(clipped(name), (int) strlen(clipped(name)), "weight",
+							(int) strlen("weight"), 1, 1, 1, true) <= 2))
+		bad_argument(
+			errmsg("unknown option \"%s\"", clipped(name)),
+			errhint("Use \"sampling_weight\" for survey weights, or \"weight\" for a count "
+					"of identical rows."));
+	meant = synonym(lists, name);
 	known = json_new_object();
 	for (; *lists != NULL; lists++)
 		for (const OptionSpec *spec = *lists; spec->name != NULL; spec++)
 			json_add(known, spec->name, NULL);
 	bad_argument(errmsg("unknown option \"%s\"", clipped(name)),
-				 errhint_nearest(name, known->keys, known->n, "options"));
+				 errhint_nearest(meant != NULL ? meant : name, known->keys, known->n, "options"));
 }
 
 void

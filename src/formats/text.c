@@ -3,6 +3,7 @@
  */
 #include "formats/text.h"
 
+#include "data/schema/label.h"
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "utils/xml.h"
@@ -36,10 +37,34 @@ printable_text(const char *text)
 	return out.data;
 }
 
+/* A byte that is not UTF-8, as SQL_ASCII may hold, is taken for LATIN1. */
+char *
+markup_in_ascii(const char *markup)
+{
+	Span utf8 = label_in_utf8(span_of(markup));
+	StringInfoData out;
+
+	initStringInfo(&out);
+	for (int i = 0, length; i < utf8.length; i += Max(length, 1))
+	{
+		const unsigned char *c = (const unsigned char *) utf8.data + i;
+
+		CHECK_FOR_INTERRUPTS();
+		length = IS_HIGHBIT_SET(*c)
+					 ? pg_encoding_verifymbchar(PG_UTF8, (const char *) c, utf8.length - i)
+					 : 1;
+		if (length == 1)
+			appendStringInfoChar(&out, (char) *c);
+		else
+			appendStringInfo(&out, "&#%u;", length > 1 ? utf8_to_unicode(c) : *c);
+	}
+	return out.data;
+}
+
 char *
 markup_text(const char *text)
 {
-	return escape_xml(printable_text(text));
+	return markup_in_ascii(escape_xml(printable_text(text)));
 }
 
 /* Where the line that starts here ends: between words, if it can. */

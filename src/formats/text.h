@@ -17,6 +17,9 @@ typedef struct Lines
 /* For the content of an XML or HTML element. Quotes are kept, so not for an attribute. */
 extern char *markup_text(const char *text);
 
+/* With references for all other characters, so that it is the same in every client's encoding. */
+extern char *markup_in_ascii(const char *markup);
+
 /* Short printable lines, not yet escaped. A text that needs too many loses its middle. */
 extern Lines wrap_text(const char *text);
 

@@ -19,3 +19,8 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.full_name(regclass)
     IS 'query support: a source''s name, valid under any search_path';
+
+CREATE OR REPLACE FUNCTION bayes_internal.raise_again(code text, message text, detail text, hint text) RETURNS void
+    AS 'MODULE_PATHNAME', 'bayes_raise_again' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes_internal.raise_again(text, text, text, text)
+    IS 'query support: raises a caught error without the text of its query';

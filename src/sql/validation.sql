@@ -56,6 +56,9 @@ CREATE OR REPLACE FUNCTION bayes.cross_validate(source regclass, method text, ta
     RETURNS TABLE (fold int, rows bigint, weight float8, accuracy float8, log_loss float8, brier float8,
         auc float8, rmse float8, mae float8, log_likelihood float8)
     LANGUAGE plpgsql STABLE ROWS 10 SET jit = off AS $$
+DECLARE
+    detail pg_catalog.text;
+    hint pg_catalog.text;
 BEGIN
     IF source IS NULL OR method IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
@@ -90,6 +93,9 @@ BEGIN
         RAISE data_exception USING MESSAGE = pg_catalog.format('%s has no rows to learn from', source),
             HINT = 'Rows without a target or weight, and those hidden by row-level security, do not count.';
     END IF;
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    PERFORM bayes_internal.raise_again(SQLSTATE, SQLERRM, detail, hint);
 END $$;
 COMMENT ON FUNCTION bayes.cross_validate(regclass, text, text, jsonb)
     IS 'how well a learner predicts each fold of a table from the others';
@@ -114,6 +120,8 @@ CREATE OR REPLACE FUNCTION bayes.drift(model bayes.model, source regclass, optio
     LANGUAGE plpgsql STABLE ROWS 20 AS $$
 DECLARE
     found_rows pg_catalog.jsonb;
+    detail pg_catalog.text;
+    hint pg_catalog.text;
 BEGIN
     IF pg_catalog.num_nulls(model, source) OPERATOR(pg_catalog.>) 0 THEN
         RAISE null_value_not_allowed USING MESSAGE = 'the model and the source must not be NULL',
@@ -128,6 +136,9 @@ BEGIN
     RETURN QUERY SELECT * FROM pg_catalog.jsonb_to_recordset(found_rows) r (variable pg_catalog.text,
         kind pg_catalog.text, status pg_catalog.text, distance float, unknown float, training_unknown float,
         unseen float, examples pg_catalog.text[], mean float, training_mean float, sd float, training_sd float);
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    PERFORM bayes_internal.raise_again(SQLSTATE, SQLERRM, detail, hint);
 END $$;
 COMMENT ON FUNCTION bayes.drift(bayes.model, regclass, jsonb)
     IS 'how far each column of a table lies from the model''s training rows';

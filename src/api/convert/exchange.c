@@ -4,6 +4,7 @@
 #include "api/convert/values.h"
 #include "api/convert/xml_elements.h"
 #include "formats/exchange/formats.h"
+#include "formats/exchange/properties.h"
 #include "formats/pictures/pictures.h"
 
 #include "utils/builtins.h"
@@ -13,8 +14,9 @@
 typedef struct Format
 {
 	const char *name;
-	char *(*write)(const Model *model);
-	Stored *(*read)(const char *content); /* NULL for a picture */
+	char *(*draw)(const Model *model); /* NULL for a network's file, which has the other two */
+	char *(*write)(const Model *model, bool portable);
+	Stored *(*read)(const char *content);
 } Format;
 
 static Stored *
@@ -24,13 +26,37 @@ xmlbif_parse(const char *content)
 }
 
 static const Format formats[] = {
-	{"bif", bif_write, bif_read}, {"xmlbif", xmlbif_write, xmlbif_parse},
-	{"dot", model_to_dot},		  {"mermaid", model_to_mermaid},
+	{"bif", NULL, bif_write, bif_read},
+	{"xmlbif", NULL, xmlbif_write, xmlbif_parse},
+	{"dot", model_to_dot},
+	{"mermaid", model_to_mermaid},
 	{"svg", model_to_svg},
 };
 
-static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""}, {NULL}};
-static const OptionSpec export_options[] = {{NULL}};
+static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""},
+											{"bins", OPTION_OBJECT, "{\"age\": [30, 50]}"},
+											{"normalize", OPTION_BOOL, "true"},
+											{NULL}};
+static const OptionSpec file_options[] = {{"portable", OPTION_BOOL, "true"}, {NULL}};
+static const OptionSpec picture_options[] = {{NULL}};
+
+/* The name of another format is no slip of the hand, so the nearest of ours would mislead. */
+static int
+errhint_format(const char *name, const char *const *known, int n)
+{
+	static const char *const foreign[] = {"net", "hugin", "dsc", "xdsl", "uai", "dne"};
+
+	if (pg_strcasecmp(name, "bifxml") == 0 || pg_strcasecmp(name, "xml") == 0 ||
+		pg_strcasecmp(name, "xbif") == 0)
+		return errhint("Did you mean \"xmlbif\"?");
+	if (pg_strcasecmp(name, "html") == 0)
+		return errhint("bayes.report writes a model as an HTML page.");
+	for (size_t i = 0; i < lengthof(foreign); i++)
+		if (pg_strcasecmp(name, foreign[i]) == 0)
+			return errhint("Use \"bif\" or \"xmlbif\", and convert the file with a tool such as "
+						   "pyAgrum or bnlearn.");
+	return errhint_nearest(name, known, n, "formats");
+}
 
 static const Format *
 format_named(const char *name, bool to_read)
@@ -48,7 +74,7 @@ format_named(const char *name, bool to_read)
 	}
 	bad_argument(
 		errmsg("cannot %s the format \"%s\"", to_read ? "import" : "export", clipped(name)),
-		errhint_nearest(name, known, n, "formats"));
+		errhint_format(name, known, n));
 }
 
 SQL_FUNCTION(bayes_import)
@@ -56,6 +82,7 @@ SQL_FUNCTION(bayes_import)
 	const Format *format = format_named(string_argument(fcinfo, 1), true);
 	const Json *options = options_argument(fcinfo, 2, OPTION_LISTS(import_options));
 	const char *content = string_argument(fcinfo, 0);
+	Stored *stored;
 	Model *model;
 
 	if (strlen(content) > MAX_FILE_BYTES)
@@ -63,7 +90,9 @@ SQL_FUNCTION(bayes_import)
 				  errhint("Load its tables as rows, and use bayes.cpt and bayes.assemble."));
 	if (strncmp(content, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		content += strlen(BYTE_ORDER_MARK);
-	model = model_load(format->read(content));
+	stored = format->read(content);
+	reading_options_apply(stored, options);
+	model = model_load(stored);
 	model->target = model_target(model, options, false);
 	return model_to_datum(model);
 }
@@ -72,9 +101,12 @@ SQL_FUNCTION(bayes_export)
 {
 	const Format *format = format_named(string_argument(fcinfo, 1), false);
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
+	const Json *options = options_argument(
+		fcinfo, 2, OPTION_LISTS(format->draw != NULL ? picture_options : file_options));
 
-	options_argument(fcinfo, 2, OPTION_LISTS(export_options));
 	require_form(model, format->read != NULL ? FORM_NETWORK : FORM_SEQUENCES,
 				 psprintf("the format \"%s\"", format->name));
-	PG_RETURN_TEXT_P(cstring_to_text(format->write(model)));
+	PG_RETURN_TEXT_P(cstring_to_text(
+		format->draw != NULL ? format->draw(model)
+							 : format->write(model, option_bool(options, "portable", false))));
 }

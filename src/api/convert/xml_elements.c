@@ -67,6 +67,20 @@ check_reference(const char *at, int line)
 			 "\"&\" does not begin one of XML's own entities");
 }
 
+/* The server's message for these has no line. */
+static void
+check_comment(const char *comment, int line)
+{
+	const char *dashes = strstr(comment + strlen("<!--"), "--");
+
+	if (dashes == NULL)
+		bad_file(line, "Close it with -->.", "a comment never ends");
+	if (dashes[2] != '>')
+		bad_file(line + count_line_ends(comment, dashes),
+				 "XML allows two hyphens in a comment only in the --> that closes it.",
+				 "a comment holds \"--\"");
+}
+
 static int
 count_attributes(const char *tag, int line)
 {
@@ -109,6 +123,8 @@ locate_elements(const char *content, int *n, int *nodes)
 		counted = at;
 		if (*at == '&')
 			check_reference(at, line);
+		if (starts_with(at, "<!--"))
+			check_comment(at, line);
 		if (*at == '&' || at[1] == '/')
 			continue;
 		is_element = strchr("!?", at[1]) == NULL;

@@ -117,9 +117,11 @@ values_for_gaps(Scorer *scorer, Question question, uint64 contents)
 static char *
 cell_text(const Variable *var, Value value, CellForm form)
 {
-	bool whole = form_is_number(form) && !form_is_float(form) && var->kind != VAR_CATEGORICAL;
-
-	return whole ? psprintf("%.0f", value.number) : pstrdup(value_label(var, value));
+	if (!form_is_integer(form))
+		return pstrdup(value_label(var, value));
+	if (var->kind != VAR_CATEGORICAL)
+		return psprintf("%.0f", value.number);
+	return span_string(label_without_zeros(span_of(value_label(var, value))));
 }
 
 static Datum

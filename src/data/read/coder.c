@@ -48,34 +48,37 @@ add_state(const Coder *coder, Span label)
 	return code;
 }
 
-/*
- * Warns of a label that differs from a state only in case or spacing. It counts as unknown, so the
- * mistake would otherwise be silent.
+/* The one state that a label plainly means, or UNKNOWN. Words are matched only as they are spelt.
  */
-static void
-warn_if_near(Coder *coder, Span label)
+static int
+state_meant(Coder *coder, Span label)
 {
 	const Variable *var = coder->var;
+	StateMatch match;
 
-	if (coder->folded == NULL)
-	{
-		coder->folded = new_array_in(coder->context, Dictionary, 1);
-		dictionary_init(coder->folded, coder->context);
-		for (int s = 0; s < var->n_states; s++)
-		{
-			Span key = label_fold(span_of(var->states[s]), false);
+	if (var->kind == VAR_WORDS)
+		return UNKNOWN;
+	if (coder->matcher == NULL)
+		coder->matcher = matcher_create(var, coder->context);
+	match = matcher_find(coder->matcher, label);
+	if (match.state != UNKNOWN && match.rival == UNKNOWN)
+		return match.state;
+	if (coder->unseen == UNSEEN_REFUSED)
+		match_report(var, span_string(label), match, ERROR);
+	if (match.rival != UNKNOWN && notice_is_new(coder->notices, "ambiguous", var->name))
+		match_report(var, span_string(label), match, WARNING);
+	return UNKNOWN;
+}
 
-			if (dictionary_find(coder->folded, key) < 0)
-				dictionary_add(coder->folded, key);
-		}
-	}
-	if (dictionary_find(coder->folded, label_fold(label, false)) >= 0 &&
-		notice_is_new(coder->notices, "near", var->name))
-		ereport(WARNING, errcode(ERRCODE_WARNING),
-				errmsg("\"%s\" in column \"%s\" counts as unknown, though it differs from a state "
-					   "only in case or spacing",
-					   clipped(span_string(label)), var->name),
-				errhint("Train with option \"normalize\": true."));
+static void
+note_unmatched(Coder *coder, Span label)
+{
+	if (coder->unmatched++ == 0)
+		coder->first_unmatched = MemoryContextStrdup(coder->context, clipped(span_string(label)));
+	else if (!coder->unmatched_vary)
+		coder->unmatched_vary = strcmp(clipped(span_string(label)), coder->first_unmatched) != 0;
+	if (coder->on_unseen != NULL)
+		coder->on_unseen(coder->on_unseen_argument, label);
 }
 
 static int
@@ -91,17 +94,16 @@ state_of(Coder *coder, Span label, bool is_number)
 	code = variable_find(var, label);
 	if (code < 0 && is_number)
 		code = variable_find(var, label_without_zeros(label));
-	if (code >= 0)
-		return code;
-
-	if (coder->unseen == UNSEEN_ADDED)
+	if (code < 0 && coder->unseen == UNSEEN_ADDED)
 		return add_state(coder, label);
-	if (coder->unseen == UNSEEN_REFUSED && var->kind != VAR_WORDS)
-		return state_require(var, span_string(label));
-	if (coder->notices != NULL && var->kind != VAR_WORDS)
-		warn_if_near(coder, label);
-	if (coder->on_unseen != NULL)
-		coder->on_unseen(coder->on_unseen_argument, label);
+	if (code < 0)
+		code = state_meant(coder, label);
+	if (code >= 0)
+	{
+		coder->matched++;
+		return code;
+	}
+	note_unmatched(coder, label);
 	return coder->marks_unseen ? UNSEEN_STATE : UNKNOWN;
 }
 

@@ -5,7 +5,7 @@
 #ifndef BAYES_CODER_H
 #define BAYES_CODER_H
 
-#include "data/schema/variable.h"
+#include "data/schema/matching.h"
 
 #define UNSEEN_STATE (-2)
 
@@ -24,8 +24,14 @@ typedef struct Coder
 	bool marks_unseen; /* an unseen label gives UNSEEN_STATE, which the caller must replace */
 	int max_states;
 	MemoryContext context;
-	Notices *notices;	/* for labels that nearly match; may be NULL */
-	Dictionary *folded; /* the states, without case or surrounding space */
+	Notices *notices; /* for ambiguous labels; may be NULL */
+	Matcher *matcher; /* made for the first label that is spelt as no state */
+
+	/* The labels looked up in scoring; see unmatched.c. */
+	int64 matched;
+	int64 unmatched;
+	const char *first_unmatched;
+	bool unmatched_vary;
 
 	/* May be NULL. Hears of each label that is not a state, at least when it is first met. */
 	void (*on_unseen)(void *argument, Span label);

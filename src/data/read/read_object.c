@@ -398,6 +398,8 @@ read_object(Reader *reader, Jsonb *object, Batch *batch)
 	}
 	if (reader->given != NULL)
 		reader->any_given = has_any_given(reader);
+	if (unlikely(reader->on_trial))
+		reader_try_row(reader);
 	batch->weights[batch->n_rows] = weight;
 	batch->repeats[batch->n_rows++] = 1;
 	return true;

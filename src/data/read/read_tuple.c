@@ -170,8 +170,11 @@ code_pending(Reader *reader, const PendingCell *cell, Batch *batch)
 	}
 	else
 	{
+		int64 unmatched = coder->unmatched;
+
 		*value = cell_value(&column->type, cell->datum, coder, batch);
-		if (!reader_note_unseen(reader, column->var, value))
+		if (!reader_note_unseen(reader, column->var, value) &&
+			!(reader->on_trial && coder->unmatched > unmatched))
 			cache_code(reader, cell, *value);
 	}
 }
@@ -236,6 +239,8 @@ read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch)
 	for (PendingCell *cell = reader->pending; cell < end; cell++)
 		if (cell->column->path != PATH_WEIGHT && cell->column->var != required)
 			code_pending(reader, cell, batch);
+	if (unlikely(reader->on_trial))
+		reader_try_row(reader);
 	batch->weights[batch->n_rows] = weight;
 	batch->repeats[batch->n_rows++] = 1;
 	return true;

@@ -45,6 +45,7 @@ reader_for_scoring(Schema *schema, bool strict, Notices *notices)
 
 	reader->strict_columns = reader->strict_keys = strict;
 	reader->notices = notices;
+	reader->on_trial = notices != NULL;
 	return reader;
 }
 
@@ -359,6 +360,8 @@ read_array(Reader *reader, Oid type, Datum array, Batch *batch)
 		batch_resize(batch, reader->schema, batch->capacity);
 	}
 	batch->values[batch->n_rows] = cell_value(&reader->columns->type, array, reader->coders, batch);
+	if (unlikely(reader->on_trial))
+		reader_try_row(reader);
 	batch->weights[batch->n_rows] = 1;
 	batch->repeats[batch->n_rows++] = 1;
 	return true;

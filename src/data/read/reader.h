@@ -65,6 +65,9 @@ typedef struct Reader
 	Given *given;		 /* if not NULL, receives one for each variable; see reader_given */
 	Notices *notices;
 
+	bool on_trial; /* the first rows are still being checked for columns that match no state */
+	int trial_rows;
+
 	bool any_given; /* the last row left an input absent, or gave a list */
 
 	Selection *selection; /* NULL when scoring */
@@ -112,6 +115,7 @@ extern void reader_add_coders(Reader *reader, Unseen unseen);
 extern void reader_find_target(Reader *reader);
 extern void reader_reset_given(Reader *reader);
 extern bool reader_note_unseen(Reader *reader, int var, Value *value);
+extern void reader_try_row(Reader *reader);
 extern double checked_weight(const Reader *reader, bool is_null, double weight);
 
 #endif

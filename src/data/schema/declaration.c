@@ -208,6 +208,12 @@ check_type(const Variable *var, const CellType *type, const char *override)
 					 is_text && kind_is_bag(var->kind)
 						 ? "Split it with to_tsvector or string_to_array"
 						 : "Cast it"));
+	if (override == NULL && type->is_array && form_is_float(type->form))
+		fail(ERRCODE_DATATYPE_MISMATCH,
+			 errmsg("column \"%s\" has type %s, which cannot be a variable", var->name,
+					format_type_be(type->declared)),
+			 errhint("Give each element a column of its own in a subquery, or list it in option "
+					 "\"exclude\". For a series in time, use bayes.hmm."));
 	if (override == NULL && (!cell_fits(type, var) || (type->is_array && !is_text)))
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("column \"%s\" has type %s, which cannot be a variable", var->name,

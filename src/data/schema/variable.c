@@ -321,17 +321,6 @@ schema_require(const Schema *schema, const char *name, const char *where)
 	return index;
 }
 
-int
-state_require(const Variable *var, const char *label)
-{
-	int code = variable_find(var, span_of(label));
-
-	if (code < 0)
-		bad_argument(errmsg("variable \"%s\" has no state \"%s\"", var->name, clipped(label)),
-					 errhint_nearest(label, var->states, var->n_states, "states"));
-	return code;
-}
-
 Value *
 unknown_row(const Schema *schema)
 {

@@ -37,6 +37,8 @@ read_variable(Tokens *tokens, Draft *draft)
 	Tokens start = *tokens;
 	Strings names = tokens_labels(tokens, "").phrases;
 	Strings states = {0};
+	Strings properties = {0};
+	int64 capacity = 0;
 
 	if (names.n != 1)
 		tokens_refuse(&start, "one name and then \"{\"");
@@ -44,9 +46,11 @@ read_variable(Tokens *tokens, Draft *draft)
 	while (!tokens_accept(tokens, "}"))
 		if (states.n == 0 && tokens_accept(tokens, "type"))
 			states = read_type(tokens, names.items[0]);
-		else if (!tokens_skip_property(tokens))
+		else if (tokens_at(tokens, "property"))
+			strings_append(&properties, &capacity, tokens_property(tokens));
+		else
 			tokens_refuse(tokens, states.n == 0 ? "\"type\"" : "\"property\" or \"}\"");
-	draft_declare(draft, names.items[0], states, line);
+	draft_declare(draft, names.items[0], states, line)->properties = properties;
 }
 
 static void
@@ -55,7 +59,7 @@ read_network(Tokens *tokens)
 	tokens_labels(tokens, "");
 	tokens_expect(tokens, "{");
 	while (!tokens_accept(tokens, "}"))
-		if (!tokens_skip_property(tokens))
+		if (tokens_property(tokens) == NULL)
 			tokens_refuse(tokens, "\"property\" or \"}\"");
 }
 
@@ -193,7 +197,7 @@ read_probability(Tokens *tokens, Draft *draft, MemoryContext scratch)
 			fallback_line = line;
 			read_numbers(tokens, node, fallback, node->states.n);
 		}
-		else if (!tokens_skip_property(tokens))
+		else if (tokens_property(tokens) == NULL)
 			tokens_refuse(tokens, "a row, \"table\", one \"default\" or \"}\"");
 	}
 	for (int config = 0; fallback != NULL && config < node->n_configs; config++)
@@ -210,7 +214,7 @@ skip_block(Tokens *tokens)
 		bool ends_entry = tokens_at(tokens, "{") || tokens_at(tokens, ";");
 
 		tokens_advance(tokens);
-		while (ends_entry && tokens_skip_property(tokens))
+		while (ends_entry && tokens_property(tokens) != NULL)
 			continue;
 	}
 }
@@ -239,6 +243,11 @@ bif_read(const char *content)
 			read_network(&tokens);
 		else if (tokens.text.data[0] == '<')
 			bad_file(tokens.line, "For XML, use the format \"xmlbif\".", "the file is not BIF");
+		else if (tokens_at(&tokens, "net") || tokens_at(&tokens, "node") ||
+				 tokens_at(&tokens, "belief"))
+			bad_file(tokens.line,
+					 "Convert a NET or DSC file to BIF first, as bnlearn's write.bif does.",
+					 "the file is not BIF");
 		else if (!tokens_accept(&tokens, ";"))
 			tokens_refuse(&tokens, "\"network\", \"variable\" or \"probability\"");
 	for (int i = 0; i < n_tables; i++)

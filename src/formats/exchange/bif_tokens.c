@@ -125,13 +125,14 @@ tokens_refuse(const Tokens *tokens, const char *expected)
 }
 
 /* A property is free text up to a semicolon, so the // of an address in it is no comment. */
-bool
-tokens_skip_property(Tokens *tokens)
+const char *
+tokens_property(Tokens *tokens)
 {
+	Span text = {tokens->rest};
 	int line = tokens->line;
 
 	if (!tokens_at(tokens, "property"))
-		return false;
+		return NULL;
 	while (*tokens->rest != ';')
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -142,9 +143,9 @@ tokens_skip_property(Tokens *tokens)
 		else
 			move_to(tokens, tokens->rest + 1);
 	}
-	tokens->rest++;
+	text.length = (int) (tokens->rest++ - text.data);
 	tokens_advance(tokens);
-	return true;
+	return span_string(text);
 }
 
 /* Brackets may be part of a label, as in the name of a bin, but no other mark is. */

@@ -38,7 +38,7 @@ extern bool tokens_at(const Tokens *tokens, const char *syntax); /* in any lette
 extern bool tokens_accept(Tokens *tokens, const char *syntax);
 extern void tokens_expect(Tokens *tokens, const char *syntax);
 extern void tokens_refuse(const Tokens *tokens, const char *expected) __attribute__((noreturn));
-extern bool tokens_skip_property(Tokens *tokens);
+extern const char *tokens_property(Tokens *tokens); /* takes one and gives its text; or NULL */
 
 /* Stops at one of the marks in "ends", without taking it. */
 extern LabelList tokens_labels(Tokens *tokens, const char *ends);

@@ -3,11 +3,13 @@
  */
 #include "formats/exchange/bif_tokens.h"
 #include "formats/exchange/formats.h"
+#include "formats/exchange/portable.h"
+#include "formats/exchange/properties.h"
 
 typedef struct Writer
 {
 	StringInfoData file;
-	const char *quoted; /* a label that needed quotes, or NULL */
+	const char *awkward; /* the first label that is not portable, or NULL */
 } Writer;
 
 static bool
@@ -23,24 +25,29 @@ append_label(Writer *writer, const char *before, const char *label, const Variab
 {
 	CHECK_FOR_INTERRUPTS();
 	if (label[0] == '\0' || strpbrk(label, "\"\r\n") != NULL)
-		unsupported(errmsg("BIF cannot carry the label \"%s\" of \"%s\"", clipped(label),
-						   clipped(var->name)),
-					errdetail("A label cannot be empty, or hold a double quote or a line end."),
-					errhint("Change the label, or use the format \"xmlbif\"."));
+		unsupported(
+			errmsg("BIF cannot carry the label \"%s\" of \"%s\"", clipped(label),
+				   clipped(var->name)),
+			errdetail("A label cannot be empty, or hold a double quote or a line end."),
+			errhint("Change the label, set option \"portable\", or use the format \"xmlbif\"."));
+	if (writer->awkward == NULL && !label_is_portable(label, label != var->name))
+		writer->awkward = label;
 	if (needs_quotes(label))
-		appendStringInfo(&writer->file, "%s\"%s\"", before, writer->quoted = label);
+		appendStringInfo(&writer->file, "%s\"%s\"", before, label);
 	else
 		appendStringInfo(&writer->file, "%s%s", before, label);
 }
 
 static void
-append_variable(Writer *writer, const Variable *var)
+append_variable(Writer *writer, const Variable *var, const Variable *original)
 {
 	append_label(writer, "variable ", var->name, var);
 	appendStringInfo(&writer->file, " {\n  type discrete [ %d ] {", var->n_states);
 	for (int s = 0; s < var->n_states; s++)
 		append_label(writer, s > 0 ? ", " : " ", var->states[s], var);
-	appendStringInfoString(&writer->file, " };\n}\n");
+	appendStringInfoString(&writer->file, " };\n");
+	properties_write(&writer->file, original, var, "  property ", ";\n");
+	appendStringInfoString(&writer->file, "}\n");
 }
 
 static void
@@ -91,22 +98,22 @@ append_table(Writer *writer, const Model *model, const ModelNode *node)
 }
 
 char *
-bif_write(const Model *model)
+bif_write(const Model *original, bool portable)
 {
+	const Model *model;
 	Writer writer = {0};
 
-	require_plain_tables(model, "BIF");
+	require_plain_tables(original, "BIF");
+	model = portable ? model_made_portable(original) : original;
 	initStringInfo(&writer.file);
 	appendStringInfoString(&writer.file, "network unknown {\n}\n");
 	for (int v = 0; v < model->schema->n; v++)
-		append_variable(&writer, model->schema->vars[v]);
+		append_variable(&writer, model->schema->vars[v], original->schema->vars[v]);
 	for (int v = 0; v < model->schema->n; v++)
 		append_table(&writer, model, model->nodes[v]);
-	if (writer.quoted != NULL)
-		ereport(
-			NOTICE,
-			errmsg("labels such as \"%s\" are written in double quotes", clipped(writer.quoted)),
-			errhint("Neither pyAgrum nor bnlearn reads quoted labels. Change them, or use the "
-					"format \"xmlbif\" for pyAgrum."));
+	if (writer.awkward != NULL)
+		ereport(NOTICE,
+				errmsg("other tools may not read labels such as \"%s\"", clipped(writer.awkward)),
+				errhint("For bnlearn or pyAgrum, set option \"portable\": true."));
 	return writer.file.data;
 }

@@ -3,6 +3,8 @@
  */
 #include "formats/exchange/draft.h"
 
+#include "formats/exchange/properties.h"
+
 /* Rounding to two decimals moves each probability by up to this much. */
 #define ROUNDING_PER_STATE 0.005
 #define MAX_ROUNDING 0.05
@@ -36,7 +38,7 @@ draft_declare(Draft *draft, const char *name, Strings states, int line)
 		too_large(errmsg("line %d: the network has more than %d variables", line, MAX_VARIABLES),
 				  errhint("Import a part of it."));
 	node->name = name;
-	node->line = line;
+	node->line = node->declared = line;
 	dictionary_init(&node->states, CurrentMemoryContext);
 	for (int s = 0; s < states.n; s++)
 	{
@@ -202,6 +204,34 @@ finish_node(const DraftNode *node, const Json *meta)
 						.meta = meta};
 }
 
+/* Properties may rename a variable, and its children must follow. */
+static void
+apply_properties(const Draft *draft, Stored *stored)
+{
+	Dictionary names;
+
+	dictionary_init(&names, CurrentMemoryContext);
+	for (int v = 0; v < stored->n_nodes; v++)
+	{
+		const DraftNode *node = draft->nodes[v];
+
+		for (int i = 0; i < node->properties.n; i++)
+			property_read(&stored->nodes[v], node->properties.items[i], node->declared);
+		if (dictionary_find(&names, span_of(stored->nodes[v].name)) >= 0)
+			bad_file(node->declared, "Check the properties bayes_name.",
+					 "variable \"%s\" is declared twice", clipped(stored->nodes[v].name));
+		dictionary_add(&names, span_of(stored->nodes[v].name));
+	}
+	for (int v = 0; v < stored->n_nodes; v++)
+	{
+		Strings parents = stored->nodes[v].parents;
+
+		for (int p = 0; p < parents.n; p++)
+			parents.items[p] =
+				names.words[dictionary_find(&draft->names, span_of(parents.items[p]))];
+	}
+}
+
 Stored *
 draft_finish(const Draft *draft)
 {
@@ -218,5 +248,6 @@ draft_finish(const Draft *draft)
 	stored->nodes = new_array(StoredNode, stored->n_nodes);
 	for (int v = 0; v < stored->n_nodes; v++)
 		stored->nodes[v] = finish_node(draft->nodes[v], meta);
+	apply_properties(draft, stored);
 	return stored;
 }

@@ -5,17 +5,15 @@
 #ifndef BAYES_DRAFT_H
 #define BAYES_DRAFT_H
 
-#include "model/stored/stored.h"
-
-#define bad_file(line, hint, ...)                                                                  \
-	fail(ERRCODE_INVALID_TEXT_REPRESENTATION, errmsg("line %d: %s", line, psprintf(__VA_ARGS__)),  \
-		 errhint("%s", hint))
+#include "formats/exchange/formats.h"
 
 typedef struct DraftNode
 {
 	const char *name;
 	int line; /* of the declaration, and then of the table */
 	Dictionary states;
+	Strings properties;
+	int declared; /* the line of the declaration */
 	int n_parents;
 	struct DraftNode **parents;
 	int n_configs;

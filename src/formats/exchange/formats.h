@@ -12,6 +12,10 @@
 #define MAX_FILE_BYTES (MAX_FILE_MEGABYTES << 20)
 #define WHITE_SPACE " \t\r\n\f\v"
 
+#define bad_file(line, hint, ...)                                                                  \
+	fail(ERRCODE_INVALID_TEXT_REPRESENTATION, errmsg("line %d: %s", line, psprintf(__VA_ARGS__)),  \
+		 errhint("%s", hint))
+
 /* An element of an XML document. A list of them is in document order, and ends with depth -1. */
 typedef struct Element
 {
@@ -23,9 +27,9 @@ typedef struct Element
 } Element;
 
 extern Stored *bif_read(const char *content);
-extern char *bif_write(const Model *model);
+extern char *bif_write(const Model *model, bool portable);
 extern Stored *xmlbif_read(const Element *root);
-extern char *xmlbif_write(const Model *model);
+extern char *xmlbif_write(const Model *model, bool portable);
 
 /* formats.c */
 extern int count_line_ends(const char *from, const char *to);

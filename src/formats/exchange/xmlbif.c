@@ -4,6 +4,9 @@
  */
 #include "formats/exchange/draft.h"
 #include "formats/exchange/formats.h"
+#include "formats/exchange/portable.h"
+#include "formats/exchange/properties.h"
+#include "formats/text.h"
 
 #define XML_SPACE " \t\r\n"
 #define NUMBER_GAPS XML_SPACE ","
@@ -74,7 +77,8 @@ read_variable(Draft *draft, const Element *variable)
 		bad_file(variable->line, "Remove the decisions and utilities of an influence diagram.",
 				 "variable \"%s\" has the type \"%s\", not \"nature\"", clipped(name),
 				 clipped(type));
-	draft_declare(draft, name, child_labels(variable, "OUTCOME"), variable->line);
+	draft_declare(draft, name, child_labels(variable, "OUTCOME"), variable->line)->properties =
+		child_labels(variable, "PROPERTY");
 }
 
 static void
@@ -102,12 +106,28 @@ read_definition(Draft *draft, const Element *definition)
 		draft_fill(node, config, node->params + (size_t) config * node->states.n, 1, table->line);
 }
 
+static const Element *
+network_of(const Element *root)
+{
+	if (element_is(root, "NETWORK"))
+		return root;
+	if (!element_is(root, "BIF") && next_child(root, root, "NETWORK") == NULL)
+		bad_file(root->line, "Save the network as XMLBIF 0.3 or BIF, not as XDSL or other XML.",
+				 "the file is not XMLBIF: it opens with <%s>", clipped(root->name));
+	return only_child(root, "NETWORK");
+}
+
 Stored *
 xmlbif_read(const Element *root)
 {
 	Draft *draft = draft_create();
-	const Element *network = element_is(root, "NETWORK") ? root : only_child(root, "NETWORK");
+	const Element *network = network_of(root);
+	const Element *old_table = next_child(network, network, "PROBABILITY");
 
+	if (old_table != NULL)
+		bad_file(old_table->line,
+				 "Save the network as XMLBIF 0.3, which has <DEFINITION> and <OUTCOME>, or as BIF.",
+				 "<PROBABILITY> belongs to XMLBIF 0.2, which cannot be imported");
 	for_each_child(variable, network, "VARIABLE")
 	{
 		read_variable(draft, variable);
@@ -133,7 +153,7 @@ require_writable(const char *label, const Variable *var)
 						   clipped(var->name)),
 					errdetail("A label cannot be empty, begin or end with a space, or hold a "
 							  "control character."),
-					errhint("Change the label in the training rows."));
+					errhint("Change the label in the training rows, or set option \"portable\"."));
 }
 
 static void
@@ -150,12 +170,13 @@ append_label(StringInfo file, const char *tag, const char *label, const Variable
 }
 
 static void
-append_variable(StringInfo file, const Variable *var)
+append_variable(StringInfo file, const Variable *var, const Variable *original)
 {
 	appendStringInfoString(file, "<VARIABLE TYPE=\"nature\">\n");
 	append_label(file, "NAME", var->name, var);
 	for (int s = 0; s < var->n_states; s++)
 		append_label(file, "OUTCOME", var->states[s], var);
+	properties_write(file, original, var, "  <PROPERTY>", "</PROPERTY>\n");
 	appendStringInfoString(file, "</VARIABLE>\n");
 }
 
@@ -178,18 +199,20 @@ append_definition(StringInfo file, const Model *model, const ModelNode *node)
 }
 
 char *
-xmlbif_write(const Model *model)
+xmlbif_write(const Model *original, bool portable)
 {
+	const Model *model;
 	StringInfoData file;
 
-	require_plain_tables(model, "XMLBIF");
+	require_plain_tables(original, "XMLBIF");
+	model = portable ? model_made_portable(original) : original;
 	initStringInfo(&file);
 	appendStringInfoString(&file, "<?xml version=\"1.0\"?>\n<BIF VERSION=\"0.3\">\n"
 								  "<NETWORK>\n<NAME>unknown</NAME>\n");
 	for (int v = 0; v < model->schema->n; v++)
-		append_variable(&file, model->schema->vars[v]);
+		append_variable(&file, model->schema->vars[v], original->schema->vars[v]);
 	for (int v = 0; v < model->schema->n; v++)
 		append_definition(&file, model, model->nodes[v]);
 	appendStringInfoString(&file, "</NETWORK>\n</BIF>\n");
-	return file.data;
+	return markup_in_ascii(file.data);
 }

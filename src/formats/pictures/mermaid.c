@@ -54,11 +54,12 @@ put_node(StringInfo out, const Diagram *diagram, int var)
 static void
 put_edge(StringInfo out, const Diagram *diagram, int index)
 {
+	static const char *const links[2][2] = {{"---", "-->"}, {"-.-", "-.->"}};
 	const Edge *edge = &diagram->edges[index];
 
 	CHECK_FOR_INTERRUPTS();
-	appendStringInfo(out, "  n%d %s%s n%d\n", edge->parent, isnan(edge->weight) ? "-.-" : "--",
-					 diagram->directed ? ">" : "-", edge->child);
+	appendStringInfo(out, "  n%d %s n%d\n", edge->parent,
+					 links[isnan(edge->weight) ? 1 : 0][diagram->directed], edge->child);
 	appendStringInfo(out, "  linkStyle %d %sstroke-width:%.1fpx\n", index,
 					 edge_is_backdrop(diagram, edge) ? "stroke:" FAINT_COLOR "," : "",
 					 edge_width(diagram, edge));

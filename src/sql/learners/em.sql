@@ -30,10 +30,15 @@ CREATE OR REPLACE FUNCTION bayes.em_tables(source regclass, structure jsonb, opt
     RETURNS SETOF bayes.node LANGUAGE plpgsql STABLE ROWS 50 AS $$
 DECLARE
     fitted pg_catalog.record;
+    detail pg_catalog.text;
+    hint pg_catalog.text;
 BEGIN
     EXECUTE pg_catalog.format('SELECT bayes.em(source.*, $1, $2) AS model FROM %s source', bayes.full_name(source))
         INTO fitted USING structure, options;
     RETURN QUERY SELECT * FROM pg_catalog.unnest((fitted.model).nodes);
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    PERFORM bayes_internal.raise_again(SQLSTATE, SQLERRM, detail, hint);
 END $$;
 COMMENT ON FUNCTION bayes.em_tables(regclass, jsonb, jsonb)
     IS 'the tables that bayes.em learns from a table or view';
@@ -68,6 +73,9 @@ CREATE OR REPLACE FUNCTION bayes.compare_classes(source regclass, min_k int, max
         adjusted_bic float8, entropy float8, smallest_class float8, starts_at_best int,
         converged boolean)
     LANGUAGE plpgsql STABLE ROWS 10 AS $$
+DECLARE
+    detail pg_catalog.text;
+    hint pg_catalog.text;
 BEGIN
     IF (1 OPERATOR(pg_catalog.<=) min_k AND min_k OPERATOR(pg_catalog.<=) max_k
         AND max_k OPERATOR(pg_catalog.<=) 1000) IS NOT TRUE THEN
@@ -81,6 +89,9 @@ BEGIN
             FROM bayes.summary((SELECT bayes.latent_class(source.*, $1, $2) FROM %s source))', bayes.full_name(source))
             USING classes, options;
     END LOOP;
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    PERFORM bayes_internal.raise_again(SQLSTATE, SQLERRM, detail, hint);
 END $$;
 COMMENT ON FUNCTION bayes.compare_classes(regclass, int, int, jsonb)
     IS 'the fit of bayes.latent_class for each number of classes';

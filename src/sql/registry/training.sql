@@ -13,6 +13,8 @@ DECLARE
     model bayes.model;
     metrics jsonb;
     reason text;
+    detail text;
+    hint text;
 BEGIN
     IF recipe.method IS NULL THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('model "%s" has no recipe', recipe.name),
@@ -58,6 +60,9 @@ BEGIN
         INSERT INTO bayes.own_parts SELECT * FROM unnest(parts);
     END IF;
     RETURN bayes.add_version(recipe, model, started, metrics, reason);
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    PERFORM bayes_internal.raise_again(SQLSTATE, SQLERRM, detail, hint);
 END $$;
 COMMENT ON FUNCTION bayes.run_recipe(bayes.own_models, boolean, text)
     IS 'registry support: learns, judges and stores a version';
