@@ -42,7 +42,7 @@ SQL_FUNCTION(bayes_chow_liu_edges)
 	Json *stored;
 	const Counts *counts = counts_from_datum(PG_GETARG_DATUM(0), &stored);
 	int n;
-	const Edge *edges = tree_edges(counts, with_options(stored, given), -1, &n);
+	const Edge *edges = tree_edges(counts, with_options(stored, given), &n);
 
 	return return_edges(fcinfo, counts->schema, edges, n);
 }

@@ -4,6 +4,7 @@
 #include "data/schema/selection.h"
 #include "learn/em/em.h"
 #include "learn/learner.h"
+#include "learn/networks/skips.h"
 
 static const OptionSpec semi_supervised_option[] = {{"semi_supervised", OPTION_BOOL, "true"},
 													{NULL}};
@@ -19,6 +20,8 @@ fit_tables(const Counts *counts, const Json *options, Notices *notices)
 		json_get(options, "structure") != NULL ? &network_kind : &naive_bayes_kind, counts);
 
 	model_estimate(model, prior_of(options, LAPLACE_PRIOR));
+	if (model->kind == &network_kind)
+		warn_of_skips(counts, notices);
 	return model;
 }
 

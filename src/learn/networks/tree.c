@@ -9,9 +9,14 @@
 #include "learn/networks/tree.h"
 
 #include "data/schema/selection.h"
+#include "learn/networks/skips.h"
+#include "math/arborescence.h"
 
 /* Information this close is a tie, which the earlier variable wins. */
 #define INFORMATION_TIE 1e-12
+
+/* A directed search rounds its gains to this many nats, so that their sums are exact. */
+#define GAIN_UNIT 1e-9
 
 const OptionSpec root_option[] = {{"root", OPTION_TEXT, "\"age\""}, {NULL}};
 const OptionSpec per_class_option[] = {{"per_class", OPTION_BOOL, "true"}, {NULL}};
@@ -94,15 +99,14 @@ next_feature(const Schema *schema, const bool *waiting, const Edge *best)
 }
 
 /* Prim's algorithm, which also directs the edges away from the root. */
-Edge *
-tree_edges(const Counts *counts, const Json *options, int class, int *n)
+static Edge *
+spanning_edges(const Counts *counts, const double *categorical, int root, int class, int *n)
 {
 	const Schema *schema = counts->schema;
 	bool *waiting = new_array(bool, schema->n);
 	Edge *best = new_array(Edge, schema->n);
 	Edge *edges = new_array(Edge, schema->n);
-	int added = chosen_root(counts, options);
-	double *categorical = pairs_information(counts->pairs, class);
+	int added = root;
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "bayes pair", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
@@ -133,18 +137,135 @@ tree_edges(const Counts *counts, const Json *options, int class, int *n)
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
+	return edges;
+}
+
+/*
+ * What an edge adds to the log likelihood of an average row, in whole units and at least one; or
+ * -INFINITY if it cannot be used.
+ */
+static double
+edge_gain(const Counts *counts, Skips *skips, const double *categorical, Edge edge, int class)
+{
+	const Schema *schema = counts->schema;
+	double information;
+	double rows;
+
+	if (schema->vars[edge.parent]->kind > schema->vars[edge.child]->kind)
+		return -INFINITY;
+	information = pair_information(counts, categorical, edge.parent, edge.child, class);
+	if (information < 0 || skips_bar_edge(skips, edge.parent, edge.child, class))
+		return -INFINITY;
+	rows =
+		family_total(in_class(pairs_family(counts->pairs, edge.parent, edge.child), schema, class));
+	return 1 + rint(information * rows / totals_size(&counts->totals) / GAIN_UNIT);
+}
+
+/* The gains for heaviest_forest. Among equal forests, the one with the earliest roots wins. */
+static double *
+edge_gains(const Counts *counts, Skips *skips, const double *categorical, int root, int class)
+{
+	const int *features = counts->pairs->features;
+	int n = counts->pairs->n_features;
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller;
+	double *gains;
+
+	memory_require((double) n * n * (sizeof(double) + sizeof(int)), "the search for a tree",
+				   "use fewer columns");
+	gains = new_array(double, (int64) n *n);
+	caller = MemoryContextSwitchTo(scratch);
+	for (int child = 0; child < n; child++)
+		for (int parent = 0; parent < n; parent++)
+		{
+			Edge edge = {features[parent], features[child]};
+			double *gain = &gains[(size_t) child * n + parent];
+
+			CHECK_FOR_INTERRUPTS();
+			if (parent == child)
+				*gain = n - child;
+			else if (edge.child == root)
+				*gain = -INFINITY;
+			else
+				*gain = (n + 1) * edge_gain(counts, skips, categorical, edge, class);
+			MemoryContextReset(scratch);
+		}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return gains;
+}
+
+/* "parents" is by position among the features. */
+static void
+add_children(const Pairs *pairs, const int *parents, int var, Edge *edges, int *n)
+{
+	for (int i = 0; i < pairs->n_features; i++)
+		if (parents[i] == pairs->positions[var])
+			edges[(*n)++] = (Edge){var, pairs->features[i]};
+}
+
+/* The best forest of the edges that no skip pattern bars, parents first. */
+static Edge *
+directed_edges(const Counts *counts, Skips *skips, const double *categorical, int root, int class,
+			   int *n)
+{
+	const Pairs *pairs = counts->pairs;
+	double *gains = edge_gains(counts, skips, categorical, root, class);
+	const int *parents = heaviest_forest(gains, pairs->n_features);
+	Edge *edges = new_array(Edge, pairs->n_features);
+
+	pfree(gains);
+	*n = 0;
+	for (int i = 0; i < pairs->n_features; i++)
+		if (parents[i] < 0)
+			add_children(pairs, parents, pairs->features[i], edges, n);
+	for (int i = 0; i < *n; i++)
+	{
+		edges[i].weight =
+			pair_information(counts, categorical, edges[i].parent, edges[i].child, class);
+		add_children(pairs, parents, edges[i].child, edges, n);
+	}
+	return edges;
+}
+
+/* The spanning tree stands unless a skip pattern bars one of its edges. */
+static Edge *
+best_edges(const Counts *counts, Skips *skips, const Json *options, int class, int *n)
+{
+	int root = chosen_root(counts, options);
+	double *categorical = pairs_information(counts->pairs, class);
+	Edge *edges = spanning_edges(counts, categorical, root, class, n);
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	bool barred = false;
+
+	for (int i = 0; !barred && i < *n; i++)
+	{
+		barred = skips_bar_edge(skips, edges[i].parent, edges[i].child, class);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	if (barred)
+		edges = directed_edges(counts, skips, categorical, root, class, n);
 	pfree(categorical);
 	return edges;
 }
 
+Edge *
+tree_edges(const Counts *counts, const Json *options, int *n)
+{
+	return best_edges(counts, skips_create(counts), options, -1, n);
+}
+
 /* Adds a node for each variable; the target's only once. */
 static void
-add_tree(Model *model, const Counts *counts, const Json *options, int class)
+add_tree(Model *model, const Counts *counts, Skips *skips, const Json *options, int class)
 {
 	const Schema *schema = counts->schema;
 	int *parents = new_array(int, schema->n);
 	int n;
-	const Edge *edges = tree_edges(counts, options, class, &n);
+	const Edge *edges = best_edges(counts, skips, options, class, &n);
 
 	memset(parents, -1, schema->n * sizeof(int));
 	for (int i = 0; i < n; i++)
@@ -176,15 +297,16 @@ fit_tree(const Counts *counts, const Json *options, Notices *notices)
 {
 	Model *model = model_create(counts->target >= 0 ? &tan_kind : &chow_liu_kind, counts->schema,
 								counts->target, counts->totals);
+	Skips *skips = skips_create(counts);
 
 	if (!option_bool(options, "per_class", false))
-		add_tree(model, counts, options, -1);
+		add_tree(model, counts, skips, options, -1);
 	else if (counts->target < 0)
 		bad_argument(errmsg("option \"per_class\" needs a target"),
 					 errhint("Count the pairs with option \"target\"."));
 	else
 		for (int class = 0; class < counts->pairs->n_classes; class ++)
-			add_tree(model, counts, options, class);
+			add_tree(model, counts, skips, options, class);
 	model_estimate(model, prior_of(options, LAPLACE_PRIOR));
 	return model;
 }

@@ -10,8 +10,8 @@
 extern const OptionSpec root_option[];
 extern const OptionSpec per_class_option[];
 
-/* The maximum spanning tree, parents first: for one class, or with -1 for all together. */
-extern Edge *tree_edges(const Counts *counts, const Json *options, int class, int *n);
+/* The maximum spanning tree, parents first. Skip patterns can make it a forest. */
+extern Edge *tree_edges(const Counts *counts, const Json *options, int *n);
 
 /* A TAN if the counts have a target. */
 extern Model *fit_tree(const Counts *counts, const Json *options, Notices *notices);
