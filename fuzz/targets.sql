@@ -171,6 +171,8 @@ SELECT add('learner_options', 'jsonb', array_agg(options::text ORDER BY name), A
 FROM recipes GROUP BY method ORDER BY method;
 SELECT add('learner_options', 'jsonb', ARRAY[seed], ARRAY[query], true) FROM (VALUES
   ('{"target": "y", "columns": ["a", "x"], "per_class": true}', 'made(bayes.fit(bayes.pair_counts(t, $1))) FROM t'),
+  ('{"columns": ["a"], "class_prior": {"no": 0.9, "yes": 0.1}}', $$made(bayes.naive_bayes(t, 'y', $1)), made(bayes.tan(t, 'y', $1)),
+     bayes.predict_proba(bayes.logistic(t, 'y', $1), '{"y": {"no": 1, "yes": 3}}') FROM t$$),
   ('{"columns": ["a", "x"], "folds": 2, "seed": 1, "weight": "w"}', $$* FROM bayes.cross_validate('t', 'tan', 'y', $1)$$),
   ('{"columns": ["a", "x"], "folds": 2}', $$* FROM bayes.cross_validate('t', 'linear', 'z', $1)$$),
   ('{"columns": ["a", "b"], "restarts": 1, "max_iterations": 2}', $$* FROM bayes.compare_classes('t', 1, 2, $1)$$),

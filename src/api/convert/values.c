@@ -9,6 +9,7 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "learn/networks/tree.h"
+#include "model/class_prior.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"
@@ -275,7 +276,8 @@ model_to_datum(const Model *model)
 Json *
 options_for_fit(const Json *options)
 {
-	const OptionSpec *const *lists = OPTION_LISTS(prior_options, root_option, per_class_option);
+	const OptionSpec *const *lists =
+		OPTION_LISTS(prior_options, root_option, per_class_option, class_prior_option);
 	Json *kept = json_new_object();
 
 	for (const OptionSpec *const *list = lists; *list != NULL; list++)

@@ -8,7 +8,7 @@
 #include "math/special.h"
 
 static const OptionSpec class_option[] = {
-	{"class", OPTION_TEXT | OPTION_NUMBER | OPTION_BOOL, "\"yes\""}, {NULL}};
+	{"class", OPTION_TEXT | OPTION_NUMBER | OPTION_BOOL, "\"yes\"", -MAX_VALUE, MAX_VALUE}, {NULL}};
 
 /* The class in option "class", or UNKNOWN. */
 static int
@@ -27,8 +27,12 @@ prepare_order(Scorer *scorer)
 	scorer->prepared = part_order(scorer->model, model_part(scorer->model, 0));
 }
 
-static const Use explaining = {OPTION_LISTS(strict_option, target_option, class_option), true, true,
-							   prepare_order, .asks = ASKS_EXPLANATION};
+static const Use explaining = {OPTION_LISTS(strict_option, target_option, class_option),
+							   true,
+							   true,
+							   prepare_order,
+							   true,
+							   .asks = ASKS_EXPLANATION};
 
 bool
 explanation_rank(Explanation *why, double *logs)
@@ -36,6 +40,8 @@ explanation_rank(Explanation *why, double *logs)
 	int n = categorical_target(why->scorer)->n_states;
 	int chosen = chosen_class(why->scorer);
 
+	for (int k = 0; why->likelihoods != NULL && k < n; k++)
+		logs[k] += log(why->likelihoods[k]);
 	if (n < 2 || largest_of(logs, n) == -INFINITY)
 		return false;
 	why->classes[0] = chosen != UNKNOWN ? chosen : first_largest(logs, n);
@@ -61,12 +67,33 @@ explanation_put(Explanation *why, const char *variable, const char *value, doubl
 	end_row(&why->output);
 }
 
+static void
+refuse_listed_inputs(const Scorer *scorer, const Question *question)
+{
+	const Schema *schema = scorer->model->schema;
+
+	for (int v = 0; v < schema->n; v++)
+		if (v != scorer->target && ((question->soft != NULL && question->soft[v] != NULL) ||
+									(question->given != NULL && question->given[v].n > 0)))
+			bad_argument(errmsg("bayes.explain takes one value for \"%s\", not a list",
+								schema->vars[v]->name),
+						 errhint("Explain each value in turn, or leave the key out."));
+}
+
 SQL_FUNCTION(bayes_explain)
 {
 	Explanation why = {scorer_get(fcinfo, 0, 2, &explaining)};
-	Value *row = scorer_read(why.scorer, fcinfo, 1);
+	Question question = scorer_question(why.scorer, fcinfo, 1);
 
+	refuse_listed_inputs(why.scorer, &question);
+	why.likelihoods = target_likelihoods(why.scorer, &question);
 	output_begin(&why.output, fcinfo);
-	why.scorer->operations->explain(&why, row);
+	why.scorer->operations->explain(&why, why.scorer->batch->values);
+
+	/* The two classes differ once they have been ranked. */
+	if (why.likelihoods != NULL && why.classes[0] != why.classes[1])
+		explanation_put(&why, categorical_target(why.scorer)->name, NULL,
+						log(why.likelihoods[why.classes[0]]) -
+							log(why.likelihoods[why.classes[1]]));
 	return 0;
 }

@@ -10,10 +10,11 @@
 
 typedef struct Explanation
 {
-	Scorer *scorer;	 /* its "prepared" lists the variables, parents first */
-	int classes[2];	 /* the best or the chosen one, and the likeliest other */
-	Value *revealed; /* in a network, the values that have had their parts */
-	double log_odds; /* the sum of the parts so far */
+	Scorer *scorer;			   /* its "prepared" lists the variables, parents first */
+	int classes[2];			   /* the best or the chosen one, and the likeliest other */
+	Value *revealed;		   /* in a network, the values that have had their parts */
+	double log_odds;		   /* the sum of the parts so far */
+	const double *likelihoods; /* of the classes, from evidence on the target; or NULL */
 	Output output;
 } Explanation;
 

@@ -4,7 +4,7 @@
  */
 #include "api/scoring/explain.h"
 
-#include "math/vector.h"
+#include "math/special.h"
 
 /* What some scores add to the log-odds of the two classes. */
 static double
@@ -85,22 +85,19 @@ explain_logit(Explanation *why, Value *row)
 	double *logs = new_array(double, slots->n_classes);
 	LogitParts parts;
 	double rate;
+	double base;
 
-	for (int i = 0; question.given != NULL && i < slots->n_inputs; i++)
-		if (question.given[slots->inputs[i].var].n > 0)
-			bad_argument(errmsg("bayes.explain takes one value for \"%s\", not a list",
-								scorer->model->schema->vars[slots->inputs[i].var]->name),
-						 errhint("Explain each value in turn, or leave the key out."));
-	set_equal(logs, logit_posterior(scorer->logit, &question), slots->n_classes);
 	for (int k = 0; k < slots->n_classes; k++)
-		logs[k] = log(logs[k]);
+		logs[k] = logit_log_posterior(scorer->logit, &question, k);
 	if (!explanation_rank(why, logs))
 		return;
 	parts = logit_parts(scorer->logit, &question);
 	rate = ordinal ? ordinal_rate(why, logit, parts) : 0;
-	explanation_put(why, NULL, NULL,
-					ordinal ? ordinal_log_odds(why, logit, *parts.constant)
-							: contrast(why, parts.constant, slots->width));
+	base = ordinal ? ordinal_log_odds(why, logit, *parts.constant)
+				   : contrast(why, parts.constant, slots->width);
+	if (logit->shifts != NULL)
+		base += logit->shifts[why->classes[0]] - logit->shifts[why->classes[1]];
+	explanation_put(why, NULL, NULL, base);
 	for (int i = 0; i < slots->n_inputs; i++)
 		if (!parts.absent[i])
 			put_input(why, &slots->inputs[i], row[slots->inputs[i].var],

@@ -4,6 +4,7 @@
 #include "api/scoring/operations.h"
 
 #include "api/scoring/explain.h"
+#include "math/special.h"
 
 /* Networks, directed or not, and averages of them. */
 
@@ -156,10 +157,35 @@ logit_bind(Scorer *scorer, const Json *options, const Use *use)
 	scorer->reader->given = new_array(Given, scorer->model->schema->n);
 }
 
+/*
+ * Fills in the posterior under evidence on the class, and returns the log probability of that
+ * evidence. It works in logs, since the classes that are left may all be very unlikely.
+ */
+static double
+logit_weigh(Scorer *scorer, const Question *question, const double *likelihoods, double **posterior)
+{
+	int n = categorical_target(scorer)->n_states;
+	double *logs = *posterior = new_array(double, n);
+
+	for (int k = 0; k < n; k++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		logs[k] = likelihoods[k] > 0
+					  ? log(likelihoods[k]) + logit_log_posterior(scorer->logit, question, k)
+					  : -INFINITY;
+	}
+	return normalize_logs(logs, n);
+}
+
 static const double *
 logit_class_posterior(Scorer *scorer, Question *question)
 {
-	return logit_posterior(scorer->logit, question);
+	const double *likelihoods = target_likelihoods(scorer, question);
+	double *posterior;
+
+	if (likelihoods == NULL)
+		return logit_posterior(scorer->logit, question);
+	return logit_weigh(scorer, question, likelihoods, &posterior) > -INFINITY ? posterior : NULL;
 }
 
 static double
@@ -173,7 +199,11 @@ static double
 logit_log_likelihood(Scorer *scorer, Question *question)
 {
 	int class = question->row[scorer->model->target].code;
+	const double *likelihoods = target_likelihoods(scorer, question);
+	double *posterior;
 
+	if (likelihoods != NULL)
+		return logit_weigh(scorer, question, likelihoods, &posterior);
 	return class >= 0 ? logit_log_posterior(scorer->logit, question, class) : NAN;
 }
 

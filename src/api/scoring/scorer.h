@@ -32,7 +32,7 @@ typedef struct Use
 {
 	const OptionSpec *const *options;
 	bool needs_target;
-	bool hides_target; /* its value in the evidence is not read */
+	bool hides_target; /* a single value of it in the evidence is not read */
 
 	/* May be NULL. Runs once for each model and options, and may set the scorer's "prepared". */
 	void (*prepare)(Scorer *scorer);
@@ -112,6 +112,9 @@ extern const Bag *question_steps(const Question *question); /* never NULL */
 /* The evidence as a question, with any soft evidence and interventions. */
 extern Question scorer_question(Scorer *scorer, FunctionCallInfo fcinfo, int index);
 extern Question scorer_object_question(Scorer *scorer, Jsonb *object);
+
+/* The likelihood of each class under a list or soft evidence on the target itself; or NULL. */
+extern const double *target_likelihoods(const Scorer *scorer, const Question *question);
 
 extern Variable *categorical_target(const Scorer *scorer);
 

@@ -144,3 +144,18 @@ scorer_object_question(Scorer *scorer, Jsonb *object)
 	read_object(scorer->reader, object, scorer->batch);
 	return question_read(scorer, scorer->reader->soft);
 }
+
+const double *
+target_likelihoods(const Scorer *scorer, const Question *question)
+{
+	const Given *list = question->given != NULL ? &question->given[scorer->target] : NULL;
+	double *likelihoods;
+
+	if (list == NULL || list->values == NULL)
+		return question->soft != NULL ? question->soft[scorer->target] : NULL;
+	likelihoods = new_array(double, categorical_target(scorer)->n_states);
+	for (int i = 0; i < list->n; i++)
+		if (list->values[i].code >= 0)
+			likelihoods[list->values[i].code] = list->likelihoods[i];
+	return likelihoods;
+}

@@ -5,6 +5,7 @@
 #include "api/training/training.h"
 #include "learn/networks/tree.h"
 #include "math/special.h"
+#include "model/class_prior.h"
 
 /* Probabilities typed to three digits, such as 0.333, are scaled to sum to one. */
 #define TYPED_SUM_TOLERANCE 0.0021
@@ -28,8 +29,8 @@ with_options(const Json *stored, Json *given)
 
 SQL_FUNCTION(bayes_fit)
 {
-	Json *given =
-		options_argument(fcinfo, 1, OPTION_LISTS(prior_options, root_option, per_class_option));
+	Json *given = options_argument(
+		fcinfo, 1, OPTION_LISTS(prior_options, root_option, per_class_option, class_prior_option));
 	Json *stored;
 	const Counts *counts = counts_from_datum(PG_GETARG_DATUM(0), &stored);
 

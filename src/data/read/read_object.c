@@ -252,7 +252,8 @@ scoring_variable(const Reader *reader, Span key, const JsonbValue *value)
 
 	if (var < 0 && reader->strict_keys && value->type != jbvNull)
 		refuse_key(reader, span_string(key));
-	if (var < 0 || var == reader->ignored || variable_is_empty(reader->schema->vars[var]))
+	if (var < 0 || (var == reader->ignored && value->type != jbvBinary) ||
+		variable_is_empty(reader->schema->vars[var]))
 		return NOT_USED;
 	return var;
 }
@@ -355,7 +356,7 @@ static bool
 has_any_given(const Reader *reader)
 {
 	for (int v = 0; v < reader->schema->n; v++)
-		if (reader->given[v].n > 0 || (reader->given[v].absent && v != reader->optional))
+		if (reader->given[v].values != NULL || (reader->given[v].absent && v != reader->optional))
 			return true;
 	return false;
 }

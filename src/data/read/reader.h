@@ -56,7 +56,7 @@ typedef struct Reader
 
 	/* The caller may set these before the first row. */
 	int required;		 /* rows that do not know this variable are skipped; or -1 */
-	int ignored;		 /* a variable that is never read; or -1 */
+	int ignored;		 /* a variable whose single values are not read; or -1 */
 	int optional;		 /* a variable that a row may lack; or -1 */
 	bool strict_columns; /* a row must have a column for every other variable */
 	bool strict_keys;	 /* an object may hold only known keys and states */

@@ -215,19 +215,43 @@ sum_over_lists(LogitEngine *engine, const Question *question)
 	return engine->mixture;
 }
 
+/* Moves probabilities to the model's class prior, and returns the log of their divisor. */
+static double
+shift_classes(const Logit *logit, double *probabilities)
+{
+	for (int k = 0; k < logit->slots->n_classes; k++)
+		probabilities[k] *= exp(logit->shifts[k]);
+	return log(normalize_sum(probabilities, logit->slots->n_classes));
+}
+
+/* Given the inputs alone. Sets the engine's probabilities, and returns the log of one. */
+static double
+answer(LogitEngine *engine, const Question *question, int class)
+{
+	const Logit *logit = engine->logit;
+	double log_probability;
+
+	if (has_lists(logit->slots, question->given))
+	{
+		set_equal(engine->probabilities, sum_over_lists(engine, question), logit->slots->n_classes);
+		log_probability = log(engine->probabilities[class]);
+	}
+	else
+		log_probability = classify(engine, question->row, question->given, class);
+	if (logit->shifts != NULL)
+		log_probability += logit->shifts[class] - shift_classes(logit, engine->probabilities);
+	return log_probability;
+}
+
 const double *
 logit_posterior(LogitEngine *engine, const Question *question)
 {
-	if (has_lists(engine->logit->slots, question->given))
-		return sum_over_lists(engine, question);
-	classify(engine, question->row, question->given, 0);
+	answer(engine, question, 0);
 	return engine->probabilities;
 }
 
 double
 logit_log_posterior(LogitEngine *engine, const Question *question, int class)
 {
-	if (has_lists(engine->logit->slots, question->given))
-		return log(sum_over_lists(engine, question)[class]);
-	return classify(engine, question->row, question->given, class);
+	return answer(engine, question, class);
 }

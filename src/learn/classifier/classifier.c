@@ -8,6 +8,7 @@
 #include "learn/logit/advice.h"
 #include "learn/logit/answer_effects.h"
 #include "learn/logit/measure.h"
+#include "model/class_prior.h"
 
 static const OptionSpec classifier_options[] = {SEED_OPTION, {NULL}};
 
@@ -37,6 +38,7 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 
 	model_require_states(model);
 	require_categorical(model, model->target);
+	model_set_class_prior(model, options, notices);
 
 	size = sample_size(counts);
 	all = all_rows_open(counts);
@@ -71,12 +73,13 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	return model;
 }
 
-const Learner classifier_learner = {
-	.name = "classifier",
-	.argument = "target",
-	.gather = GATHER_ROWS,
-	.sharded_passes = true,
-	.conditional = true,
-	.ordered_numbers = true,
-	.options = OPTION_LISTS(column_options, weight_options, target_option, classifier_options),
-	.fit = fit_classifier};
+const Learner classifier_learner = {.name = "classifier",
+									.argument = "target",
+									.gather = GATHER_ROWS,
+									.sharded_passes = true,
+									.conditional = true,
+									.ordered_numbers = true,
+									.options =
+										OPTION_LISTS(column_options, weight_options, target_option,
+													 class_prior_option, classifier_options),
+									.fit = fit_classifier};

@@ -9,6 +9,7 @@
 #include "learn/logit/slot_tally.h"
 #include "math/triangle.h"
 #include "math/vector.h"
+#include "model/class_prior.h"
 #include "model/evidence/evidence.h"
 
 /* Sums of products cannot show that a column keeps less of its square than this. */
@@ -157,6 +158,7 @@ fit_logistic(const Counts *counts, const Json *options, Notices *notices)
 	Newton *newton;
 
 	check_target(target, spec_bool(options, logistic_options, "ordinal"));
+	model_set_class_prior(model, options, notices);
 	predictors = logistic.predictors = logistic_predictors(model, options);
 	newton = newton_create(predictors, target->margin, option_bool(options, "standardize", false));
 	pages = dataset_pages(predictors, dataset_build(counts->rows, NULL, NULL));
@@ -190,11 +192,12 @@ prepare_logistic(Json *options)
 					 errhint("Leave out option \"intercept\"."));
 }
 
-const Learner logistic_learner = {
-	.name = "logistic",
-	.argument = "target",
-	.gather = GATHER_COMPLETE_ROWS,
-	.conditional = true,
-	.options = OPTION_LISTS(column_options, weight_options, target_option, logistic_options),
-	.prepare = prepare_logistic,
-	.fit = fit_logistic};
+const Learner logistic_learner = {.name = "logistic",
+								  .argument = "target",
+								  .gather = GATHER_COMPLETE_ROWS,
+								  .conditional = true,
+								  .options =
+									  OPTION_LISTS(column_options, weight_options, target_option,
+												   class_prior_option, logistic_options),
+								  .prepare = prepare_logistic,
+								  .fit = fit_logistic};

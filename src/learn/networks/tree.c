@@ -11,6 +11,7 @@
 #include "data/schema/selection.h"
 #include "learn/networks/skips.h"
 #include "math/arborescence.h"
+#include "model/class_prior.h"
 
 /* Information this close is a tie, which the earlier variable wins. */
 #define INFORMATION_TIE 1e-12
@@ -308,6 +309,7 @@ fit_tree(const Counts *counts, const Json *options, Notices *notices)
 		for (int class = 0; class < counts->pairs->n_classes; class ++)
 			add_tree(model, counts, skips, options, class);
 	model_estimate(model, prior_of(options, LAPLACE_PRIOR));
+	model_set_class_prior(model, options, notices);
 	return model;
 }
 
@@ -321,11 +323,12 @@ const Learner tan_learner = {.name = "tan",
 							 .argument = "target",
 							 .gather = GATHER_PAIRS,
 							 .options = OPTION_LISTS(column_options, weight_options, prior_options,
-													 root_option, per_class_option, target_option),
+													 root_option, per_class_option,
+													 class_prior_option, target_option),
 							 .fit = fit_tree};
 
-const Learner pair_counts_learner = {.name = "pair_counts",
-									 .gather = GATHER_PAIRS,
-									 .options = OPTION_LISTS(column_options, weight_options,
-															 prior_options, root_option,
-															 per_class_option, target_option)};
+const Learner pair_counts_learner = {
+	.name = "pair_counts",
+	.gather = GATHER_PAIRS,
+	.options = OPTION_LISTS(column_options, weight_options, prior_options, root_option,
+							per_class_option, class_prior_option, target_option)};

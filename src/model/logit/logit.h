@@ -18,6 +18,9 @@ typedef struct Logit
 
 	/* NULL unless the classes are ordinal. There is then one score, however many they are. */
 	const double *thresholds;
+
+	/* What option "class_prior" adds to each class's log probability, once loaded; or NULL. */
+	const double *shifts;
 } Logit;
 
 static inline double *

@@ -4,6 +4,7 @@
 #include "model/logit/logit.h"
 
 #include "math/special.h"
+#include "model/class_prior.h"
 #include "model/stored/stored.h"
 
 /* An array of varying layout, as it is written or read. */
@@ -149,6 +150,7 @@ logit_load(const Model *model, const Slots *(*slots_of)(const Model *model))
 		model_array(model, "counts", (int64) slots->n * slots->n_classes, 0, 1e80).items;
 	if (sum_of(logit->counts, slots->n_classes) < 1e-100)
 		bad_value("it has no rows");
+	logit->shifts = class_prior_shifts(model, logit->counts);
 
 	logit->forest = forest_create(slots->width);
 	while (trees.at < trees.numbers.n)
