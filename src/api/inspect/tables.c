@@ -65,7 +65,8 @@ put_states(Output *output, const Line *line)
 		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
 				  line->model->kind->undirected
 					  ? (Bounds){NAN, NAN}
-					  : probability_interval(line->model, line->node, count, trials, line->level));
+					  : probability_interval(line->model, line->node, line->config, s, count,
+											 trials, line->level));
 		put_null(output);
 		put_null(output);
 		put_null(output);

@@ -82,8 +82,8 @@ number_classes(EmTask *task)
 	Model *model = task->model;
 	const Family *classes = model->nodes[model->target]->family;
 
-	/* A fixed table says which class is which, and so does a single start from "init". */
-	if (task->given.has_fixed ||
+	/* A fixed table or zero says which class is which, and so does a single start from "init". */
+	if (given_names_states(&task->given) ||
 		(task->given.has_init && option_int(model->meta, "starts", 1) == 1))
 		return;
 	model_move_states(model, model->target,

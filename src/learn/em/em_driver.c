@@ -102,7 +102,7 @@ climb_and_keep_best(Contest *contest)
 	copy_parameters(model, contest->best_params, true);
 }
 
-/* Mixes each free table with a random one, so that no probability is zero. */
+/* Mixes each free table with a random one, so that no probability is zero unless held there. */
 static void
 thaw(Model *model, double share, Random *random)
 {
@@ -127,6 +127,8 @@ thaw(Model *model, double share, Random *random)
 		}
 		pfree(noise);
 	}
+	for (int i = 0; i < model->n_nodes; i++)
+		node_restore_zeros(model->nodes[i]);
 	model_copy_ties(model);
 }
 
@@ -285,7 +287,10 @@ record(const Contest *contest, int agreeing)
 	if (!isfinite(log_likelihood))
 		bad_data(
 			errmsg("some rows are impossible under the tables in option \"fixed\" or \"init\""),
-			errhint("Check those tables. Option \"antifreeze\" frees the zeros in \"init\"."));
+			errhint("Check those tables. Option \"antifreeze\" frees the zeros in \"init\"%s.",
+					option_bool(best->options, "keep_zeros", false)
+						? ", but not under \"keep_zeros\""
+						: ""));
 	json_set(meta, "log_likelihood", json_number(log_likelihood));
 	json_set(meta, "iterations", json_number(best->n - 1));
 	if (!option_is(best->options, "method", "stochastic"))
@@ -349,4 +354,5 @@ em_run(EmTask *task, const Json *options, Notices *notices)
 	climb_evidence(&contest.best, notices);
 	record(&contest, agreeing);
 	warn(&contest, notices);
+	given_warn_of_zeros(&task->given, model, options, notices);
 }

@@ -9,6 +9,7 @@
 
 const OptionSpec given_options[] = {
 	{"init", OPTION_OBJECT | OPTION_ARRAY, "{\"coin\": [0.6, 0.4]}"},
+	{"keep_zeros", OPTION_BOOL, "true"},
 	{"fixed", OPTION_OBJECT | OPTION_ARRAY, "{\"coin\": [0.5, 0.5]}"},
 	{"tied", OPTION_ARRAY, "[[\"rater1\", \"rater2\"]]"},
 	{NULL}};
@@ -257,6 +258,54 @@ inherit_wording(const Schema *schema, const Source *init)
 	}
 }
 
+/* The given table of a node with probabilities of its own to learn; or NULL. */
+static const double *
+initial_probabilities(const GivenTables *given, const Model *model, int index)
+{
+	const ModelNode *node = model->nodes[index];
+
+	return node->kind->has_probabilities && !node->fixed && node->tied_to < 0 ? given->params[index]
+																			  : NULL;
+}
+
+/* NULL if there are none. A block whose only possible states no row has is left free. */
+static bool *
+zeros_of(const ModelNode *node, const double *params)
+{
+	int width = node_width(node);
+	bool *zeros = new_array(bool, node_cells(node));
+	bool any = false;
+
+	for (int64 start = 0; start < node_cells(node); start += width)
+		if (!node->kind->sums_to_one || sum_of(params + start, width) != 0)
+			for (int64 cell = start; cell < start + width; cell++)
+				any |= zeros[cell] = params[cell] == 0;
+	return any ? zeros : NULL;
+}
+
+static void
+hold_zeros(Model *model, GivenTables *given)
+{
+	if (!given->has_init)
+		bad_argument(errmsg("option \"keep_zeros\" needs option \"init\""),
+					 errhint("Give tables in \"init\", with 0 for what is impossible."));
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		ModelNode *node = model->nodes[i];
+		const double *params = initial_probabilities(given, model, i);
+
+		node->zeros = params != NULL ? zeros_of(node, params) : NULL;
+		if (node->zeros != NULL && !node->kind->sums_to_one)
+			unsupported(errmsg("option \"keep_zeros\" cannot hold the zeros of the set \"%s\"",
+							   node_variable(model, node)->name),
+						errhint("Give each such item a boolean column of its own."));
+		given->holds_zeros |= node->zeros != NULL;
+	}
+	for (int i = 0; i < model->n_nodes; i++)
+		if (model->nodes[i]->tied_to >= 0)
+			model->nodes[i]->zeros = model->nodes[model->nodes[i]->tied_to]->zeros;
+}
+
 GivenTables
 given_tables(Model *model, const Json *options)
 {
@@ -277,6 +326,8 @@ given_tables(Model *model, const Json *options)
 								node_variable(model, model->nodes[i])->name),
 						 errhint("Add the state to the table, or list it in option \"missing\"."));
 	tie_nodes(model, json_get(options, "tied"));
+	if (option_bool(options, "keep_zeros", false))
+		hold_zeros(model, &given);
 	return given;
 }
 
@@ -298,4 +349,31 @@ given_apply(const GivenTables *given, Model *model, bool init)
 			node_block(node, config)[node->family->dimension] = node->variance;
 	}
 	model_copy_ties(model);
+}
+
+/* Either value of "keep_zeros" shows that the caller knows, and so does asking for noise. */
+void
+given_warn_of_zeros(const GivenTables *given, const Model *model, const Json *options,
+					Notices *notices)
+{
+	if (json_get(options, "keep_zeros") != NULL || json_get(options, "antifreeze") != NULL)
+		return;
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		const ModelNode *node = model->nodes[i];
+		const double *params = initial_probabilities(given, model, i);
+
+		for (int64 cell = 0; params != NULL && node->alpha > 0 && cell < node_cells(node); cell++)
+			if (params[cell] == 0 && node->params[cell] > 0)
+			{
+				if (notice_is_new(notices, "zeros", ""))
+					ereport(
+						WARNING, errcode(ERRCODE_WARNING),
+						errmsg("smoothing has refilled the zeros that option \"init\" gives \"%s\"",
+							   node_variable(model, node)->name),
+						errhint("Set option \"keep_zeros\" to true if they stand for what is "
+								"impossible, or to false if they were only a start."));
+				return;
+			}
+	}
 }

@@ -56,7 +56,7 @@ add_axes(Laplace *laplace, const ModelNode *node, int64 start)
 		int held = kind->sums_to_one ? first_largest(node_block(node, config), width) : -1;
 
 		for (int s = 0; s < width - (node->variance > 0); s++)
-			if (s != held && (s == 0 || config % pool == 0))
+			if (s != held && !node_holds_zero(node, config, s) && (s == 0 || config % pool == 0))
 				add_axis(laplace, (Axis){kind, start + (int64) config * width + s,
 										 s == 0 ? 1 : pool, width});
 	}
@@ -114,7 +114,7 @@ log_equal_peaks(const EmTask *task)
 	const Model *model = task->model;
 	double sum = 0;
 
-	for (int v = 0; !task->given.has_fixed && v < model->schema->n; v++)
+	for (int v = 0; !given_names_states(&task->given) && v < model->schema->n; v++)
 		if (model->schema->vars[v]->hidden && !(model_has_steps(model) && sum > 0))
 			sum += lgamma(model->schema->vars[v]->n_states + 1);
 	return sum;

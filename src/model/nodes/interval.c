@@ -22,16 +22,18 @@ effective_share(const Model *model)
 
 /* One cell of a Dirichlet posterior is Beta. */
 Bounds
-probability_interval(const Model *model, const ModelNode *node, double count, double trials,
-					 double level)
+probability_interval(const Model *model, const ModelNode *node, int config, int state, double count,
+					 double trials, double level)
 {
-	int states = node_outcomes(node);
+	int states = node_possible_outcomes(node, config);
 	double alpha = node->alpha > 0 ? node->alpha : JEFFREYS_ALPHA;
 	double a = effective_share(model) * count + alpha;
 	double b = effective_share(model) * fmax(trials - count, 0) + (states - 1) * alpha;
 
 	if (isnan(count))
 		return (Bounds){NAN, NAN};
+	if (node_holds_zero(node, config, state))
+		return (Bounds){0, 0};
 	if (states == 1)
 		return (Bounds){1, 1};
 	return (Bounds){beta_quantile((1 - level) / 2, a, b), beta_quantile((1 + level) / 2, a, b)};

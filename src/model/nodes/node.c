@@ -3,6 +3,8 @@
  */
 #include "model/nodes/node.h"
 
+#include "math/special.h"
+
 /* A column gets the first kind that describes its type. */
 static const NodeKind *const node_kinds[] = {&table_node, &gaussian_node, &beta_node, &words_node,
 											 &set_node};
@@ -54,6 +56,24 @@ node_scatter(ModelNode *node, double spread, Random *random)
 	{
 		CHECK_FOR_INTERRUPTS();
 		node->kind->scatter(node, node_block(node, config), spread, random);
+	}
+}
+
+/* Empties the cells that are held at zero. The other cells of each block divide what those had. */
+void
+node_restore_zeros(ModelNode *node)
+{
+	for (int config = 0; node->zeros != NULL && config < node->family->n_configs; config++)
+	{
+		double *params = node_block(node, config);
+		double rest = 0;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int s = 0; s < node_width(node); s++)
+			rest += node_holds_zero(node, config, s) ? 0 : params[s];
+		for (int s = 0; s < node_width(node); s++)
+			params[s] = node_holds_zero(node, config, s) ? 0 : rest > 0 ? params[s] : 1;
+		normalize_sum(params, node_width(node));
 	}
 }
 

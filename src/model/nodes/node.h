@@ -26,6 +26,9 @@ typedef struct ModelNode
 	int n_tied;	  /* how many share its own */
 	Json *meta;	  /* what else the stored node's meta holds */
 
+	/* For each cell of a table, whether it is held at zero and so has no prior; or NULL. */
+	const bool *zeros;
+
 	/* How many of the last categorical parents share a Gaussian's slopes and variance. */
 	int pooled;
 	double variance; /* of a Gaussian, if given; or 0 */
@@ -177,6 +180,23 @@ node_outcomes(const ModelNode *node)
 	return node->kind->sums_to_one ? node_width(node) : 2;
 }
 
+static inline bool
+node_holds_zero(const ModelNode *node, int config, int state)
+{
+	return node->zeros != NULL && node->zeros[(size_t) config * node_width(node) + state];
+}
+
+/* Those of node_outcomes that are possible in one configuration. */
+static inline int
+node_possible_outcomes(const ModelNode *node, int config)
+{
+	int n = node_outcomes(node);
+
+	for (int s = 0; node->zeros != NULL && s < node_width(node); s++)
+		n -= node_holds_zero(node, config, s);
+	return n;
+}
+
 /* The row must know the node's variable and its Gaussian parents. */
 static inline double
 density_log(const Density *density, int config, const Value *row)
@@ -209,6 +229,7 @@ extern ModelNode node_of_family(Family *family);
 extern void node_count_row(ModelNode *node, int config, const Value *row, double weight);
 extern void node_estimate(ModelNode *node, const Schema *schema);
 extern void node_scatter(ModelNode *node, double spread, Random *random);
+extern void node_restore_zeros(ModelNode *node);
 extern void density_init(Density *density, const ModelNode *node);
 extern void density_refresh(Density *density); /* after the parameters change */
 

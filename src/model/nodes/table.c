@@ -17,7 +17,11 @@ table_width(const Family *family)
 double
 table_n_free(const ModelNode *node)
 {
-	return (double) node->family->n_configs * Max(node_width(node) - 1, 0);
+	double n = 0;
+
+	for (int config = 0; config < node->family->n_configs; config++)
+		n += Max(node_possible_outcomes(node, config) - 1, 0);
+	return n;
 }
 
 void
@@ -49,6 +53,7 @@ table_estimate(ModelNode *node, const Schema *schema)
 			params[s] = counts[s] + alpha;
 		normalize_sum(params, n);
 	}
+	node_restore_zeros(node);
 }
 
 double
@@ -69,7 +74,8 @@ table_log_prior(const ModelNode *node)
 
 	/* A tiny alpha can round a probability to 0. */
 	for (int64 i = 0; i < node_cells(node); i++)
-		sum += log(fmax(node->params[i], 1e-300));
+		if (node->zeros == NULL || !node->zeros[i])
+			sum += log(fmax(node->params[i], 1e-300));
 	return node->alpha * sum;
 }
 
@@ -88,8 +94,16 @@ table_log_evidence(const ModelNode *node, const Schema *schema, double alpha)
 
 	for (int config = 0; config < node->family->n_configs; config++)
 	{
+		const double *counts = node_state_counts(node, config);
+		int n = node_width(node);
+
 		CHECK_FOR_INTERRUPTS();
-		sum += dirichlet_evidence(node_state_counts(node, config), node_width(node), alpha);
+		sum += dirichlet_evidence(counts, n, alpha);
+
+		/* A cell that is held at zero has no count, so only the prior's total changes. */
+		if (node->zeros != NULL)
+			sum += log_rising(n * alpha, sum_of(counts, n)) -
+				   log_rising(node_possible_outcomes(node, config) * alpha, sum_of(counts, n));
 	}
 	return sum;
 }
@@ -103,12 +117,15 @@ table_variational(ModelNode *node, const Schema *schema)
 	{
 		const double *counts = node_state_counts(node, config);
 		double *params = node_block(node, config);
-		double total = digamma(sum_of(counts, n) + n * node->alpha);
+		double total =
+			digamma(sum_of(counts, n) + node_possible_outcomes(node, config) * node->alpha);
 
 		CHECK_FOR_INTERRUPTS();
 		node->offsets[config] = 0;
 		for (int s = 0; s < n; s++)
-			params[s] = fmax(exp(digamma(counts[s] + node->alpha) - total), 1e-300);
+			params[s] = node_holds_zero(node, config, s)
+							? 0
+							: fmax(exp(digamma(counts[s] + node->alpha) - total), 1e-300);
 	}
 }
 
@@ -189,7 +206,7 @@ table_gradient(const ModelNode *node, const Schema *schema, const double *x, dou
 	{
 		const double *counts = node_state_counts(node, config);
 		const double *params = node_block(node, config);
-		double total = sum_of(counts, n) + n * node->alpha;
+		double total = sum_of(counts, n) + node_possible_outcomes(node, config) * node->alpha;
 
 		for (int s = 0; s < n; s++)
 			gradient[s] = x[s] != 0 ? 2 * (counts[s] + node->alpha - total * params[s]) / x[s] : 0;
@@ -200,9 +217,16 @@ table_gradient(const ModelNode *node, const Schema *schema, const double *x, dou
 double
 table_rest_of_prior(const ModelNode *node, const Schema *schema, const double *x, double *gradient)
 {
-	double n = node_width(node);
+	double sum = 0;
 
-	return node->family->n_configs * (lgamma(n * node->alpha) - n * lgamma(node->alpha));
+	for (int config = 0; config < node->family->n_configs; config++)
+	{
+		double n = node_possible_outcomes(node, config);
+
+		CHECK_FOR_INTERRUPTS();
+		sum += lgamma(n * node->alpha) - n * lgamma(node->alpha);
+	}
+	return sum;
 }
 
 /* Steps are in the softmax basis, where a Dirichlet is nearest to a Gaussian (MacKay 1998). */

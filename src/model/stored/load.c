@@ -7,9 +7,9 @@
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
-	"order",	"normalize", "missing_as_state", "hidden", "truncated", "missing", "cuts",
-	"margin",	"alpha",	 "pooled",			 "when",   "base",		"fixed",   "tied_to",
-	"variance", "label",	 "state_labels",	 NULL};
+	"zeros",   "order",	   "normalize", "missing_as_state", "hidden", "truncated", "missing",
+	"cuts",	   "margin",   "alpha",		"pooled",			"when",	  "base",	   "fixed",
+	"tied_to", "variance", "label",		"state_labels",		NULL};
 static const char *const model_keys[] = {"rows",		   "weighting", "weight",
 										 "weight_squares", "json_rows", NULL};
 
@@ -145,6 +145,25 @@ load_margin(const Schema *schema, const Family *family, const StoredNode *stored
 	var->margin = margin->counts;
 }
 
+/* The parameters have been checked, so each block keeps a cell that is possible. */
+static const bool *
+load_zeros(const ModelNode *node, const StoredNode *stored)
+{
+	const double *places = meta_numbers(stored->meta, "zeros", -1, stored->name);
+	int n = places != NULL ? json_get(stored->meta, "zeros")->n : 0;
+	bool *zeros = n > 0 ? new_array(bool, node_cells(node)) : NULL;
+
+	for (int i = 0; i < n; i++)
+	{
+		if (!node->kind->sums_to_one || places[i] < 0 || places[i] >= (double) node_cells(node) ||
+			node->params[(int64) places[i]] != 0)
+			bad_value("\"zeros\" in the meta of \"%s\" lists a cell that is not zero",
+					  stored->name);
+		zeros[(int64) places[i]] = true;
+	}
+	return zeros;
+}
+
 static void
 load_node(Model *model, const StoredNode *stored)
 {
@@ -172,7 +191,10 @@ load_node(Model *model, const StoredNode *stored)
 		if (model->kind->undirected)
 			check_potential(model, node);
 		else
+		{
 			check_params(node, name);
+			node->zeros = load_zeros(node, stored);
+		}
 	}
 	if (stored->counts.n > 0 || family_cells(family) == 0)
 	{

@@ -39,6 +39,17 @@ describe_variable(Json *meta, const Variable *var, const Family *family)
 		json_set(meta, "margin", json_numbers(var->margin, margin_width(var)));
 }
 
+static Json *
+zero_places(const ModelNode *node)
+{
+	Json *places = json_new_array();
+
+	for (int64 cell = 0; cell < node_cells(node); cell++)
+		if (node->zeros[cell])
+			json_append(places, json_number((double) cell));
+	return places;
+}
+
 static StoredNode
 store_node(const Model *model, int index)
 {
@@ -65,6 +76,8 @@ store_node(const Model *model, int index)
 	if (node->alpha > 0)
 		json_set(meta, "alpha", json_number(node->alpha));
 	set_flag(meta, "fixed", node->fixed);
+	if (node->zeros != NULL)
+		json_set(meta, "zeros", zero_places(node));
 	if (node->tied_to >= 0)
 		json_set(meta, "tied_to", json_string(model->schema->vars[node->tied_to]->name));
 	if (node->variance > 0)
