@@ -311,7 +311,7 @@ warn_of_skips(const Counts *counts, Notices *notices)
 			worst = subset;
 		}
 	}
-	if (n > 0 && notice_is_new(notices, "skips", ""))
+	if (worst.var != NULL && notice_is_new(notices, "skips", ""))
 		ereport(
 			WARNING, errcode(ERRCODE_WARNING),
 			errmsg("the table of \"%s\" comes from the %.0f%% of its rows that know its parents, "
