@@ -88,6 +88,11 @@ SELECT to_json(left(name, 20)), length(name) FROM boxes(bayes.export(:'odd', 'sv
 SELECT (regexp_matches(bayes.export(:'odd', 'dot'), 'label=(.*), fill', 'gn'))[1] AS dot;
 SELECT bayes.export(:'odd', 'mermaid');
 
+-- An undirected edge without counts has no weight, and is dotted.
+SELECT substring(bayes.export(jsonb_populate_record(m, jsonb_build_object('nodes',
+  (SELECT jsonb_agg(to_jsonb(n) - 'counts') FROM unnest((m).nodes) n))), 'mermaid'), 'n0 \S+ n1') AS link
+FROM (SELECT bayes.markov_network(r, '[["a", "b"]]') AS m FROM (VALUES (1, 1), (2, 2)) r (a, b)) learnt;
+
 -- Long edges take room in every layer that they pass.
 SELECT net(jsonb_object_agg('v' || i, to_jsonb(ARRAY(
   SELECT DISTINCT 'v' || j FROM unnest(ARRAY[1, i - 1]) j WHERE i > 1))))
