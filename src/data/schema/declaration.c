@@ -5,8 +5,6 @@
 
 #include "utils/builtins.h"
 
-#define MAX_MISSING_CODES 1000
-
 /* The options that set a variable's kind. */
 static const struct
 {

@@ -10,6 +10,7 @@
 
 #define DEFAULT_MAX_STATES 1000
 #define MAX_STATES 1000000
+#define MAX_MISSING_CODES 1000
 
 #define LABEL_OPTIONS                                                                              \
 	{"labels", OPTION_OBJECT, "{\"q1\": \"How satisfied are you?\"}"},                             \
