@@ -1,6 +1,7 @@
 -- Row order, grouping, windows and merging change nothing.
 \i sql/include/begin.sql
 \i sql/include/survey.sql
+SET client_min_messages = error;  -- constant columns are meant
 
 SELECT learner, compare(learn(l, '(SELECT * FROM survey ORDER BY a DESC, b DESC, y DESC, x)', '{"exclude": ["id"]}'),
                         learn(l, 'survey')) AS reordered FROM learners l;
@@ -32,14 +33,12 @@ TABLE grouped;
 RESET enable_hashagg;
 
 -- Parts that met different states, down to single rows, merge into the whole.
-SET client_min_messages = error;
 SELECT learner, parts, compare(
   value_of(format('SELECT to_jsonb(bayes.merge(m)) FROM (SELECT %s AS m FROM survey r GROUP BY %s) g', call_of(l), parts)),
   learn(l, 'survey'))
 FROM learners l, unnest(ARRAY['id % 7', 'y, e', 'a, b', 'id']) parts
 WHERE learner IN ('naive_bayes', 'pair_counts') OR (learner = 'network' AND parts = 'id % 7')
 ORDER BY 1, 2;
-RESET client_min_messages;
 
 -- NULL parts are skipped.
 SELECT bayes.naive_bayes(r, 'y') AS model FROM answers r \gset

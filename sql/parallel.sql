@@ -1,6 +1,7 @@
 -- Parallel plans give what serial ones do.
 \i sql/include/begin.sql
 \i sql/include/survey.sql
+SET client_min_messages = error;  -- fractional frequencies and constant columns are meant
 
 -- Sorted, so that the workers meet different states in different orders.
 CREATE TABLE large WITH (parallel_workers = 2) AS

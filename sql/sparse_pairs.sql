@@ -1,6 +1,6 @@
 -- Pairs counted without each column's usual value, against GROUP BY.
 \i sql/include/begin.sql
-SET client_min_messages = warning;
+SET client_min_messages = error;
 SET max_parallel_workers_per_gather = 0;
 
 -- A source has a class y, weights, and an array x of cells. It is learnt from as jsonb rows, in

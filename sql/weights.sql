@@ -1,6 +1,7 @@
 -- Frequency and sampling weights, in every learner.
 \i sql/include/begin.sql
 \i sql/include/survey.sql
+SET client_min_messages = error;  -- fractional frequencies are meant
 
 CREATE TABLE weighted AS
 SELECT seed, y, a, b, c, d, e, x, z, pick('weight' || seed, id, 2 * seed + 1) AS w
@@ -36,9 +37,7 @@ FROM (VALUES ('{"weight": "w"}'::jsonb), ('{"sampling_weight": "w"}')) o (option
 CREATE TABLE few (y text, a text, x float8, bag text[], w numeric);
 INSERT INTO few VALUES ('k', 'p', 1, '{u,u}', 1), ('k', 'q', 5, '{v}', 3), ('ghost', 'ghost', 'Infinity', '{ghost}', 0);
 SELECT * FROM contents((SELECT bayes.naive_bayes(r, 'y', '{"weight": "w"}') FROM few r));
-SET client_min_messages = error;
 SELECT bayes.naive_bayes(r, 'y', '{"weight": "w"}') FROM few r WHERE w = 0;
-RESET client_min_messages;
 
 -- Kish's effective size for weights 1 and 3 is 16 / 10.
 SELECT option, rows, weight, effective_size

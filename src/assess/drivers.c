@@ -11,11 +11,14 @@
 #include "infer/inference.h"
 #include "math/moments.h"
 #include "math/special.h"
+#include "base/culprits.h"
 
 #define MOST_SAMPLES 20000
 #define FEWEST_SAMPLES 200
 /* Table cells visited for the default number of samples. */
 #define WORK_BUDGET 1e8
+/* A figure below this share of the target's entropy misleads nobody. */
+#define NOTABLE_SHARE 0.05
 
 const OptionSpec driver_options[] = {
 	SEED_OPTION, {"samples", OPTION_INTEGER, "100000", 2, 1e9}, {NULL}};
@@ -217,4 +220,57 @@ model_drivers(const Model *model, int target, const Json *options, int *n)
 	qsort(sums.drivers, sums.n, sizeof(Driver), compare_drivers);
 	*n = sums.n;
 	return sums.drivers;
+}
+
+static int
+states_met(const Variable *var)
+{
+	int met = 0;
+
+	for (int s = 0; s < var->n_states; s++)
+		met += var->margin[s] > 0;
+	return met;
+}
+
+/*
+ * Unrelated variables show, on average, their degrees of freedom over twice the rows (Miller 1955).
+ * A figure is suspect if that is half of it or more.
+ */
+void
+warn_of_chance(const Model *model, int target, const Driver *drivers, int n, Notices *notices)
+{
+	const Variable *class = model->schema->vars[target];
+	double total = class->margin != NULL ? sum_of(class->margin, class->n_states) : 0;
+	double entropy = 0;
+	Culprits suspects = {0};
+	const char *example = NULL;
+
+	if (class->margin == NULL || total == 0 || model->totals.rows == 0)
+		return;
+	for (int s = 0; s < class->n_states; s++)
+		entropy -= x_log_y(class->margin[s] / total, class->margin[s] / total);
+	for (const Driver *driver = drivers; driver < drivers + n; driver++)
+	{
+		const Variable *var = model->schema->vars[driver->var];
+		double rows;
+		double chance;
+
+		if (var->kind != VAR_CATEGORICAL || var->margin == NULL ||
+			driver->alone <= NOTABLE_SHARE * entropy)
+			continue;
+		rows = totals_effective_size(&model->totals) * sum_of(var->margin, var->n_states) /
+			   totals_size(&model->totals);
+		chance = fmin((states_met(var) - 1.0) * (states_met(class) - 1) / (2 * rows), entropy);
+		if (rows > 0 && entropy > 0 && chance >= driver->alone / 2 &&
+			culprits_add(&suspects, var->name))
+			example =
+				psprintf("With %d states in %.0f rows, \"%s\" would get about %.2g by chance; "
+						 "it has %.2g.",
+						 states_met(var), rows, var->name, chance, driver->alone);
+	}
+	if (culprits_are_new(&suspects, notices, "chance"))
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg("chance explains much of the information of %s", culprits_text(&suspects)),
+				errdetail("%s", example),
+				errhint("Use bayes.importance of a bayes.classifier, which allows for chance."));
 }

@@ -19,4 +19,8 @@ extern const OptionSpec driver_options[];
 /* The most informative first. */
 extern Driver *model_drivers(const Model *model, int target, const Json *options, int *n);
 
+/* Warns of large figures that a column unrelated to the target would also get. */
+extern void warn_of_chance(const Model *model, int target, const Driver *drivers, int n,
+						   Notices *notices);
+
 #endif

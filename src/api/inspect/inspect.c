@@ -133,6 +133,9 @@ SQL_FUNCTION(bayes_drivers)
 	require_form(model, FORM_NETWORK, "bayes.drivers");
 	require_categorical(model, target);
 	drivers = model_drivers(model, target, options, &n);
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
+	warn_of_chance(model, target, drivers, n, fcinfo->flinfo->fn_extra);
 	output_begin(&output, fcinfo);
 	for (int i = 0; i < n; i++)
 	{

@@ -114,6 +114,63 @@ receive_rows(StringInfo bytes, const Schema *schema)
 	return rows;
 }
 
+static void
+send_clues(StringInfo bytes, const Clues *clues, const Schema *schema)
+{
+	int n = (int) Min(clues->capacity, schema->n);
+
+	pq_sendbyte(bytes, clues->fractional_weights);
+	pq_sendfloat8(bytes, clues->least_weight);
+	pq_sendint32(bytes, n);
+	for (int v = 0; v < n; v++)
+	{
+		const Extent *extent = &clues->extents[v];
+
+		pq_sendbyte(bytes, extent->has_scale);
+		pq_sendfloat8(bytes, extent->low);
+		pq_sendfloat8(bytes, extent->high);
+		for (int sign = 0; sign < 2; sign++)
+		{
+			pq_sendint64(bytes, extent->met[sign]);
+			pq_sendint64(bytes, extent->met_again[sign]);
+		}
+	}
+}
+
+static double
+receive_double(StringInfo bytes)
+{
+	int64 bits = receive_integer(bytes, 8);
+	double x;
+
+	memcpy(&x, &bits, sizeof(x));
+	return x;
+}
+
+/* Clues only decide warnings, so any values are safe. */
+static void
+receive_clues(StringInfo bytes, Clues *clues, const Schema *schema)
+{
+	int n;
+
+	clues->fractional_weights = receive_integer(bytes, 1) != 0;
+	clues->least_weight = receive_double(bytes);
+	n = receive_count(bytes, 49);
+	for (int v = 0; v < n; v++)
+	{
+		Extent *extent = clues_extent(clues, schema, v);
+
+		extent->has_scale = receive_integer(bytes, 1) != 0;
+		extent->low = receive_double(bytes);
+		extent->high = receive_double(bytes);
+		for (int sign = 0; sign < 2; sign++)
+		{
+			extent->met[sign] = receive_integer(bytes, 8);
+			extent->met_again[sign] = receive_integer(bytes, 8);
+		}
+	}
+}
+
 bytea *
 partial_state_write(const PartialState *partial)
 {
@@ -135,6 +192,7 @@ partial_state_write(const PartialState *partial)
 		pq_sendbyte(&bytes, var->seen);
 		pq_sendint64(&bytes, var->whole_values);
 	}
+	send_clues(&bytes, &counts->clues, counts->schema);
 	if (counts->rows != NULL)
 		rows_visit(counts->rows, send_row, &(RowWriter){&bytes, counts->schema});
 	return pq_endtypsend(&bytes);
@@ -166,6 +224,7 @@ partial_state_read(const bytea *bytes)
 		if (var->quantiles < 0 || var->quantiles > (var->kind == VAR_GAUSSIAN ? MAX_STATES : 0))
 			bad_value("\"%s\" cannot have %d bins", var->name, var->quantiles);
 	}
+	receive_clues(&wire, &counts->clues, counts->schema);
 	if (plan_leaves_out_gaps(&plan))
 		least_squares_load(counts, stored->meta, &plan);
 	if (plan_gathers(&plan) == GATHER_ROWS)

@@ -11,6 +11,7 @@
 #include "executor/spi.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "learn/cautions.h"
 
 #define ONE_NODE_HINT "To learn it on one node, copy the rows to a local table."
 
@@ -235,10 +236,10 @@ SQL_FUNCTION(bayes_learn_shards)
 	require_shardable(learner, options);
 	counts = merged_counts(queried.query, learner, options);
 	if (counts != NULL)
-		notice_mistakes(counts, json_get(options, "columns"), notices);
+		notice_mistakes(counts, options, notices);
 	if (counts == NULL || counts->totals.rows == 0)
 		PG_RETURN_NULL();
 	require_target(counts, learner, options);
 	counts->shards = &queried.rows;
-	return model_to_datum(learner->fit(counts, options, notices));
+	return model_to_datum(fit_with_cautions(learner, counts, options, false, notices));
 }

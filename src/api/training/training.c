@@ -8,6 +8,7 @@
 #include "nodes/execnodes.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "learn/cautions.h"
 
 MemoryContext
 aggregate_context(FunctionCallInfo fcinfo)
@@ -262,23 +263,32 @@ SQL_FUNCTION(bayes_learn_deserialize)
 	PG_RETURN_POINTER(partial_state_read(PG_GETARG_BYTEA_PP(0)));
 }
 
+/* Whether the query may learn several models: under GROUP BY, or in a window. */
+static bool
+is_grouped(FunctionCallInfo fcinfo)
+{
+	const AggState *node = (const AggState *) fcinfo->context;
+
+	return node == NULL || !IsA(node, AggState) || node->aggstrategy != AGG_PLAIN;
+}
+
 /* The value is made in "context"; 0 if there were no rows. */
 static Datum
-learnt_value(const Training *training, bool last_use, Notices *notices, MemoryContext context)
+learnt_value(const Training *training, bool last_use, bool is_part, Notices *notices,
+			 MemoryContext context)
 {
 	const Counts *counts = counter_finish(training->counter);
-	const Model *model = NULL;
+	const Model *model;
 
 	if (last_use)
 		counter_release(training->counter);
-	notice_mistakes(counts, json_get(training->options, "columns"), notices);
+	notice_mistakes(counts, training->options, notices);
 	if (counts->totals.rows == 0)
 		return 0;
 	if (counts->schema->n == 0)
 		bad_data(errmsg("no row has a value to learn from"),
 				 errhint("Check the keys of the rows, and options \"columns\" and \"exclude\"."));
-	if (training->learner->fit != NULL)
-		model = training->learner->fit(counts, training->options, notices);
+	model = fit_with_cautions(training->learner, counts, training->options, is_part, notices);
 	MemoryContextSwitchTo(context);
 	if (model == NULL)
 		return counts_to_datum(counts, training->options);
@@ -301,7 +311,7 @@ SQL_FUNCTION(bayes_learn_final)
 
 	if (fcinfo->flinfo->fn_extra == NULL)
 		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
-	value = learnt_value((Training *) PG_GETARG_POINTER(0), is_last_use(fcinfo),
+	value = learnt_value((Training *) PG_GETARG_POINTER(0), is_last_use(fcinfo), is_grouped(fcinfo),
 						 fcinfo->flinfo->fn_extra, caller);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);

@@ -8,6 +8,7 @@
 #include "common/hashfn.h"
 #include "data/read/fingerprint.h"
 #include "utils/array.h"
+#include "learn/cautions.h"
 
 #define MAX_COPIES 1e15
 #define ROWS_BETWEEN_CHECKS 4096
@@ -263,11 +264,12 @@ model_without(const Validation *validation, Counts *const *parts, int held_out, 
 	}
 	counts = counter_finish(training->counter);
 	counter_release(training->counter);
-	notice_mistakes(counts, json_get(validation->options, "columns"), notices);
+	notice_mistakes(counts, validation->options, notices);
 	if (counts->totals.rows == 0)
 		bad_data(errmsg("no row outside fold %d can be learnt from", held_out + 1),
 				 errhint("Leave out the columns that are mostly unknown."));
-	return model_to_datum(validation->learner->fit(counts, validation->options, notices));
+	return model_to_datum(
+		fit_with_cautions(validation->learner, counts, validation->options, true, notices));
 }
 
 SQL_FUNCTION(bayes_fold_models_final)

@@ -211,6 +211,7 @@ counter_flush(Counter *counter)
 	grow(counter);
 	if (plan_leaves_out_gaps(&counter->plan))
 		gaps_remove(&counter->gaps, counter->schema, batch);
+	clues_watch(&counter->clues, counter->schema, batch, totals->weighting == WEIGHTING_FREQUENCY);
 	if (counter->squares != NULL)
 		least_squares_count(counter->squares, counter->schema, batch);
 	for (int v = 0; v < counter->n_vars; v++)
@@ -287,6 +288,7 @@ counter_absorb(Counter *counter, const Counts *counts)
 	grow(counter);
 	if (plan_leaves_out_gaps(&counter->plan) && !absorb_gaps(counter, counts))
 		return;
+	clues_add(&counter->clues, &counts->clues, recoding);
 	if (counter->squares != NULL)
 		least_squares_absorb(counter->squares, counts->squares, recoding, scale);
 	for (int v = 0; v < counts->schema->n; v++)
@@ -363,6 +365,7 @@ snapshot(Counter *counter, int max_words)
 	if (counter->squares != NULL)
 		counts->squares = least_squares_finish(counter->squares, counts->target, recoding, scale);
 	counts->gaps = counter->gaps;
+	clues_add(&counts->clues, &counter->clues, recoding);
 	return counts;
 }
 

@@ -6,6 +6,7 @@
 #define BAYES_COUNTER_H
 
 #include "base/json.h"
+#include "data/count/clues.h"
 #include "data/count/least_squares.h"
 #include "data/pairs/pair_tally.h"
 #include "data/rows/rows.h"
@@ -59,6 +60,7 @@ typedef struct Counts
 	Rows *rows;			   /* or NULL; valid while the counter is unchanged */
 	LeastSquares *squares; /* or NULL */
 	Gaps gaps;
+	Clues clues;
 	struct KeptRows *shards; /* if not NULL, they hold the rows; see learn/kept_rows.h */
 } Counts;
 
@@ -78,6 +80,7 @@ typedef struct Counter
 	RowStore *rows;
 	LeastSquares *squares;
 	Gaps gaps;
+	Clues clues;
 } Counter;
 
 static inline Gathering
@@ -128,6 +131,10 @@ counter_batch(Counter *counter)
 }
 
 extern Counter *counter_with_quantiles(const Counts *counts, CountPlan plan);
-extern void notice_mistakes(const Counts *counts, const Json *columns, Notices *notices);
+
+/* With fewer rows, a column of one value or an odd weight is no sign of a mistake. */
+#define FEWEST_ROWS_JUDGED 30
+
+extern void notice_mistakes(const Counts *counts, const Json *options, Notices *notices);
 
 #endif

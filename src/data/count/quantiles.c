@@ -143,6 +143,7 @@ counter_with_quantiles(const Counts *counts, CountPlan plan)
 	rows_visit(&as_given, replay_row, &replay);
 	counter_flush(replay.counter);
 	replay.counter->totals = counts->totals;
+	replay.counter->clues = counts->clues;
 	gaps_add(&replay.counter->gaps, &counts->gaps);
 	return replay.counter;
 }
