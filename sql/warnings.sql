@@ -90,6 +90,12 @@ SELECT (bayes.latent_class(w, 1, :'init'::jsonb || :'rules')).kind FROM wave w W
 SELECT (bayes.latent_class(w, 1, :'init'::jsonb || '{"columns": ["a", "b", "c"], "continuous": ["b"]}')).kind FROM wave w;
 SELECT (bayes.latent_class(w, 1, :'init'::jsonb || :'rules' || '{"normalize": true, "missing_as_state": ["a"]}')).kind FROM wave w;
 
+-- Cut points are compared even when a pattern gives them.
+\set cuts '{"columns": ["b", "c"], "bins": {"c*": [10, 20]}}'
+SELECT jsonb_build_object('init', bayes.latent_class(w, 1, :'cuts')) AS init FROM wave w \gset
+SELECT (bayes.latent_class(w, 1, :'init'::jsonb || :'cuts')).kind FROM wave w;
+SELECT (bayes.latent_class(w, 1, :'init'::jsonb || :'cuts' || '{"bins": {"c*": [5, 20]}}')).kind FROM wave w;
+
 -- Workers see parts of a column, and the leader says the same of the whole.
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;

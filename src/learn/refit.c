@@ -4,6 +4,7 @@
 #include "learn/refit.h"
 
 #include "base/culprits.h"
+#include "data/schema/naming.h"
 #include "lib/stringinfo.h"
 
 typedef enum Rule
@@ -48,11 +49,12 @@ same_missing(const Variable *var, const Json *codes)
 }
 
 static void
-compare_rules(const Variable *var, const Json *node, const Json *options, Culprits *differing)
+compare_rules(const Variable *var, const Json *node, const Naming *naming, Culprits *differing)
 {
 	const Json *meta = json_get(node, "meta");
+	const Json *asked = var->n_cuts > 0 ? naming_match(naming, "bins", var->name).value : NULL;
 
-	if (!same_bins(var, json_get(meta, "cuts"), json_get(json_get(options, "bins"), var->name)))
+	if (!same_bins(var, json_get(meta, "cuts"), asked))
 		culprits_add(&differing[RULE_BINS], var->name);
 	else if (!option_is(node, "kind", kind_names[var->kind]))
 		culprits_add(&differing[RULE_KIND], var->name);
@@ -86,7 +88,9 @@ warn_of_refit(const Model *model, const Json *options, Notices *notices)
 	const Json *nodes = json_get(init, "format") != NULL ? json_get(init, "nodes") : init;
 	Culprits differing[N_RULES] = {{0}};
 	StringInfo detail = makeStringInfo();
+	Naming *naming = naming_create(options);
 
+	naming_settle(naming, &model->schema->names);
 	for (int i = 0; i < length_of(nodes); i++)
 	{
 		const Json *node = nodes->items[i];
@@ -95,7 +99,7 @@ warn_of_refit(const Model *model, const Json *options, Notices *notices)
 		/* A table without counts was written by hand or imported, and has read no rows. */
 		if (var >= 0 && !model->schema->vars[var]->hidden &&
 			length_of(json_get(node, "counts")) > 0)
-			compare_rules(model->schema->vars[var], node, options, differing);
+			compare_rules(model->schema->vars[var], node, naming, differing);
 	}
 	for (int rule = 0; rule < N_RULES; rule++)
 		if (differing[rule].n > 0)
