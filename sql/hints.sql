@@ -11,6 +11,13 @@ SELECT error_of('SELECT bayes.' || call || ' FROM t') FROM (VALUES
   ($$import(E'<BIF VERSION="0.2"><NETWORK>\n<PROBABILITY/></NETWORK></BIF>', 'xmlbif')$$),
   ($$import(E'<BIF>\n<!-- a\n -- b --></BIF>', 'xmlbif')$$), ($$import(E'<BIF>\n<!-- a </BIF>', 'xmlbif')$$)) v (call);
 
+-- In scoring, a list that cannot be used is not blamed on a learner's options.
+CREATE TABLE models AS SELECT bayes.linear(r, 'z') AS line, bayes.naive_bayes(r, 'y') AS naive
+FROM (SELECT i % 2 AS y, sin(i) AS z FROM generate_series(1, 20) i) r;
+SELECT error_of('SELECT bayes.' || call || ' FROM models') FROM (VALUES
+  ($$expect(line, '{"y": 1, "z": [1, 2]}')$$), ($$predict(naive, '{"z": {"1": 0.5}}')$$),
+  ($$evaluate(naive, '{"y": [0, 1]}'::jsonb)$$)) v (call);
+
 -- A function that builds a query does not print it after an error.
 CREATE FUNCTION prints_sql(query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

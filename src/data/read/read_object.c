@@ -43,6 +43,22 @@ refuse_value(const Variable *var, const char *what)
 				 "objects in \"exclude\"."));
 }
 
+/* For scoring, where a learner's options are no remedy. */
+static void
+refuse_list(const Variable *var, const JsonbValue *value)
+{
+	fail(
+		ERRCODE_DATATYPE_MISMATCH,
+		errmsg("key \"%s\" holds %s, but takes a single %s", var->name,
+			   is_array(value) ? "an array" : "an object",
+			   kind_is_number(var->kind) ? "number" : "state here"),
+		kind_is_number(var->kind)
+			? errhint(
+				  "Give one number, or leave the key out. For a list or soft evidence, train a network with the column in option \"bins\".")
+			: errhint(
+				  "Give one state, or leave the key out. Only a query of a network or a classifier takes a list or soft evidence."));
+}
+
 /* A scalar is one item, as when a form saves a single tick without an array. */
 static Value
 items_value(Coder *coder, const JsonbValue *value, Batch *batch)
@@ -111,7 +127,7 @@ steps_value(Coder *coder, const JsonbValue *value, Batch *batch)
 }
 
 static Value
-key_value(Coder *coder, const JsonbValue *value, Batch *batch)
+key_value(const Reader *reader, Coder *coder, const JsonbValue *value, Batch *batch)
 {
 	const Variable *var = coder->var;
 
@@ -120,7 +136,11 @@ key_value(Coder *coder, const JsonbValue *value, Batch *batch)
 	if (kind_has_steps(var->kind))
 		return steps_value(coder, value, batch);
 	if (value->type == jbvBinary && !kind_is_bag(var->kind))
+	{
+		if (reader->selection == NULL)
+			refuse_list(var, value);
 		refuse_value(var, is_array(value) ? "an array" : "an object");
+	}
 	if (kind_is_bag(var->kind))
 	{
 		if (value->type == jbvBinary || !var->unconfirmed)
@@ -186,7 +206,7 @@ read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 		reader->soft[var] = state_likelihoods(coder, json_from_jsonb(JsonbValueToJsonb(value)));
 	else
 	{
-		*cell = key_value(coder, value, batch);
+		*cell = key_value(reader, coder, value, batch);
 		if (reader->given != NULL)
 			reader->given[var].absent = false;
 		reader_note_unseen(reader, var, cell);
@@ -325,7 +345,7 @@ knows_required(Reader *reader, Jsonb *object, Batch *batch)
 	const JsonbValue *value = value_at(object, coder->var->name);
 
 	coder->var->seen |= value != NULL;
-	return variable_is_answered(coder->var, key_value(coder, value, batch));
+	return variable_is_answered(coder->var, key_value(reader, coder, value, batch));
 }
 
 /*
