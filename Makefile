@@ -2,8 +2,8 @@
 # install the packages they need and use a throwaway server, so they must work without PGXS.
 
 PG_CONFIG ?= pg_config
-STANDALONE = demo psql bench dist deb lint format fuzz check-exchange check-report test \
-	$(addprefix test-,operations races restore limits memory citus portable upgrade install sanitizers valgrind fuzz)
+STANDALONE = demo psql try bench dist deb lint format fuzz check-exchange check-report test \
+	$(addprefix test-,operations races restore limits memory citus portable upgrade install sanitizers valgrind fuzz try)
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 
@@ -146,6 +146,12 @@ demo:
 # Under make -C, PWD is still the caller's directory, where \copy should look for files.
 psql:
 	@cd "$(or $(PWD),.)" && exec "$(CURDIR)/scripts/helpers/with-server" "$(CURDIR)/scripts/helpers/prompt"
+
+try:
+	@cd "$(or $(PWD),.)" && exec "$(CURDIR)/scripts/helpers/try"
+
+test-try:
+	@scripts/tests/test-try
 
 bench:
 	@scripts/helpers/with-server bench/run $(B)
