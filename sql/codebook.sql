@@ -45,6 +45,20 @@ SELECT 'R_' || left(md5(i::text), 12) AS response, format('%s/%s/2024 9:%s', 1 +
 FROM generate_series(1, 600) i;
 SELECT * FROM found('texts');
 
+-- What Qualtrics and SPSS add.
+CREATE TABLE platform AS
+SELECT 'R_' || left(md5(i::text), 12) AS "ResponseId", pick('s', i, 2) AS "Status", pick('d', i, 900) AS "Duration (in seconds)",
+       uniform('l', i) AS "LocationLatitude", uniform('t', i) AS "Q1_Page Submit", one_of('{1|2,2|1}', 'o', i) AS "Q1_DO",
+       0.5 + i % 11 / 10.0 AS wt, i % 15 AS stratum, 20240101 + i % 28 AS interview_date,
+       10000 + pick('z', i, 80000) AS zip, pick('i', i, 30) AS interviewer_id, pick('p', i, 7) AS party_id,
+       one_of('{Like a great deal,Like somewhat,Dislike a little,Dislike a great deal,-99}', 'a', i) AS liking,
+       one_of('{Agree (3),Neutral (2),Disagree (1),DK/REF}', 'b', i) AS bracketed, one_of('{Red (1),Blue (2),Green (3)}', 'c', i) AS colour,
+       one_of('{Radio,radio,NULL}', 'e', i) AS radio, one_of('{1,1.0,2,2.0}', 'f', i) AS retyped,
+       one_of('{1,2,3,-66,-77,-99}', 'g', i)::int AS skipped,
+       CASE WHEN i % 20 = 0 THEN 999.9 ELSE 20 + 15 * uniform('h', i) END AS bmi
+FROM generate_series(1, 600) i;
+SELECT * FROM found('platform');
+
 -- What only looks like a fault.
 CREATE TABLE plain AS
 SELECT pick('a', i, 7) - 3 AS bipolar, pick('b', i, 3) - 1 AS sign, pick('c', i, 10) AS digit, pick('d', i, 100) AS percent,
@@ -52,6 +66,7 @@ SELECT pick('a', i, 7) - 3 AS bipolar, pick('b', i, 3) - 1 AS sign, pick('c', i,
        one_of('{NA,EU,APAC}', 'g', i) AS region, one_of('{Don''t know how,None,Busy}', 'h', i) AS reason,
        one_of('{Store 2,Store 10,Store 31}', 'j', i) AS store, one_of('{6 months,2 years,10 years}', 'k', i) AS tenure,
        one_of('{1 Good,2 Fair,3 Poor}', 'l', i) AS sorted, CASE WHEN pick('m', i, 4) > 0 THEN i % 2 END AS gaps,
+       pick('p', i, 2) AS status, pick('q', i, 3) AS stratum, one_of('{19.99,49.99,99.99}', 'r', i)::numeric AS price,
        normal('n', i) AS score, 3400 + 500 * normal('o', i) AS weight, ARRAY['w' || i % 3] AS words
 FROM generate_series(1, 600) i;
 SELECT count(*), count(finding), bayes.suggest('plain') FROM bayes.codebook('plain');

@@ -25,15 +25,25 @@ census_create(int n_columns)
 	return census;
 }
 
-/* -1 to -9; 7, 8 and 9, alone or repeated; and 95 to 98, 995 to 998 and so on, of either sign. */
+/*
+ * -1 to -9; 7, 8 and 9; 66, 777 and the like; 95 to 98, 995 to 998 and so on; and 99.9, 999.99 and
+ * the like. Each may have either sign.
+ */
 static bool
 is_suspect(double x)
 {
 	int64 digits;
 	int last;
 
-	if (x != rint(x) || fabs(x) > 1e10)
+	if (fabs(x) > 1e10)
 		return false;
+	if (x != rint(x))
+	{
+		double round = pow(10, rint(log10(fabs(x))));
+
+		return round >= 100 &&
+			   (fabs(x) == (10 * round - 1) / 10 || fabs(x) == (100 * round - 1) / 100);
+	}
 	digits = (int64) fabs(x);
 	last = (int) (digits % 10);
 	if (digits < 10)
@@ -41,7 +51,7 @@ is_suspect(double x)
 	if (last < 5)
 		return false;
 	digits /= 10;
-	last = (last == 7 || last == 8) && digits % 10 == last ? last : 9;
+	last = last >= 6 && digits % 10 == last ? last : 9;
 	while (digits % 10 == last)
 		digits /= 10;
 	return digits == 0;

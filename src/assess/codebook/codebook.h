@@ -9,6 +9,8 @@
 
 #include "nodes/pg_list.h"
 
+#define MOST_POINTS 11 /* of a rating, from 0 to 10 */
+
 /* What a finding asks of a learner. */
 typedef enum Remedy
 {
@@ -72,6 +74,7 @@ extern Codebook *codebook_create(const Census *census, const char *target);
 extern void entry_init(Entry *entry, const Tally *tally);
 extern Finding *entry_add(Entry *entry, const char *name, Remedy remedy, const char *advice);
 extern Finding *entry_exclude(Entry *entry, const char *name, const char *reason);
+extern bool entry_is_numbered_name(const Entry *entry);
 extern const char *value_text(const Kept *value);
 extern Json *value_list(Kept *const *values, int n);
 extern const char *listed(const Json *labels);
@@ -79,9 +82,10 @@ extern const char *listed(const Json *labels);
 /* codes.c; the values are those of Entry.answers, before the codes leave them. */
 extern void mark_codes(const Tally *tally, Kept *const *values, int n, bool *is_code);
 
-/* roles.c, weights.c and routing.c */
+/* roles.c, weights.c, fieldwork.c and routing.c */
 extern void find_role(Entry *entry, double rows);
 extern void find_weights(Codebook *codebook);
+extern void find_fieldwork(Codebook *codebook);
 extern void find_routing(Codebook *codebook);
 
 /* suggestion.c */

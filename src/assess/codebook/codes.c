@@ -19,6 +19,9 @@ is_far_above(const Tally *tally, const Kept *value, Extreme top, bool has_nine)
 		return !tally->has_fractions && gap >= (value->number == 7 && !has_nine ? 3 : 2) &&
 			   (top.count >= Max(2 * HEAP, tally->answered / 50) ||
 				value->count >= Max(HEAP, 2 * top.count));
+	/* Prices run 19.99, 49.99, 99.99. */
+	if (value->number != rint(value->number))
+		return value->number >= 5 * top.number;
 	if (value->number >= (value->count > 1 ? 2 : 5) * top.number)
 		return true;
 	return gap >= 4 && value->count >= HEAP && value->count > 2 * top.count &&
@@ -101,6 +104,7 @@ mark_codes(const Tally *tally, Kept *const *values, int n, bool *is_code)
 {
 	Extreme top = tally->high;
 	bool abbreviated = has_abbreviations(values, n);
+	bool is_worded = tally->forms[VALUE_WORDS] > 0 && tally->forms[VALUE_NUMBER] == 0;
 	double bottom;
 
 	mark_high_codes(tally, values, n, is_code, &top);
@@ -109,8 +113,11 @@ mark_codes(const Tally *tally, Kept *const *values, int n, bool *is_code)
 	{
 		const Kept *value = values[i];
 
+		/* Qualtrics writes -99 among worded answers for a question that was seen and skipped. */
+		bool is_among_words = is_worded && (value->number < 0 || value->number > 90);
+
 		if (value->form == VALUE_SUSPECT)
-			is_code[i] = (is_code[i] || value->number < bottom) &&
+			is_code[i] = (is_code[i] || value->number < bottom || is_among_words) &&
 						 declared_label(&tally->declared, NULL, value->number) == NULL;
 		else if (value->form == VALUE_REFUSAL)
 			is_code[i] = !(abbreviated &&

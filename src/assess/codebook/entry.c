@@ -100,6 +100,21 @@ entry_exclude(Entry *entry, const char *name, const char *reason)
 	return entry_add(entry, name, REMEDY_EXCLUDE, psprintf("%s It is left out.", reason));
 }
 
+/* Whether its whole numbers are names, as postcodes are. Only the column's name can show that. */
+bool
+entry_is_numbered_name(const Entry *entry)
+{
+	const char *last = entry->hints;
+
+	for (const char *c = last; *c != '\0'; c++)
+		if (c[0] == ' ' && c[1] != '\0')
+			last = c + 1;
+
+	/* With few values it may be a scale, as "party_id" is. */
+	return entry->distinct > MOST_POINTS && !entry->tally->has_fractions &&
+		   phrase_index(last, "id|code|zip|zipcode|postcode|fips|") >= 0;
+}
+
 const char *
 value_text(const Kept *value)
 {

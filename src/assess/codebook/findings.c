@@ -3,20 +3,35 @@
  */
 #include "assess/codebook/codebook.h"
 
+#include "assess/codebook/phrases.h"
 #include "assess/codebook/ratings.h"
 #include "data/schema/selection.h"
 
-#define MOST_POINTS 11 /* of a rating, from 0 to 10 */
 #define MOST_BANDS 30
 #define MOST_STRAY_WORDS 10
 
 /* Up to this many integers serve as states, which every learner takes. */
 #define MOST_INTEGER_STATES 100
 
+/* An age or a year with more values than this is a number, not a list of groups. */
+#define MOST_NAMED_STATES 20
+
+/* It may be spelt in several ways. */
 static bool
 has_one_answer(const Entry *entry)
 {
-	return entry->n_answers == 1 && entry->distinct == 1;
+	const char *first;
+
+	if (entry->n_answers == 0 || entry->n_answers != entry->distinct)
+		return false;
+	if (entry->n_answers == 1 || !tally_is_text(entry->tally))
+		return entry->n_answers == 1;
+	first = span_string(label_fold(span_of(entry->answers[0]->bytes), false));
+	for (int i = 0; i < entry->n_answers; i++)
+		if (entry->answers[i]->form == VALUE_LONG ||
+			strcmp(first, span_string(label_fold(span_of(entry->answers[i]->bytes), false))) != 0)
+			return false;
+	return true;
 }
 
 /* A box can be labelled "Don't know", but a column of NA is empty. */
@@ -70,7 +85,8 @@ find_checkbox(Codebook *codebook, int c)
 		return;
 	}
 	entry->is_checkbox = true;
-	if (tick->number == 1 && entry->n_codes > 0 && entry->codes[0]->number < 0)
+	if (tick->number == 1 && entry->n_answers == 1 && entry->n_codes > 0 &&
+		entry->codes[0]->number < 0)
 	{
 		/* The commonest negative code is the empty box. Any other is still no answer. */
 		int empty = 0;
@@ -97,13 +113,18 @@ find_checkbox(Codebook *codebook, int c)
 static bool
 is_measurement(const Entry *entry)
 {
+	static const char amounts[] = "age|ppage|year|years|months|weeks|days|hours|minutes|";
 	const Tally *tally = entry->tally;
 	int labelled = tally->declared.categories != NULL ? tally->declared.categories->n : 0;
 
+	if (entry_is_numbered_name(entry))
+		return false;
 	if (tally_is_number(tally) && form_is_float(tally->type.form))
 		return tally->has_fractions || entry->distinct > Max(MOST_POINTS, labelled);
 	if (tally_is_number(tally))
-		return entry->distinct > Max(MOST_INTEGER_STATES, labelled);
+		return entry->distinct >
+			   Max(has_phrase(entry->hints, amounts) ? MOST_NAMED_STATES : MOST_INTEGER_STATES,
+				   labelled);
 	if (!tally_is_text(tally) || entry->number_cells < 0.95 * entry->cells ||
 		tally->words.level > 0 || tally->words.n > MOST_STRAY_WORDS ||
 		tally->forms[VALUE_LONG] > 0 || tally->forms[VALUE_FORMATTED] > 0)
@@ -113,6 +134,13 @@ is_measurement(const Entry *entry)
 	for (int i = 0; i < entry->n_answers; i++)
 		if (entry->answers[i]->bytes[0] == '0' && entry->answers[i]->number >= 1)
 			return false;
+
+	/* As labels, "1" and "1.0" would be two states. */
+	for (int i = 1; i < entry->n_answers; i++)
+		if (entry->answers[i]->number == entry->answers[i - 1]->number &&
+			label_trim(span_of(entry->answers[i]->bytes)).length !=
+				label_trim(span_of(entry->answers[i - 1]->bytes)).length)
+			return true;
 	return entry->distinct - tally->words.n > Max(MOST_POINTS + 1, labelled);
 }
 
@@ -135,7 +163,7 @@ find_codes(Entry *entry)
 					  "Too many values mean no answer to list them. Make them NULL in a view.");
 	else if (codes->n > 0)
 		entry_add(entry, "missing_code", REMEDY_MISSING,
-				  psprintf("No answer is written as %s, in %lld %s. That counts as unknown.",
+				  psprintf("No answer is written as %s, in %lld %s. That counts as a blank.",
 						   listed(codes), (long long) cells, cells == 1 ? "row" : "rows"))
 			->labels = codes;
 }
@@ -223,7 +251,10 @@ find_numbered_scale(Entry *entry)
 	const Tally *tally = entry->tally;
 	bool is_float = form_is_float(tally->type.form);
 
-	if (is_nominal(entry))
+	if (entry_is_numbered_name(entry))
+		entry_add(entry, "category", REMEDY_CATEGORICAL,
+				  "Its numbers name places, people or groups, so they are read as states.");
+	else if (is_nominal(entry))
 		entry_add(entry, "category", REMEDY_CATEGORICAL,
 				  "Its numbers stand for labels in no known order, so they are read as states.");
 	else if (is_float && entry->high - entry->low <= Max(MOST_POINTS, entry->distinct) &&
@@ -241,6 +272,8 @@ find_reading(Entry *entry)
 	const Tally *tally = entry->tally;
 
 	find_codes(entry);
+	if (entry->is_ticked_or_blank && entry->n_answers > 1)
+		find_spellings(entry, new_array(const char *, entry->n_answers));
 	if (entry->is_settled || entry->is_checkbox || entry->distinct < 2)
 		return;
 	if (entry->is_measured && !form_is_float(tally->type.form))
@@ -277,6 +310,7 @@ codebook_create(const Census *census, const char *target)
 	if (rows == 0)
 		return codebook;
 	find_weights(codebook);
+	find_fieldwork(codebook);
 	for (int c = 0; c < codebook->n; c++)
 	{
 		Entry *entry = &codebook->entries[c];

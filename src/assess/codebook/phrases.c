@@ -9,12 +9,13 @@
 
 static const char refusals[] =
 	"refused|refusal|refuse|refused to answer|declined to answer|decline to answer|"
-	"decline to state|dont know|do not know|dk|dk na|dont recall|dont remember|cant remember|"
+	"decline to state|dont know|do not know|dk|dk na|dk ref|dk rf|dont recall|dont remember|cant remember|"
 	"cant say|cannot say|cant choose|not sure|unsure|no opinion|unknown|prefer not to say|"
 	"prefer not to answer|prefer not to disclose|prefer not to respond|prefer not say|"
 	"rather not say|dont want to answer|do not wish to answer|no answer|not answered|unanswered|"
 	"no response|not stated|not ascertained|not asked|skipped|skipped on web|not applicable|"
-	"inapplicable|does not apply|doesnt apply|iap|n a|na|nan|null|missing|system missing|";
+	"inapplicable|does not apply|doesnt apply|does not apply to me|doesnt apply to me|"
+	"choose not to answer|iap|n a|na|nan|null|missing|system missing|";
 
 /* What may stand around those, as in "I don't know / Refused (vol.)". */
 static const char fillers[] = "i|id|im|am|would|or|vol|volunteered|do not read|";

@@ -15,7 +15,8 @@ static const char *const ladders[] = {
 	"never|less often|less than once a year|once a year|yearly|a few times a year|"
 	"several times a year|less than once a month|less than monthly|once a month|monthly|"
 	"once or twice a month|a few times a month|several times a month|less than once a week|"
-	"once a week|weekly|once or twice a week|a few times a week|several times a week|most days|"
+	"once a week|weekly|once or twice a week|2 3 times a week|a few times a week|"
+	"several times a week|4 6 times a week|most days|"
 	"almost every day|once a day|daily|every day|several times a day|",
 	"terrible|very poor|very bad|poor|bad|below average|fair|only fair|average|neutral|"
 	"neither good nor bad|neither good nor poor|ok|above average|good|very good|excellent|"
@@ -23,6 +24,9 @@ static const char *const ladders[] = {
 	"none|none at all|not at all|nothing at all|very little|not much|not very much|not too much|"
 	"a little|only a little|some|somewhat|a moderate amount|a fair amount|quite a bit|quite a lot|"
 	"a lot|very much|a great deal|",
+	"far below average|moderately below average|somewhat below average|below average|"
+	"slightly below average|average|slightly above average|above average|somewhat above average|"
+	"moderately above average|far above average|",
 	"very low|low|medium|moderate|average|high|very high|",
 	"definitely not|definitely would not|definitely will not|probably not|probably would not|"
 	"probably will not|might or might not|maybe|possibly|probably|probably yes|probably would|"
@@ -31,7 +35,8 @@ static const char *const ladders[] = {
 
 /* From the weakest. The phrase "plain" stands for a rating that has none. */
 static const char degrees[] = "slightly|a little|a bit|mildly|tend to|somewhat|moderately|fairly|"
-							  "rather|mostly|quite|plain|much|very|highly|strongly|very strongly|"
+							  "a moderate amount|rather|mostly|quite|plain|much|a lot|very|highly|"
+							  "strongly|very strongly|a great deal|"
 							  "extremely|completely|totally|";
 static const char denials[] = "not very|not too|not so|not that|not really|not|not at all|";
 static const char middles[] = "neither|neutral|undecided|about the same|the same|no change|"
@@ -169,11 +174,40 @@ sort_by_rank(const char **labels, int n, const int *ranks)
 	return true;
 }
 
+/* As in "Agree (4)". */
+static bool
+rank_by_bracket(const char **labels, int n, int *ranks)
+{
+	for (int i = 0; i < n; i++)
+	{
+		const char *open = strrchr(labels[i], '(');
+		size_t digits = open != NULL ? strspn(open + 1, "0123456789") : 0;
+
+		if (digits < 1 || digits > 2 || strcmp(open + 1 + digits, ")") != 0)
+			return false;
+		ranks[i] = (int) strtol(open + 1, NULL, 10);
+	}
+	return true;
+}
+
+/* Brackets may number any list of answers, so the words must be a rating without them. */
+static bool
+order_bracketed(const char **labels, int n, int *ranks)
+{
+	const char **words = new_array(const char *, n);
+
+	for (int i = 0; i < n; i++)
+		words[i] = pnstrdup(labels[i], strrchr(labels[i], '(') - labels[i]);
+	return order_ratings(words, n) && sort_by_rank(labels, n, ranks);
+}
+
 bool
 order_ratings(const char **labels, int n)
 {
 	int *ranks = new_array(int, n);
 
+	if (n > 0 && rank_by_bracket(labels, n, ranks))
+		return order_bracketed(labels, n, ranks);
 	for (size_t i = 0; i < lengthof(ladders); i++)
 		if (rank_by_ladder(labels, n, ladders[i], ranks))
 			return sort_by_rank(labels, n, ranks);

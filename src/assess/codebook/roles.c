@@ -18,6 +18,22 @@ share_of(const Entry *entry, ValueForm form)
 	return (double) entry->tally->forms[form] / entry->cells;
 }
 
+/* Dates such as 20240131, or the seconds since 1970 or since SPSS's 1582, under a time's name. */
+static bool
+is_numbered_time(const Entry *entry)
+{
+	static const double ranges[][2] = {
+		{19000101, 21001231}, {9e8, 4e9}, {9e11, 4e12}, {1e10, 1.6e10}};
+
+	if (entry->number_cells < 0.9 * entry->cells ||
+		!has_phrase(entry->hints, "date|time|timestamp|datetime|at|startdate|enddate|dob|"))
+		return false;
+	for (size_t i = 0; i < lengthof(ranges); i++)
+		if (entry->low >= ranges[i][0] && entry->high <= ranges[i][1])
+			return true;
+	return false;
+}
+
 static bool
 find_type(Entry *entry)
 {
@@ -25,7 +41,7 @@ find_type(Entry *entry)
 	bool is_text = type->form == CELL_TEXT || type->form == CELL_PADDED;
 
 	if (cell_is_time(type) || type->base == TIMEOID || type->base == TIMETZOID ||
-		share_of(entry, VALUE_TIME) >= 0.8)
+		share_of(entry, VALUE_TIME) >= 0.8 || is_numbered_time(entry))
 		return entry_exclude(entry, "timestamp",
 							 "Dates or times. To learn from them, add a column with the month, the "
 							 "weekday or a duration.");
@@ -186,7 +202,7 @@ has_too_many_states(const Entry *entry)
 {
 	const Tally *tally = entry->tally;
 
-	if (tally->type.form == CELL_ENUM || tally_is_number(tally))
+	if (tally->type.form == CELL_ENUM || (tally_is_number(tally) && !entry_is_numbered_name(entry)))
 		return false;
 	return entry->distinct >= DEFAULT_MAX_STATES ||
 		   (entry->distinct > MANY_STATES && entry->cells < 5 * entry->distinct);
