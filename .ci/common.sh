@@ -5,6 +5,7 @@
 suites=(
 	"classify survey networks hidden compare production"
 	safety
+	raw
 )
 acceptance=../shared/acceptance/run
 newest=18

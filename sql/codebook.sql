@@ -80,6 +80,10 @@ FROM (VALUES ('typed', 'refused'), ('texts', 'agreement')) t (source, target),
      unnest('{naive_bayes,tan,chow_liu,classifier,logistic,latent_class}'::text[]) method;
 SELECT source, (bayes.learn(source::regclass, 'linear', bayes.suggest(source::regclass, target) || target, 'true')).kind
 FROM (VALUES ('typed', '{"target": "rating"}'::jsonb), ('texts', '{"target": "age"}')) t (source, target);
+-- A rating stored as floats is a number to one learner and a class to another.
+SELECT method, n.kind, n.states FROM unnest('{linear,naive_bayes}'::text[]) method,
+       unnest((bayes.learn('typed', method, bayes.suggest('typed', '{"target": "rating"}') || '{"target": "rating"}', 'true')).nodes) n
+WHERE n.name = 'rating';
 SELECT name, kind, states FROM unnest((SELECT (bayes.naive_bayes(t, 'voted', (SELECT bayes.suggest('typed')))).nodes FROM typed t))
 WHERE name IN ('why_not', 'refused', 'box', 'float_box', 'rating', 'pay');
 SELECT bayes.train('voted', 'typed', 'classifier', 'voted', bayes.suggest('typed'));
@@ -113,6 +117,11 @@ SELECT key, value FROM jsonb_each(bayes.suggest('spss', '{"metadata": {"type": "
    {"code": 3, "label": "Green"}, {"code": 9, "label": "Other"}]},
   {"type": "NUMERIC", "name": "age", "missing": {"type": "RANGE", "low": 990.000000, "high": 999.000000, "discrete-value": 0.000000}},
   {"type": "STRING", "name": "city", "categories": [{"code": "a", "label": "Aden"}], "missing": {"type": "DISCRETE", "values": ["x"]}}]}}'));
+
+-- A far value with a label is a code among unlabelled numbers, unless the label gives an amount.
+SELECT label, bayes.suggest('typed', jsonb_build_object('metadata', format(
+         '{"variables": [{"name": "age", "categories": [{"code": 99, "label": "%s"}]}]}', label)::jsonb)) #> '{missing,age}' AS missing
+FROM unnest('{Not calculated,99 or older}'::text[]) label;
 
 -- What no option mends.
 CREATE TABLE unmended AS

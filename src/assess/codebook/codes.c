@@ -99,6 +99,20 @@ has_abbreviations(Kept *const *values, int n)
 	return found >= 2;
 }
 
+/*
+ * A value with a label is an answer. But where the ordinary numbers have no labels, as with ages,
+ * only a label such as "97 or more" says so.
+ */
+static bool
+is_labelled_answer(const Tally *tally, double number)
+{
+	const char *label = declared_label(&tally->declared, NULL, number);
+
+	return label != NULL &&
+		   (tally->numbers.n <= Max(MOST_POINTS, 2 * tally->declared.categories->n) ||
+			strpbrk(label, "0123456789") != NULL);
+}
+
 void
 mark_codes(const Tally *tally, Kept *const *values, int n, bool *is_code)
 {
@@ -118,7 +132,7 @@ mark_codes(const Tally *tally, Kept *const *values, int n, bool *is_code)
 
 		if (value->form == VALUE_SUSPECT)
 			is_code[i] = (is_code[i] || value->number < bottom || is_among_words) &&
-						 declared_label(&tally->declared, NULL, value->number) == NULL;
+						 !is_labelled_answer(tally, value->number);
 		else if (value->form == VALUE_REFUSAL)
 			is_code[i] = !(abbreviated &&
 						   (strcmp(value->bytes, "NA") == 0 || strcmp(value->bytes, "DK") == 0));

@@ -13,7 +13,7 @@ static const char refusals[] =
 	"cant say|cannot say|cant choose|not sure|unsure|no opinion|unknown|prefer not to say|"
 	"prefer not to answer|prefer not to disclose|prefer not to respond|prefer not say|"
 	"rather not say|dont want to answer|do not wish to answer|no answer|not answered|unanswered|"
-	"no response|not stated|not ascertained|not asked|skipped|skipped on web|not applicable|"
+	"no response|not stated|not ascertained|not available|not asked|skipped|skipped on web|not applicable|"
 	"inapplicable|does not apply|doesnt apply|does not apply to me|doesnt apply to me|"
 	"choose not to answer|iap|n a|na|nan|null|missing|system missing|";
 

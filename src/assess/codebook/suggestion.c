@@ -27,7 +27,10 @@ apply(Json *options, const Entry *entry, const Finding *finding)
 	const Tally *tally = entry->tally;
 	const char *name = tally->name;
 
-	/* Whether a numeric target is a class or a number is for the learner to say. */
+	/*
+	 * Whether a numeric target is a class or a number is for the learner to say. Its "states" leave
+	 * that open, since a regression ignores them.
+	 */
 	bool keeps_kind = entry->is_target && tally_is_number(tally);
 
 	switch (finding->remedy)
@@ -44,8 +47,7 @@ apply(Json *options, const Entry *entry, const Finding *finding)
 			json_set(part(options, "missing", json_new_object), name, finding->labels);
 			break;
 		case REMEDY_STATES:
-			if (!keeps_kind)
-				json_set(part(options, "states", json_new_object), name, finding->labels);
+			json_set(part(options, "states", json_new_object), name, finding->labels);
 			break;
 		case REMEDY_GAP_IS_STATE:
 			list_in(options, "missing_as_state", name);
@@ -55,6 +57,9 @@ apply(Json *options, const Entry *entry, const Finding *finding)
 		case REMEDY_CATEGORICAL:
 			if (!keeps_kind && tally_is_number(tally))
 				list_in(options, "categorical", name);
+			else if (form_is_float(tally->type.form) && tally_is_exact(tally))
+				json_set(part(options, "states", json_new_object), name,
+						 value_list(entry->answers, entry->n_answers));
 			break;
 		case REMEDY_CONTINUOUS:
 			if (!keeps_kind)

@@ -261,12 +261,15 @@ column_bins(const Selection *selection, const char *name, Override override)
 	return override.kind == VAR_GAUSSIAN && bins.rank == override.rank ? bins.value : NULL;
 }
 
-/* Its "states", unless a closer entry has made it a number. */
+/* Its "states", unless it has been made a number by a closer entry, or as a regression's target. */
 static const Json *
 column_states(const Selection *selection, const char *name, Override override)
 {
 	Match states = naming_match(selection->naming, "states", name);
 
+	if (kind_is_number(override.kind) && !selection->reading.needs_target &&
+		option_is(selection->options, "target", name))
+		return NULL;
 	return kind_is_number(override.kind) && states.rank < override.rank ? NULL : states.value;
 }
 
