@@ -28,10 +28,11 @@ SELECT agree(question, ask(question, expectation), expected) FROM answers JOIN e
 
 -- A stored part merges with a new one, here of the same rows again. Only open_rows counts each part apart.
 SET client_min_messages = error;
+-- Version 1.0 kept no squared weights for each cell, so a merge only estimates those.
 CREATE FUNCTION merges(stored anyelement, call text, OUT outcome text) LANGUAGE plpgsql AS $$
 BEGIN
   EXECUTE format('SELECT compare((SELECT bayes.merge(part) FROM (SELECT $1 UNION ALL SELECT bayes.%1$s FROM people r) p (part)),
-                                 (SELECT bayes.%1$s FROM people r, generate_series(1, 2)), ''open_rows'', 1e-7)', call)
+                                 (SELECT bayes.%1$s FROM people r, generate_series(1, 2)), ''open_rows|squares/'', 1e-7)', call)
   INTO outcome USING stored;
 END $$;
 SELECT name, merges(model, call) FROM (VALUES

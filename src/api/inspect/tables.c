@@ -56,17 +56,16 @@ put_states(Output *output, const Line *line)
 	const Variable *var = node_variable(line->model, line->node);
 	const double *counts =
 		family->counts != NULL ? node_state_counts(line->node, line->config) : NULL;
-	double trials = counts != NULL ? node_trials(line->node, line->config) : NAN;
 
 	for (int s = 0; s < var->n_states; s++)
 	{
 		double count = counts != NULL ? counts[s] : NAN;
 
-		put_start(output, line, var->states[s], node_block(line->node, line->config)[s], count,
-				  line->model->kind->undirected
-					  ? (Bounds){NAN, NAN}
-					  : probability_interval(line->model, line->node, line->config, s, count,
-											 trials, line->level));
+		put_start(
+			output, line, var->states[s], node_block(line->node, line->config)[s], count,
+			line->model->kind->undirected
+				? (Bounds){NAN, NAN}
+				: probability_interval(line->model, line->node, line->config, s, line->level));
 		put_null(output);
 		put_null(output);
 		put_null(output);

@@ -21,6 +21,7 @@ merge_part(FunctionCallInfo fcinfo, const Learner *learner, Json *options, const
 		json_set(options, "target", json_string(counts->schema->vars[counts->target]->name));
 	if (weight != NULL)
 		json_set(options, weight, json_string(""));
+	design_describe(counts->totals.design, options);
 	PG_RETURN_POINTER(training_absorb(PG_ARGISNULL(0) ? NULL : (Training *) PG_GETARG_POINTER(0),
 									  learner, options, counts, aggregate_context(fcinfo)));
 }

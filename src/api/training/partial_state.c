@@ -92,6 +92,37 @@ send_row(void *argument, Value *row, double weight, double repeats)
 	record_write(writer->bytes, (Span){packed.data, packed.len}, weight, repeats);
 }
 
+static void
+send_layer_row(void *argument, int layer, Value *row, double weight)
+{
+	pq_sendint32(((RowWriter *) argument)->bytes, layer);
+	send_row(argument, row, weight, 1);
+}
+
+/* They end with the layer -1. */
+static LayerRows *
+receive_layer_rows(StringInfo bytes, const Counts *counts)
+{
+	LayerRows *rows = new_object(LayerRows);
+	Value *row = unknown_row(counts->schema);
+	int layer;
+
+	*rows = (LayerRows){layer_store_create(counts->schema), NULL, 1};
+	while ((layer = (int32) receive_integer(bytes, 4)) != -1)
+	{
+		double weights[2];
+		StringInfoData packed = record_read(bytes, &weights[0], &weights[1]);
+
+		CHECK_FOR_INTERRUPTS();
+		if (layer < 0 || layer >= design_layers(counts->totals.design))
+			bad_value("a row lies outside its design");
+		check_weights(weights, 2, "a row");
+		row_unpack(&packed, counts->schema, row);
+		layer_store_add(rows->store, layer, row, weights[0]);
+	}
+	return rows;
+}
+
 static Rows *
 receive_rows(StringInfo bytes, const Schema *schema)
 {
@@ -193,6 +224,10 @@ partial_state_write(const PartialState *partial)
 		pq_sendint64(&bytes, var->whole_values);
 	}
 	send_clues(&bytes, &counts->clues, counts->schema);
+	if (counts->layer_rows != NULL)
+		layer_rows_visit(counts->layer_rows, send_layer_row, &(RowWriter){&bytes, counts->schema});
+	if (counts->totals.design != NULL)
+		pq_sendint32(&bytes, -1);
 	if (counts->rows != NULL)
 		rows_visit(counts->rows, send_row, &(RowWriter){&bytes, counts->schema});
 	return pq_endtypsend(&bytes);
@@ -227,6 +262,8 @@ partial_state_read(const bytea *bytes)
 	receive_clues(&wire, &counts->clues, counts->schema);
 	if (plan_leaves_out_gaps(&plan))
 		least_squares_load(counts, stored->meta, &plan);
+	if (counts->totals.design != NULL)
+		counts->layer_rows = receive_layer_rows(&wire, counts);
 	if (plan_gathers(&plan) == GATHER_ROWS)
 		counts->rows = receive_rows(&wire, counts->schema);
 	return partial;

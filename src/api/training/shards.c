@@ -28,6 +28,7 @@ SQL_FUNCTION(bayes_part_final)
 	Counts *counts = counter_partial(training->counter);
 
 	counts->rows = NULL;
+	counts->layer_rows = NULL;
 	PG_RETURN_BYTEA_P(
 		partial_state_write(&(PartialState){training->learner, training->options, counts}));
 }

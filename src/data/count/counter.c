@@ -59,6 +59,7 @@ count_plan(Gathering gather, const Json *options)
 					  .target = option_text(options, "target", NULL),
 					  .structure = json_get(options, "structure"),
 					  .noise = option_text(options, "noise_sd", NULL),
+					  .design = design_of(options),
 					  .max_words = option_int(options, "max_words", INT_MAX)};
 
 	if (plan.structure != NULL)
@@ -82,6 +83,7 @@ counter_create(CountPlan plan)
 		counter->rows = row_store_create(counter->schema);
 	if (plan_gathers(&counter->plan) == GATHER_LEAST_SQUARES)
 		counter->squares = least_squares_create();
+	counter_begin_layers(counter);
 	dictionary_init(&counter->gaps.columns, counter->context);
 	return counter;
 }
@@ -133,7 +135,7 @@ leave_out_counted(Counter *counter)
 	for (int v = counter->n_vars; v < counter->schema->n; v++)
 		gaps_note(&counter->gaps, counter->schema->vars[v]->name);
 	counter->gaps.rows += counter->totals.rows;
-	counter->totals = (Totals){counter->plan.weighting};
+	counter->totals = (Totals){counter->plan.weighting, .design = counter->totals.design};
 	counter->n_vars = 0;
 	if (counter->rows != NULL)
 		counter->rows = row_store_create(counter->schema);
@@ -174,6 +176,7 @@ grow(Counter *counter)
 		if (counter->margins[v] != NULL)
 			family_grow(counter->margins[v], schema);
 	}
+	counter_grow_layers(counter);
 	if (counter->pairs != NULL)
 		pair_tally_grow(counter->pairs);
 	if (counter->squares != NULL)
@@ -209,6 +212,8 @@ counter_flush(Counter *counter)
 	if (batch->n_rows == 0)
 		return;
 	grow(counter);
+	if (batch->design != NULL)
+		counter_count_layers(counter);
 	if (plan_leaves_out_gaps(&counter->plan))
 		gaps_remove(&counter->gaps, counter->schema, batch);
 	clues_watch(&counter->clues, counter->schema, batch, totals->weighting == WEIGHTING_FREQUENCY);
@@ -280,10 +285,13 @@ counter_absorb(Counter *counter, const Counts *counts)
 	Recoding *recoding;
 
 	if (counts->totals.weighting != counter->plan.weighting ||
+		(counts->totals.design == NULL) != (counter->totals.design == NULL) ||
 		counts->target != schema_find(counts->schema, counter->plan.target))
 		bad_value("its target or weighting is not that of its learner");
 	counter_flush(counter);
 	recoding = recoding_into(counts->schema, counter->schema);
+	if (counts->totals.design != NULL)
+		recoding->layers = design_absorb(counter->totals.design, counts->totals.design);
 	batch_resize(counter->batch, counter->schema, counter->batch->capacity);
 	grow(counter);
 	if (plan_leaves_out_gaps(&counter->plan) && !absorb_gaps(counter, counts))
@@ -297,7 +305,9 @@ counter_absorb(Counter *counter, const Counts *counts)
 		Family *margin = counter->margins[recoding->vars[v]];
 
 		require_same_parents(family, counts->families[v], recoding);
-		family_add(family, counts->families[v], recoding, scale);
+		family_add(family,
+				   family_as_layered(counts->families[v], family, &counts->totals, counts->schema),
+				   recoding, scale);
 		if (margin != NULL)
 		{
 			Family *added = family_shape(counts->schema, v, NULL, 0);
@@ -321,6 +331,7 @@ counter_absorb(Counter *counter, const Counts *counts)
 			rows = (Rows){rows.store, recoding_into(sorting->from, counter->schema), 1};
 		rows_visit(&rows, store_row, counter->rows);
 	}
+	counter_absorb_layer_rows(counter, counts->layer_rows, recoding, scale);
 	counter->totals.rows += counts->totals.rows;
 	counter->totals.weight += counts->totals.weight;
 	counter->totals.squares += counts->totals.squares;
@@ -346,6 +357,11 @@ snapshot(Counter *counter, int max_words)
 	counts->schema = unconstify(Schema *, recoding->to);
 	counts->target = schema_find(counts->schema, counter->plan.target);
 	counts->totals = counter->totals;
+	if (counter->totals.design != NULL)
+	{
+		recoding->layers = design_sorted(counter->totals.design);
+		counts->totals.design = unconstify(Design *, recoding->layers->to);
+	}
 	counts->families = new_array(Family *, schema->n);
 	for (int v = 0; v < schema->n; v++)
 	{
@@ -362,6 +378,9 @@ snapshot(Counter *counter, int max_words)
 		counts->pairs = pair_tally_finish(counter->pairs, recoding, scale);
 	if (counter->rows != NULL)
 		counts->rows = copy_array(Rows, (&(Rows){counter->rows, recoding, scale}), 1);
+	if (counter->layer_rows != NULL)
+		counts->layer_rows =
+			copy_array(LayerRows, (&(LayerRows){counter->layer_rows, recoding, scale}), 1);
 	if (counter->squares != NULL)
 		counts->squares = least_squares_finish(counter->squares, counts->target, recoding, scale);
 	counts->gaps = counter->gaps;
@@ -392,7 +411,8 @@ counter_release(Counter *counter)
 
 		memory_free(family->counts);
 		memory_free(family->base);
-		family->counts = family->base = NULL;
+		memory_free(family->layers);
+		family->counts = family->base = family->layers = NULL;
 		dictionary_drop_index(&counter->schema->vars[v]->keys);
 	}
 	if (counter->pairs != NULL)

@@ -8,6 +8,8 @@
 #include "base/json.h"
 #include "data/count/clues.h"
 #include "data/count/least_squares.h"
+#include "data/design/design_reader.h"
+#include "data/design/layer_rows.h"
 #include "data/pairs/pair_tally.h"
 #include "data/rows/rows.h"
 
@@ -26,6 +28,7 @@ typedef struct Totals
 	double rows;
 	double weight;
 	double squares;
+	Design *design; /* NULL for a simple random sample */
 } Totals;
 
 /* What a learner needs from its rows. */
@@ -45,6 +48,7 @@ typedef struct CountPlan
 	const char *target;	   /* or NULL; unless rows are gathered, every row knows it */
 	const Json *structure; /* or NULL */
 	const char *noise;	   /* the column of a regression's noise, or NULL */
+	const Design *design;  /* empty, or NULL */
 	int max_words;
 	bool binning; /* quantile bins are still to be cut, so rows are gathered for now */
 } CountPlan;
@@ -58,6 +62,7 @@ typedef struct Counts
 	Family **families;	   /* one for each variable */
 	Pairs *pairs;		   /* or NULL */
 	Rows *rows;			   /* or NULL; valid while the counter is unchanged */
+	LayerRows *layer_rows; /* likewise, under a sample design */
 	LeastSquares *squares; /* or NULL */
 	Gaps gaps;
 	Clues clues;
@@ -78,6 +83,8 @@ typedef struct Counter
 	Family **margins; /* NULL where the family's own rows give the margin */
 	PairTally *pairs;
 	RowStore *rows;
+	int n_layers; /* that the families have room for */
+	LayerStore *layer_rows;
 	LeastSquares *squares;
 	Gaps gaps;
 	Clues clues;
@@ -129,6 +136,16 @@ counter_batch(Counter *counter)
 		counter_flush(counter);
 	return counter->batch;
 }
+
+/* counter_layers.c */
+extern void counter_begin_layers(Counter *counter);
+extern void counter_grow_layers(Counter *counter);
+extern void counter_count_layers(Counter *counter);
+extern void counter_count_in_layer(Counter *counter, int layer, const Value *row, double weight);
+extern void counter_absorb_layer_rows(Counter *counter, const LayerRows *rows,
+									  const Recoding *recoding, double scale);
+extern const Family *family_as_layered(const Family *family, const Family *like,
+									   const Totals *totals, const Schema *schema);
 
 extern Counter *counter_with_quantiles(const Counts *counts, CountPlan plan);
 

@@ -57,7 +57,7 @@ require_table(const Family *family, const Schema *schema)
 static void
 set_sizes(Family *family, const Schema *schema)
 {
-	if (family_cells_needed(family, schema) > MAX_TABLE_CELLS)
+	if (family_cells_needed(family, schema) * (1 + family->n_layers) > MAX_TABLE_CELLS)
 	{
 		require_table(family, schema);
 		too_large(errmsg("the table of \"%s\" would have more than %d cells",
@@ -110,6 +110,8 @@ allocate_counts(Family *family, MemoryContext context, bool weighted)
 {
 	family->counts = new_array_in(context, double, family_cells(family));
 	family->base = weighted ? new_array_in(context, double, family->n_configs) : NULL;
+	if (family->n_layers > 0)
+		family->layers = new_array_in(context, double, family_cells(family) * family->n_layers);
 }
 
 void
@@ -159,6 +161,29 @@ family_grow(Family *family, const Schema *schema)
 	family_add(family, &old, NULL, 1);
 	pfree(old.counts);
 	memory_free(old.base);
+	memory_free(old.layers);
+}
+
+void
+family_reserve_layers(Family *family, const Schema *schema, int n_layers)
+{
+	Family old = *family;
+
+	if (n_layers <= old.n_layers)
+		return;
+	if (2.0 * (double) family_cells(family) * (1 + n_layers) > MAX_TABLE_CELLS)
+		too_large(
+			errmsg(
+				"the table of \"%s\" is too large to count in each cluster, stratum or replicate",
+				schema->vars[family->var]->name),
+			errhint("Give it fewer parents or states."));
+	family->n_layers = n_layers;
+	family->layers =
+		new_array_in(GetMemoryChunkContext(old.counts), double, family_cells(family) * n_layers);
+	for (int config = 0; old.layers != NULL && config < family->n_configs; config++)
+		memcpy(family_layer(family, config, 0), family_layer(&old, config, 0),
+			   (size_t) old.n_layers * old.width * sizeof(double));
+	memory_free(old.layers);
 }
 
 double
@@ -231,6 +256,28 @@ add_recoded_block(const Family *family, double *into, const double *from, const 
 	}
 }
 
+static void
+add_block(const Family *family, double *into, const double *from, const Recoding *recoding,
+		  double scale)
+{
+	if (recoding == NULL || family->dimension > 0)
+		family_merge_block(family, into, from, scale);
+	else
+		add_recoded_block(family, into, from, recoding, scale);
+}
+
+static void
+add_layers(Family *into, int place, const Family *from, int config, const Recoding *recoding,
+		   double scale)
+{
+	const LayerMap *map = recoding != NULL ? recoding->layers : NULL;
+
+	for (int layer = 0; layer < (map != NULL ? map->n : from->n_layers); layer++)
+		add_block(from, family_layer(into, place, map != NULL ? map->layers[layer] : layer),
+				  family_layer(from, config, layer), recoding,
+				  map != NULL ? layer_scale(map->to, layer, scale) : scale);
+}
+
 /* The two must have the same parents in the same order, and "into" must have room. */
 void
 family_add(Family *into, const Family *from, const Recoding *recoding, double scale)
@@ -244,11 +291,9 @@ family_add(Family *into, const Family *from, const Recoding *recoding, double sc
 		family_states(from, config, states);
 		for (int i = 0; i < from->n_given; i++)
 			place = place * into->sizes[i] + recoded_state(recoding, from->given[i], states[i]);
-		if (recoding == NULL || from->dimension > 0)
-			family_merge_block(from, family_block(into, place), family_block(from, config), scale);
-		else
-			add_recoded_block(from, family_block(into, place), family_block(from, config), recoding,
-							  scale);
+		add_block(from, family_block(into, place), family_block(from, config), recoding, scale);
+		if (into->layers != NULL && from->layers != NULL)
+			add_layers(into, place, from, config, recoding, scale);
 		if (into->base != NULL && from->base != NULL)
 			into->base[place] += from->base[config];
 	}
@@ -264,6 +309,8 @@ family_recoded(const Family *family, const Recoding *recoding, double scale)
 		parents[i] = recoding->vars[family->parents[i]];
 	recoded = family_create(recoding->to, recoding->vars[family->var], parents, family->n_parents,
 							family->base != NULL);
+	if (family->layers != NULL)
+		family_reserve_layers(recoded, recoding->to, design_layers(recoding->layers->to));
 	family_add(recoded, family, recoding, scale);
 	return recoded;
 }
@@ -319,6 +366,9 @@ family_slice(const Family *family, const Schema *schema, int state)
 
 	slice->counts = family_block(family, state * slice->n_configs);
 	slice->base = family->base != NULL ? family->base + (size_t) state * slice->n_configs : NULL;
+	slice->n_layers = family->n_layers;
+	slice->layers =
+		family->layers != NULL ? family_layer(family, state * slice->n_configs, 0) : NULL;
 	return slice;
 }
 

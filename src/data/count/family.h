@@ -34,6 +34,10 @@ typedef struct Family
 	int width;
 	double *counts;
 	double *base; /* unweighted rows in each configuration; NULL if rows have no weights */
+
+	/* Under a sample design, for each configuration a block for each layer; or NULL. */
+	int n_layers;
+	double *layers;
 } Family;
 
 static inline int64
@@ -46,6 +50,12 @@ static inline double *
 family_block(const Family *family, int config)
 {
 	return family->counts + (size_t) config * family->width;
+}
+
+static inline double *
+family_layer(const Family *family, int config, int layer)
+{
+	return family->layers + ((size_t) config * family->n_layers + layer) * family->width;
 }
 
 static inline double
@@ -62,6 +72,7 @@ extern void family_allocate(Family *family, const Schema *schema, bool weighted)
 extern void family_clear(Family *family);
 extern double family_cells_needed(const Family *family, const Schema *schema);
 extern void family_grow(Family *family, const Schema *schema);
+extern void family_reserve_layers(Family *family, const Schema *schema, int n_layers);
 
 extern double family_weight(const Family *family, int config);
 extern double family_total(const Family *family);
@@ -69,6 +80,8 @@ extern void family_states(const Family *family, int config, int *states);
 extern int family_config(const Family *family, const Value *row); /* -1 if a parent is unknown */
 
 extern void family_count(Family *family, const Batch *batch);
+extern void family_count_layers(Family *family, const Batch *batch, const int *layers,
+								const double *weights);
 extern void family_count_complete(Family *family, const Batch *batch);
 extern void family_count_row(Family *family, int config, const Value *row, double weight);
 extern void family_merge_block(const Family *family, double *into, const double *from,

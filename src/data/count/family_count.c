@@ -128,6 +128,50 @@ drop_unknown(int *places, const Value *column, VarKind kind, int n)
 		places[r] = value_is_known(column[r], kind) ? places[r] : -1;
 }
 
+static void
+find_configs(const Family *family, const Batch *batch, int *places)
+{
+	CHECK_FOR_INTERRUPTS();
+	memset(places, 0, batch->n_rows * sizeof(int));
+	for (int i = 0; i < family->n_given; i++)
+		extend_places(places, batch_column(batch, family->given[i]), family->sizes[i],
+					  batch->n_rows);
+	for (int i = 0; i < family->n_inputs; i++)
+		drop_unknown(places, batch_column(batch, family->inputs[i]), VAR_GAUSSIAN, batch->n_rows);
+}
+
+/* Adds each row to its block of a table. A row's place is -1 if it is not counted. */
+static void
+count_values(const Family *family, double *table, const Batch *batch, const int *places,
+			 const double *weights)
+{
+	for (int r = 0; r < batch->n_rows; r++)
+		if (places[r] >= 0 && weights[r] > 0)
+			count_value(family, table + (size_t) places[r] * family->width, batch->values + r,
+						batch->stride, weights[r]);
+}
+
+/* Counts each row in one layer, with its weight there. */
+void
+family_count_layers(Family *family, const Batch *batch, const int *layers, const double *weights)
+{
+	const Value *own = batch_column(batch, family->var);
+	int n = batch->n_rows;
+	int places[MAX_BATCH_ROWS];
+
+	find_configs(family, batch, places);
+	for (int r = 0; r < n; r++)
+		places[r] = places[r] < 0 ? -1 : places[r] * family->n_layers + layers[r];
+	if (family->kind == VAR_CATEGORICAL)
+	{
+		extend_places(places, own, family->width, n);
+		add_weights(family->layers, family_cells(family) * family->n_layers, places, weights, n);
+		return;
+	}
+	drop_unknown(places, own, family->kind, n);
+	count_values(family, family->layers, batch, places, weights);
+}
+
 void
 family_count(Family *family, const Batch *batch)
 {
@@ -135,10 +179,7 @@ family_count(Family *family, const Batch *batch)
 	int n = batch->n_rows;
 	int places[MAX_BATCH_ROWS];
 
-	CHECK_FOR_INTERRUPTS();
-	memset(places, 0, n * sizeof(int));
-	for (int i = 0; i < family->n_given; i++)
-		extend_places(places, batch_column(batch, family->given[i]), family->sizes[i], n);
+	find_configs(family, batch, places);
 	if (family->kind == VAR_CATEGORICAL && family->base != NULL &&
 		copies_pay(family_cells(family), n))
 	{
@@ -146,8 +187,6 @@ family_count(Family *family, const Batch *batch)
 		add_weights_and_rows(family, places, batch);
 		return;
 	}
-	for (int i = 0; i < family->n_inputs; i++)
-		drop_unknown(places, batch_column(batch, family->inputs[i]), VAR_GAUSSIAN, n);
 	if (family->base != NULL || family->kind != VAR_CATEGORICAL)
 		drop_unknown(places, own, family->kind, n);
 	if (family->base != NULL)
@@ -159,8 +198,5 @@ family_count(Family *family, const Batch *batch)
 		add_weights(family->counts, family_cells(family), places, batch->weights, n);
 		return;
 	}
-	for (int r = 0; r < n; r++)
-		if (places[r] >= 0 && batch->weights[r] > 0)
-			count_value(family, family_block(family, places[r]), batch->values + r, batch->stride,
-						batch->weights[r]);
+	count_values(family, family->counts, batch, places, batch->weights);
 }

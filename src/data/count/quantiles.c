@@ -104,9 +104,8 @@ cut_quantiles(const Counts *counts, int index, Variable *binned)
 }
 
 static void
-replay_row(void *argument, Value *row, double weight, double repeats)
+bin_row(const Replay *replay, Value *row)
 {
-	const Replay *replay = argument;
 	Schema *schema = replay->counter->schema;
 
 	for (int v = 0; v < schema->n; v++)
@@ -121,7 +120,24 @@ replay_row(void *argument, Value *row, double weight, double repeats)
 			row[v].code =
 				var->missing_as_state ? variable_intern(var, span_of(MISSING_LABEL)) : UNKNOWN;
 	}
-	batch_append(counter_batch(replay->counter), schema, row, weight, repeats);
+}
+
+static void
+replay_row(void *argument, Value *row, double weight, double repeats)
+{
+	const Replay *replay = argument;
+
+	bin_row(replay, row);
+	batch_append(counter_batch(replay->counter), replay->counter->schema, row, weight, repeats);
+}
+
+static void
+replay_layer_row(void *argument, int layer, Value *row, double weight)
+{
+	const Replay *replay = argument;
+
+	bin_row(replay, row);
+	counter_count_in_layer(replay->counter, layer, row, weight);
 }
 
 /* A new counter that holds the gathered rows, binned. */
@@ -140,8 +156,15 @@ counter_with_quantiles(const Counts *counts, CountPlan plan)
 		if (schema->vars[v]->quantiles > 0)
 			cut_quantiles(counts, v, schema->vars[v]);
 	batch_resize(replay.counter->batch, schema, replay.counter->batch->capacity);
+
+	/* Equal rows have been joined, so their layers are replayed by themselves. */
+	replay.counter->batch->design = NULL;
+	replay.counter->totals.design = counts->totals.design;
 	rows_visit(&as_given, replay_row, &replay);
 	counter_flush(replay.counter);
+	if (counts->layer_rows != NULL)
+		layer_rows_visit(&(LayerRows){counts->layer_rows->store, counts->layer_rows->recoding, 1},
+						 replay_layer_row, &replay);
 	replay.counter->totals = counts->totals;
 	replay.counter->clues = counts->clues;
 	gaps_add(&replay.counter->gaps, &counts->gaps);

@@ -21,6 +21,7 @@ typedef struct Batch
 	double *repeats; /* how many rows of the source each stands for */
 	MemoryContext bags;
 	int64 n_items;
+	struct DesignCells *design; /* NULL unless the rows are counted under a sample design */
 } Batch;
 
 static inline Value *

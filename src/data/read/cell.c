@@ -307,3 +307,21 @@ cell_value(const CellType *type, Datum datum, Coder *coder, Batch *batch)
 		return tsvector_value(datum, coder, batch);
 	return scalar_value(type, datum, coder);
 }
+
+JsonbValue *
+object_value(Jsonb *object, const char *key)
+{
+	return getKeyJsonValueFromContainer(&object->root, key, (int) strlen(key), NULL);
+}
+
+/* The value must be a scalar other than null. */
+Span
+scalar_label(const JsonbValue *value)
+{
+	if (value->type == jbvString)
+		return (Span){value->val.string.val, value->val.string.len};
+	if (value->type == jbvBool)
+		return span_of(value->val.boolean ? "true" : "false");
+	return span_of(
+		DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric))));
+}

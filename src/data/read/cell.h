@@ -71,4 +71,8 @@ extern double cell_number(const CellType *type, Datum datum);
 extern Span cell_label(const CellType *type, Datum datum);
 extern Value cell_value(const CellType *type, Datum datum, Coder *coder, Batch *batch);
 
+/* The cells of a jsonb row. */
+extern JsonbValue *object_value(Jsonb *object, const char *key);
+extern Span scalar_label(const JsonbValue *value);
+
 #endif

@@ -4,33 +4,13 @@
  */
 #include "data/read/reader.h"
 
-#include "utils/fmgrprotos.h"
-
 #define NOT_USED (-1)
 #define NOT_YET (-2) /* wanted, but only null so far */
-
-static JsonbValue *
-value_at(Jsonb *object, const char *key)
-{
-	return getKeyJsonValueFromContainer(&object->root, key, (int) strlen(key), NULL);
-}
 
 static bool
 is_array(const JsonbValue *value)
 {
 	return value->type == jbvBinary && JsonContainerIsArray(value->val.binary.data);
-}
-
-/* The value must be a scalar other than null. */
-static Span
-scalar_label(const JsonbValue *value)
-{
-	if (value->type == jbvString)
-		return (Span){value->val.string.val, value->val.string.len};
-	if (value->type == jbvBool)
-		return span_of(value->val.boolean ? "true" : "false");
-	return span_of(
-		DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric))));
 }
 
 static void
@@ -226,6 +206,18 @@ add_variable(Reader *reader, const char *name, const JsonbValue *first)
 		selection_add(reader->selection, reader->schema, name, &type, NULL);
 }
 
+static const Dictionary *
+key_names(Jsonb *object)
+{
+	const Json *json = json_from_jsonb(object);
+	Dictionary *names = new_object(Dictionary);
+
+	dictionary_init(names, CurrentMemoryContext);
+	for (int i = 0; i < json->n; i++)
+		dictionary_add(names, span_of(json->keys[i]));
+	return names;
+}
+
 /*
  * Variables that options name exist from the start, since a structure refers to them. Those whose
  * kind will follow their values must wait for one.
@@ -239,10 +231,11 @@ start_training(Reader *reader, Jsonb *first)
 
 	dictionary_init(&starred, CurrentMemoryContext);
 	for (int i = 0; i < naming->n_patterns; i++)
-		if (value_at(first, naming->patterns[i].text) != NULL &&
+		if (object_value(first, naming->patterns[i].text) != NULL &&
 			dictionary_find(&starred, span_of(naming->patterns[i].text)) < 0)
 			dictionary_add(&starred, span_of(naming->patterns[i].text));
 	selection_start(reader->selection, &starred);
+	reader_start_design(reader, key_names(first));
 	mentions = reader->selection->mentions;
 	reader->schema->from_json = true;
 	for (int i = 0; i < mentions->n; i++)
@@ -329,7 +322,7 @@ training_variable(Reader *reader, Span key, const JsonbValue *value, Batch *batc
 static double
 object_weight(const Reader *reader, Jsonb *object)
 {
-	const JsonbValue *value = value_at(object, reader->weight);
+	const JsonbValue *value = object_value(object, reader->weight);
 	bool is_null = value == NULL || value->type == jbvNull;
 	double weight = NAN;
 
@@ -342,7 +335,7 @@ static bool
 knows_required(Reader *reader, Jsonb *object, Batch *batch)
 {
 	Coder *coder = &reader->coders[reader->required];
-	const JsonbValue *value = value_at(object, coder->var->name);
+	const JsonbValue *value = object_value(object, coder->var->name);
 
 	coder->var->seen |= value != NULL;
 	return variable_is_answered(coder->var, key_value(reader, coder, value, batch));
@@ -361,7 +354,7 @@ fill_absent(Reader *reader, Jsonb *object, Batch *batch)
 	{
 		const Variable *var = reader->schema->vars[v];
 		bool unanswered = is_data && var->missing_as_state && v != reader->ignored &&
-						  value_at(object, var->name) == NULL;
+						  object_value(object, var->name) == NULL;
 
 		if (reader->soft != NULL)
 			reader->soft[v] = NULL;
@@ -400,7 +393,8 @@ read_object(Reader *reader, Jsonb *object, Batch *batch)
 		batch_resize(batch, reader->schema, batch->capacity);
 
 	weight = reader->weight != NULL ? object_weight(reader, object) : 1;
-	if (weight == 0 || (reader->required >= 0 && !knows_required(reader, object, batch)))
+	if ((reader->design != NULL && !design_read_object(reader->design, object, weight, batch)) ||
+		weight == 0 || (reader->required >= 0 && !knows_required(reader, object, batch)))
 		return false;
 
 	fill_absent(reader, object, batch);

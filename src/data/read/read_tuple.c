@@ -226,7 +226,8 @@ read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch)
 			weight =
 				checked_weight(reader, cell->is_null,
 							   cell->is_null ? 0 : cell_number(&cell->column->type, cell->datum));
-	if (weight == 0)
+	if ((reader->design != NULL && !design_read_tuple(reader->design, tuple, weight, batch)) ||
+		weight == 0)
 		return false;
 
 	for (PendingCell *cell = reader->pending; cell < end; cell++)

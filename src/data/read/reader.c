@@ -70,6 +70,15 @@ reader_add_coders(Reader *reader, Unseen unseen)
 }
 
 void
+reader_start_design(Reader *reader, const Dictionary *columns)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+
+	reader->design = design_reader_create(reader->selection->naming, columns);
+	MemoryContextSwitchTo(caller);
+}
+
+void
 reader_find_target(Reader *reader)
 {
 	int target = schema_find(reader->schema, reader->selection->target);
@@ -124,6 +133,7 @@ choose_variables(Reader *reader, const Dictionary *names)
 
 	selection_start(selection, names);
 	selection_require_columns(selection, names);
+	reader_start_design(reader, names);
 	for (int i = 0; i < reader->descriptor->natts; i++)
 	{
 		const char *name = column_name(reader->descriptor, i);
@@ -313,6 +323,8 @@ reader_bind(Reader *reader, Oid type, int32 typmod)
 	if (reader->selection != NULL && reader->schema->n == 0)
 		choose_variables(reader, &names);
 	check_complete(reader, &names);
+	if (reader->design != NULL)
+		design_reader_bind(reader->design, descriptor);
 	bind_columns(reader, &names);
 	if (reader->given != NULL)
 		find_lacking(reader, &names);
@@ -328,11 +340,12 @@ bind_array(Reader *reader, Oid type)
 {
 	Selection *selection = reader->selection;
 	Column *column = new_array_in(reader->context, Column, 1);
+	const char *option = selection != NULL ? design_column_option(selection->options) : NULL;
 
-	if (reader->weight != NULL)
-		bad_argument(
-			errmsg("option \"%s\" names a column, but an array has none", reader->weight_option),
-			errhint("Pass the whole row, and name its array in option \"steps\"."));
+	option = reader->weight != NULL ? reader->weight_option : option;
+	if (option != NULL)
+		bad_argument(errmsg("option \"%s\" names a column, but an array has none", option),
+					 errhint("Pass the whole row, and name its array in option \"steps\"."));
 	column->type = cell_type(type);
 	if (selection != NULL && reader->schema->n == 0)
 	{

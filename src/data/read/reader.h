@@ -5,6 +5,7 @@
 #ifndef BAYES_READER_H
 #define BAYES_READER_H
 
+#include "data/design/design_reader.h"
 #include "data/read/code_cache.h"
 #include "data/read/given.h"
 #include "data/schema/selection.h"
@@ -53,6 +54,7 @@ typedef struct Reader
 
 	const char *weight; /* the column of weights, or NULL */
 	const char *weight_option;
+	DesignReader *design; /* NULL unless an option of the sample design names a column */
 
 	/* The caller may set these before the first row. */
 	int required;		 /* rows that do not know this variable are skipped; or -1 */
@@ -112,6 +114,7 @@ reader_given(const Reader *reader)
 /* These serve read_tuple.c and read_object.c. */
 extern void reader_bind(Reader *reader, Oid type, int32 typmod);
 extern void reader_add_coders(Reader *reader, Unseen unseen);
+extern void reader_start_design(Reader *reader, const Dictionary *columns);
 extern void reader_find_target(Reader *reader);
 extern void reader_reset_given(Reader *reader);
 extern bool reader_note_unseen(Reader *reader, int var, Value *value);

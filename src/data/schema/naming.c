@@ -6,9 +6,21 @@
 
 #include "mb/pg_wchar.h"
 
-const char *const naming_options[] = {
-	"columns", "exclude", "categorical", "continuous",		 "proportions", "words",		"sets",
-	"bins",	   "states",  "missing",	 "missing_as_state", "labels",		"state_labels", NULL};
+const char *const naming_options[] = {"columns",
+									  "exclude",
+									  "categorical",
+									  "continuous",
+									  "proportions",
+									  "words",
+									  "sets",
+									  "bins",
+									  "states",
+									  "missing",
+									  "missing_as_state",
+									  "labels",
+									  "state_labels",
+									  "replicate_weights",
+									  NULL};
 
 /* How many names and patterns an option gives. As an array, "missing" lists codes instead. */
 int

@@ -5,6 +5,7 @@
 #ifndef BAYES_RECODING_H
 #define BAYES_RECODING_H
 
+#include "data/design/design.h"
 #include "data/schema/variable.h"
 
 /*
@@ -16,7 +17,8 @@ typedef struct Recoding
 	const Schema *from;
 	const Schema *to;
 	int *vars;
-	int **states; /* UNKNOWN for a dropped word */
+	int **states;			/* UNKNOWN for a dropped word */
+	const LayerMap *layers; /* under a sample design; otherwise NULL */
 } Recoding;
 
 extern Recoding *recoding_sorted(const Schema *from, double *const *word_counts, int max_words);

@@ -3,6 +3,7 @@
  */
 #include "data/schema/selection.h"
 
+#include "data/design/design.h"
 #include "data/schema/structure.h"
 
 const OptionSpec column_options[] = {
@@ -207,6 +208,9 @@ selection_wants(const Selection *selection, const char *name)
 		option_is(options, "target", name) || option_is(options, "noise_sd", name) ||
 		option_is(options, "steps", name))
 		return true;
+	if (design_uses(options, name) ||
+		naming_match(selection->naming, "replicate_weights", name).rank > 0)
+		return false;
 	return (excluded == 0 || option_is(options, "root", name)) &&
 		   (listed > 0 || !selection->listed);
 }

@@ -53,8 +53,7 @@ state_interval(const Model *model, const ModelNode *node, int config, int state)
 {
 	if (node->family->counts == NULL || model->kind->undirected)
 		return (Bounds){NAN, NAN};
-	return probability_interval(model, node, config, state, node_state_counts(node, config)[state],
-								node_trials(node, config), level_option->otherwise);
+	return probability_interval(model, node, config, state, level_option->otherwise);
 }
 
 static void

@@ -79,7 +79,7 @@ const Learner classifier_learner = {.name = "classifier",
 									.sharded_passes = true,
 									.conditional = true,
 									.ordered_numbers = true,
-									.options =
-										OPTION_LISTS(column_options, weight_options, target_option,
-													 class_prior_option, classifier_options),
+									.options = OPTION_LISTS(column_options, weight_options,
+															design_options, target_option,
+															class_prior_option, classifier_options),
 									.fit = fit_classifier};

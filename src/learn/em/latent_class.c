@@ -184,7 +184,7 @@ const Learner latent_class_learner = {
 	.argument = "k",
 	.gather = GATHER_ROWS,
 	.sharded_passes = true,
-	.options = OPTION_LISTS(column_options, weight_options, prior_options, k_option,
+	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options, k_option,
 							iteration_options, method_options, given_options, mixture_options),
 	.prepare = check_mixture_options,
 	.fit = fit_latent_class};

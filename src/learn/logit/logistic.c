@@ -196,8 +196,8 @@ const Learner logistic_learner = {.name = "logistic",
 								  .argument = "target",
 								  .gather = GATHER_COMPLETE_ROWS,
 								  .conditional = true,
-								  .options =
-									  OPTION_LISTS(column_options, weight_options, target_option,
-												   class_prior_option, logistic_options),
+								  .options = OPTION_LISTS(column_options, weight_options,
+														  design_options, target_option,
+														  class_prior_option, logistic_options),
 								  .prepare = prepare_logistic,
 								  .fit = fit_logistic};

@@ -363,11 +363,11 @@ static const OptionSpec markov_options[] = {
 	{"method", OPTION_TEXT, "\"gradient\"", .choices = OPTION_CHOICES("scaling", "gradient")},
 	{NULL}};
 
-const Learner markov_network_learner = {.name = "markov_network",
-										.argument = "cliques",
-										.gather = GATHER_ROWS,
-										.options = OPTION_LISTS(column_options, weight_options,
-																prior_options, target_option,
-																iteration_options, markov_options),
-										.prepare = check_options,
-										.fit = fit_markov_network};
+const Learner markov_network_learner = {
+	.name = "markov_network",
+	.argument = "cliques",
+	.gather = GATHER_ROWS,
+	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options,
+							target_option, iteration_options, markov_options),
+	.prepare = check_options,
+	.fit = fit_markov_network};

@@ -35,8 +35,8 @@ const Learner naive_bayes_learner = {
 	.argument = "target",
 	.gather = GATHER_TABLES,
 	.mergeable = true,
-	.options = OPTION_LISTS(column_options, weight_options, prior_options, target_option,
-							semi_supervised_option, class_prior_option),
+	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options,
+							target_option, semi_supervised_option, class_prior_option),
 	.fit = fit_tables};
 
 const Learner network_learner = {.name = "network",
@@ -44,6 +44,6 @@ const Learner network_learner = {.name = "network",
 								 .gather = GATHER_TABLES,
 								 .mergeable = true,
 								 .options =
-									 OPTION_LISTS(column_options, weight_options, prior_options,
-												  target_option, structure_option),
+									 OPTION_LISTS(column_options, weight_options, design_options,
+												  prior_options, target_option, structure_option),
 								 .fit = fit_tables};

@@ -316,19 +316,20 @@ fit_tree(const Counts *counts, const Json *options, Notices *notices)
 const Learner chow_liu_learner = {
 	.name = "chow_liu",
 	.gather = GATHER_PAIRS,
-	.options = OPTION_LISTS(column_options, weight_options, prior_options, root_option),
+	.options =
+		OPTION_LISTS(column_options, weight_options, design_options, prior_options, root_option),
 	.fit = fit_tree};
 
 const Learner tan_learner = {.name = "tan",
 							 .argument = "target",
 							 .gather = GATHER_PAIRS,
-							 .options = OPTION_LISTS(column_options, weight_options, prior_options,
-													 root_option, per_class_option,
+							 .options = OPTION_LISTS(column_options, weight_options, design_options,
+													 prior_options, root_option, per_class_option,
 													 class_prior_option, target_option),
 							 .fit = fit_tree};
 
 const Learner pair_counts_learner = {
 	.name = "pair_counts",
 	.gather = GATHER_PAIRS,
-	.options = OPTION_LISTS(column_options, weight_options, prior_options, root_option,
-							per_class_option, class_prior_option, target_option)};
+	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options,
+							root_option, per_class_option, class_prior_option, target_option)};

@@ -276,12 +276,13 @@ prepare_linear(Json *options)
 				 json_bool(intercept && json_get(options, "prior_precision") == NULL));
 }
 
-const Learner linear_learner = {
-	.name = "linear",
-	.argument = "target",
-	.gather = GATHER_LEAST_SQUARES,
-	.mergeable = true,
-	.regresses = true,
-	.options = OPTION_LISTS(column_options, weight_options, target_option, regression_options),
-	.prepare = prepare_linear,
-	.fit = fit_linear};
+const Learner linear_learner = {.name = "linear",
+								.argument = "target",
+								.gather = GATHER_LEAST_SQUARES,
+								.mergeable = true,
+								.regresses = true,
+								.options =
+									OPTION_LISTS(column_options, weight_options, design_options,
+												 target_option, regression_options),
+								.prepare = prepare_linear,
+								.fit = fit_linear};

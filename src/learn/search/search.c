@@ -261,10 +261,10 @@ static const OptionSpec search_options[] = {
 	{"bootstrap", OPTION_INTEGER, "100", 0, 1e6},
 	{NULL}};
 
-const Learner learn_network_learner = {.name = "learn_network",
-									   .gather = GATHER_ROWS,
-									   .options = OPTION_LISTS(column_options, weight_options,
-															   prior_options, target_option,
-															   iteration_options, search_options),
-									   .prepare = check_options,
-									   .fit = fit_network};
+const Learner learn_network_learner = {
+	.name = "learn_network",
+	.gather = GATHER_ROWS,
+	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options,
+							target_option, iteration_options, search_options),
+	.prepare = check_options,
+	.fit = fit_network};

@@ -13,8 +13,8 @@
 extern const OptionSpec step_options[];
 
 #define SEQUENCE_OPTIONS                                                                           \
-	OPTION_LISTS(step_options, weight_options, prior_options, k_option, iteration_options,         \
-				 method_options, given_options)
+	OPTION_LISTS(step_options, weight_options, design_options, prior_options, k_option,            \
+				 iteration_options, method_options, given_options)
 
 typedef struct SequenceEm
 {

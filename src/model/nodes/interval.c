@@ -1,10 +1,12 @@
 /*
- * Credible intervals. Unequal sampling weights tell less than as many equal rows would, so counts
- * are first shrunk to the effective sample size.
+ * Credible intervals. A weighted or clustered sample tells less than as many independent rows
+ * would, so counts are first shrunk to the effective sample size of the very share or mean (Korn
+ * and Graubard 1998).
  */
 #include "model/nodes/interval.h"
 
 #include "math/special.h"
+#include "model/design/variance.h"
 
 const OptionSpec level_option[] = {
 	{"level", OPTION_NUMBER, "0.9", 1e-9, 1 - 1e-9, .otherwise = 0.95}, {NULL}};
@@ -12,39 +14,99 @@ const OptionSpec level_option[] = {
 /* An unsmoothed table has no proper prior, so its intervals use Jeffreys's. */
 #define JEFFREYS_ALPHA 0.5
 
+/* Kish's factor for the whole sample, which serves where the design gives none. */
 static double
-effective_share(const Model *model)
+overall_share(const Model *model)
 {
 	double size = totals_size(&model->totals);
 
 	return size > 0 ? totals_effective_size(&model->totals) / size : 1;
 }
 
+/* What the design says of a state's share or, if "state" is -1, of a number's mean. */
+typedef struct Sampled
+{
+	Precision precision;
+	double share; /* the effective size over the weight */
+} Sampled;
+
+static Sampled
+sampled_mean(const Model *model, const Family *family, int config, int state)
+{
+	double *layers = new_array(double, 3 * (int64) family->n_layers);
+	double moments[3];
+	Sampled sampled;
+
+	family_mean_moments(family, config, state, moments, layers);
+	sampled.precision = mean_precision(&model->totals, moments, layers);
+	sampled.share = mean_effective_size(&model->totals, moments, sampled.precision) / moments[0];
+
+	/* Rows that all agree show no design effect, so only their weights can count against them. */
+	if (isnan(sampled.share) && model->totals.design->kind == DESIGN_WEIGHTS && layers[0] > 0)
+		sampled.share = moments[0] / layers[0];
+	else if (isnan(sampled.share))
+		sampled.share =
+			overall_share(model) *
+			(family->base != NULL && model->totals.weighting == WEIGHTING_SAMPLING && moments[0] > 0
+				 ? family->base[config] / family_weight(family, config)
+				 : 1);
+	pfree(layers);
+	return sampled;
+}
+
 /* One cell of a Dirichlet posterior is Beta. */
 Bounds
-probability_interval(const Model *model, const ModelNode *node, int config, int state, double count,
-					 double trials, double level)
+probability_interval(const Model *model, const ModelNode *node, int config, int state, double level)
 {
 	int states = node_possible_outcomes(node, config);
 	double alpha = node->alpha > 0 ? node->alpha : JEFFREYS_ALPHA;
-	double a = effective_share(model) * count + alpha;
-	double b = effective_share(model) * fmax(trials - count, 0) + (states - 1) * alpha;
+	double share = overall_share(model);
+	double count;
+	double a;
+	double b;
 
-	if (isnan(count))
+	if (node->family->counts == NULL)
 		return (Bounds){NAN, NAN};
 	if (node_holds_zero(node, config, state))
 		return (Bounds){0, 0};
 	if (states == 1)
 		return (Bounds){1, 1};
+	if (node->family->layers != NULL && node_trials(node, config) > 0)
+	{
+		Sampled sampled = sampled_mean(model, node->family, config, state);
+
+		if (isnan(sampled.precision.variance) && design_is_declared(model->totals.design))
+			return (Bounds){NAN, NAN};
+		share = fmin(sampled.share, 1e9) *
+				freedom_discount(model->totals.design, sampled.precision, level);
+	}
+	count = node_state_counts(node, config)[state];
+	a = share * count + alpha;
+	b = share * fmax(node_trials(node, config) - count, 0) + (states - 1) * alpha;
 	return (Bounds){beta_quantile((1 - level) / 2, a, b), beta_quantile((1 + level) / 2, a, b)};
 }
 
 Bounds
 mean_interval(const Model *model, const ModelNode *node, int config, double level)
 {
-	if (node->family->counts == NULL || node->kind->mean_interval == NULL)
+	const Family *family = node->family;
+	Sampled sampled;
+	double mean;
+	double half;
+
+	if (family->counts == NULL || node->kind->mean_interval == NULL)
 		return (Bounds){NAN, NAN};
-	return node->kind->mean_interval(node, config, effective_share(model), level);
+	if (family->layers == NULL || family->n_inputs > 0 || family_weight(family, config) == 0)
+		return node->kind->mean_interval(node, config, overall_share(model), level);
+	sampled = sampled_mean(model, family, config, -1);
+	if (!design_is_declared(model->totals.design))
+		return node->kind->mean_interval(node, config, sampled.share, level);
+	if (!(sampled.precision.variance > 0))
+		return (Bounds){NAN, NAN};
+	mean = node_mean(node, config, NULL);
+	half = student_upper_quantile((1 - level) / 2, sampled.precision.freedom) *
+		   sqrt(sampled.precision.variance);
+	return (Bounds){mean - half, mean + half};
 }
 
 /* What the counts of one block are shares of: the rows, or for words all the words in them. */

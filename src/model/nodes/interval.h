@@ -12,9 +12,9 @@ extern const OptionSpec level_option[];
 
 extern double node_trials(const ModelNode *node, int config);
 
-/* The count is NaN for a table written by hand; "trials" is from node_trials. */
+/* Both are NaN for a table written by hand. */
 extern Bounds probability_interval(const Model *model, const ModelNode *node, int config, int state,
-								   double count, double trials, double level);
+								   double level);
 extern Bounds mean_interval(const Model *model, const ModelNode *node, int config, double level);
 
 #endif

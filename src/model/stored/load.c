@@ -7,11 +7,11 @@
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
-	"zeros",   "order",	   "normalize", "missing_as_state", "hidden", "truncated", "missing",
-	"cuts",	   "margin",   "alpha",		"pooled",			"when",	  "base",	   "fixed",
-	"tied_to", "variance", "label",		"state_labels",		NULL};
-static const char *const model_keys[] = {"rows",		   "weighting", "weight",
-										 "weight_squares", "json_rows", NULL};
+	"zeros",   "order",	   "normalize", "missing_as_state", "hidden",  "truncated", "missing",
+	"cuts",	   "margin",   "alpha",		"pooled",			"when",	   "base",		"fixed",
+	"tied_to", "variance", "label",		"state_labels",		"squares", NULL};
+static const char *const model_keys[] = {"rows",	  "weighting", "weight", "weight_squares",
+										 "json_rows", "design",	   NULL};
 
 static Json *
 other_keys(const Json *meta, const char *const *keys, const char *owner)
@@ -198,7 +198,8 @@ load_node(Model *model, const StoredNode *stored)
 	}
 	if (stored->counts.n > 0 || family_cells(family) == 0)
 	{
-		check_length(stored->counts, family_cells(family), "counts", name);
+		check_length(layers_load(family, stored, model->totals.design), family_cells(family),
+					 "counts", name);
 		family->counts = stored->counts.n > 0 ? stored->counts.items : new_array(double, 0);
 		family->base = meta_numbers(stored->meta, "base", family->n_configs, name);
 		check_counts(family, name);
@@ -241,6 +242,7 @@ load_totals(const Json *meta)
 
 	totals.weight = meta_number(meta, "weight", 0, 1e80, totals.rows, "model");
 	totals.squares = meta_number(meta, "weight_squares", 0, 1e160, totals.rows, "model");
+	totals.design = design_load(meta, totals.weighting);
 	if (totals.rows != rint(totals.rows))
 		bad_value("the number of rows is not whole");
 	return totals;

@@ -51,13 +51,14 @@ zero_places(const ModelNode *node)
 }
 
 static StoredNode
-store_node(const Model *model, int index)
+store_node(const Model *model, int index, int *format)
 {
 	const ModelNode *node = model->nodes[index];
 	const Family *family = node->family;
 	const Variable *var = node_variable(model, node);
 	Json *meta = json_copy(node->meta);
 	StoredNode stored = {.name = var->name, .kind = kind_names[var->kind], .meta = meta};
+	int needed;
 
 	stored.parents = (Strings){family->n_parents, new_array(const char *, family->n_parents)};
 	for (int p = 0; p < family->n_parents; p++)
@@ -66,6 +67,8 @@ store_node(const Model *model, int index)
 		stored.params = (Numbers){node_cells(node), node->params};
 	if (family->counts != NULL)
 		stored.counts = (Numbers){family_cells(family), family->counts};
+	needed = layers_store(&stored, meta, family, model->totals.design);
+	*format = Max(*format, needed);
 
 	/* Only a variable's first node describes it. */
 	if (index < model->schema->n)
@@ -103,7 +106,7 @@ model_store_nodes(const Model *model)
 	stored->n_nodes = model->n_nodes;
 	stored->nodes = new_array(StoredNode, model->n_nodes);
 	for (int i = 0; i < model->n_nodes; i++)
-		stored->nodes[i] = store_node(model, i);
+		stored->nodes[i] = store_node(model, i, &stored->format);
 	arrays_store(stored, model);
 
 	if (model->totals.rows > 0)
@@ -114,6 +117,7 @@ model_store_nodes(const Model *model)
 		json_set(meta, "weight", json_number(model->totals.weight));
 		json_set(meta, "weight_squares", json_number(model->totals.squares));
 	}
+	design_store(meta, model->totals.design);
 	set_flag(meta, "json_rows", model->schema->from_json);
 	stored->meta = meta;
 	return stored;

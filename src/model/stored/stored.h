@@ -14,6 +14,9 @@
 #define FORMAT_WITH_ARRAYS 2
 #define ARRAY_KIND "array"
 
+/* From this format, the counts of a node may be followed by their layers; see design.h. */
+#define FORMAT_WITH_LAYERS 2
+
 typedef struct Strings
 {
 	int n;
@@ -60,6 +63,13 @@ extern void check_fit(const Json *meta);
 extern void arrays_store(Stored *stored, const Model *model);
 extern int nodes_before_arrays(const Stored *stored);
 extern void arrays_load(Model *model, const Stored *stored);
+
+/* design_stored.c. Storing layers returns the format needed; loading returns the node's own counts.
+ */
+extern void design_store(Json *meta, const Design *design);
+extern Design *design_load(const Json *meta, Weighting weighting);
+extern int layers_store(StoredNode *stored, Json *meta, const Family *family, const Design *design);
+extern Numbers layers_load(Family *family, const StoredNode *stored, const Design *design);
 
 /* checks.c */
 extern const Json *meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner);
