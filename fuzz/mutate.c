@@ -236,9 +236,9 @@ mutate_json(const Json *json)
 }
 
 static Span
-mutate_json(Span json)
+mutate_document(Span text)
 {
-	const Json *json = parse(json);
+	const Json *json = parse(text);
 
 	do
 		json = mutate_json(json);
@@ -297,7 +297,7 @@ mutate_fields(Span bytes)
 			Span json = {bytes.data + at + 4, n};
 
 			pg_verifymbstr(json.data, n, false);
-			send_string(&with, span_string(mutate_json(json)));
+			send_string(&with, span_string(mutate_document(json)));
 			return splice(bytes, at, 4 + n, (Span){with.data, with.len});
 		}
 		if (n > 0 && !wants_json)
@@ -314,7 +314,7 @@ mutate(Syntax syntax, Span input, unsigned int seed)
 {
 	pg_prng_seed(&generator, seed);
 	if (syntax == SYNTAX_JSON)
-		return mutate_json(input);
+		return mutate_document(input);
 	if (input.length == 0 || below(syntax == SYNTAX_TEXT ? 2 : 3) == 0)
 		return mutate_blindly(input);
 	return syntax == SYNTAX_TEXT ? mutate_words(input) : mutate_fields(input);

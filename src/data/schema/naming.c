@@ -131,8 +131,10 @@ naming_settle(Naming *naming, const Dictionary *columns)
 void
 naming_meet_key(Naming *naming, const char *key, const Dictionary *earlier)
 {
-	for (Pattern *p = naming->patterns; p < naming->patterns + naming->n_patterns; p++)
+	for (int i = 0; i < naming->n_patterns; i++)
 	{
+		Pattern *p = &naming->patterns[i];
+
 		if (p->is_name || strcmp(p->text, key) != 0)
 			continue;
 		if (pattern_matches_any(key, earlier))
@@ -147,13 +149,17 @@ naming_meet_key(Naming *naming, const char *key, const Dictionary *earlier)
 void
 naming_require_matches(const Naming *naming, const Dictionary *columns)
 {
-	for (const Pattern *p = naming->patterns; p < naming->patterns + naming->n_patterns; p++)
+	for (int i = 0; i < naming->n_patterns; i++)
+	{
+		const Pattern *p = &naming->patterns[i];
+
 		if (!pattern_matches_any(p->text, columns))
 			fail(ERRCODE_UNDEFINED_COLUMN,
 				 errmsg("no column of the row matches \"%s\", named in \"%s\"", clipped(p->text),
 						p->option),
 				 errdetail("A * stands for any characters. The rest must match, in case too."),
 				 errhint_nearest(p->text, columns->words, columns->n, "columns"));
+	}
 }
 
 /* Whether an entry of one of the naming options stands for other names than its own. */
@@ -184,8 +190,10 @@ naming_match(const Naming *naming, const char *option, const char *name)
 		return (Match){0};
 	if (json_lists(list, name) || json_get(list, name) != NULL)
 		return (Match){RANK_EXACT, json_get(list, name)};
-	for (const Pattern *p = naming->patterns; p < naming->patterns + naming->n_patterns; p++)
+	for (int i = 0; i < naming->n_patterns; i++)
 	{
+		const Pattern *p = &naming->patterns[i];
+
 		CHECK_FOR_INTERRUPTS();
 		if (p->is_name || strcmp(p->option, option) != 0 || !pattern_matches(p->text, name))
 			continue;
