@@ -247,7 +247,7 @@ mutate_document(Span text)
 }
 
 static Span
-splice(Span input, int at, int length, Span with)
+replace_part(Span input, int at, int length, Span with)
 {
 	StringInfoData result;
 
@@ -266,7 +266,7 @@ mutate_words(Span text)
 
 	while (at > 0 && word_length(text, at - 1) > 1)
 		at--;
-	return splice(text, at, below(2) * word_length(text, at), span_of(word));
+	return replace_part(text, at, below(2) * word_length(text, at), span_of(word));
 }
 
 /* What follows a length at this place, if that many items of this size fit; see api/convert/wire.c.
@@ -298,12 +298,12 @@ mutate_fields(Span bytes)
 
 			pg_verifymbstr(json.data, n, false);
 			send_string(&with, span_string(mutate_document(json)));
-			return splice(bytes, at, 4 + n, (Span){with.data, with.len});
+			return replace_part(bytes, at, 4 + n, (Span){with.data, with.len});
 		}
 		if (n > 0 && !wants_json)
 		{
 			pq_sendfloat8(&with, below(10) == 0 ? NAN : edge_number()->number);
-			return splice(bytes, at + 4 + 8 * below(n), 8, (Span){with.data, with.len});
+			return replace_part(bytes, at + 4 + 8 * below(n), 8, (Span){with.data, with.len});
 		}
 	}
 	return mutate_blindly(bytes);
