@@ -77,6 +77,7 @@ INSERT INTO recipes VALUES
   ('latent_class', 'latent_class', '{"k": 2, "columns": ["y", "a", "words"], "method": "variational", "restarts": 1, "max_iterations": 3}'),
   ('mixture', 'latent_class', '{"k": 2, "columns": ["x", "z"], "covariance": "tied", "method": "stochastic", "restarts": 1, "max_iterations": 4}'),
   ('k_means', 'latent_class', '{"k": 2, "columns": ["x", "z"], "variance": 1, "equal_weights": true, "method": "hard", "restarts": 2, "max_iterations": 3}'),
+  ('rake', 'rake', '{"margins": {"y": {"yes": 0.5, "no": 0.5}}, "sampling_weight": "w", "trim": [0.2, 4]}'),
   ('markov_network', 'markov_network', '{"cliques": [["y", "a"], ["a", "b"], ["b", "h"]], "hidden": {"h": 2}, "target": "y", "method": "scaling", "restarts": 1, "max_iterations": 3}'),
   ('classifier', 'classifier', '{"target": "y", "columns": ["a", "b", "x", "words"], "seed": 1}'),
   ('linear', 'linear', '{"target": "z", "columns": ["a", "x"], "intercept": true, "standardize": true}'),

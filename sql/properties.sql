@@ -76,7 +76,7 @@ WHERE (model).kind NOT IN ('markov_network', 'linear', 'average', 'classifier', 
 GROUP BY recipe, variable, given
 UNION ALL
 SELECT recipe, 'predict_proba', sum(value::float8), min(value::float8) FROM stored, mixed r, jsonb_each(bayes.predict_proba(model, r))
-WHERE recipe NOT IN ('linear', 'hmm gaussian', 'chow_liu', 'learn_network', 'em gradient', 'em mean field')
+WHERE recipe NOT IN ('linear', 'hmm gaussian', 'chow_liu', 'learn_network', 'em gradient', 'em mean field', 'rake')
 GROUP BY recipe, id
 UNION ALL
 SELECT recipe, 'posterior', sum(probability), min(probability) FROM stored, mixed r, bayes.posterior(model, r)

@@ -75,6 +75,8 @@ SELECT concat_ws(' ', method, variant) AS recipe, method, argument, options, mer
   ('markov_network', NULL, 'cliques', false, short ||
    '{"cliques": [["y", "mood"], ["mood", "journée"], ["journée", "y"], ["hé", "flag", "y"]], "hidden": {"hé": 2},
      "target": "y", "weight": "n"}'),
+  ('rake', NULL, 'margins', false,
+   '{"margins": {"y": {"Zoé": 3, "zut": 4, "Éva": 3}, "flag": {"true": 6, "false": 4}}, "sampling_weight": "w", "trim": [0.1, 5]}'),
   ('hmm', NULL, 'k', false, short || '{"k": 2, "steps": "path", "weight": "n"}'),
   ('hmm', 'gaussian', 'k', false, short || '{"k": 2, "steps": "levels"}'),
   ('markov_mixture', NULL, 'k', false, short || '{"k": 2, "steps": "path", "sampling_weight": "w"}')

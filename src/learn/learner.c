@@ -13,7 +13,7 @@ static const Learner *const learners[] = {
 	&chow_liu_learner,	  &pair_counts_learner,	   &linear_learner,
 	&em_learner,		  &latent_class_learner,   &learn_network_learner,
 	&hmm_learner,		  &markov_mixture_learner, &markov_network_learner,
-	&classifier_learner,  &logistic_learner};
+	&classifier_learner,  &logistic_learner,	   &rake_learner};
 
 const Learner *
 learner_named(const char *name)

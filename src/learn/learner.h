@@ -46,6 +46,7 @@ extern const Learner markov_network_learner;
 extern const Learner linear_learner;
 extern const Learner logistic_learner;
 extern const Learner classifier_learner;
+extern const Learner rake_learner;
 extern const Learner hmm_learner;
 extern const Learner markov_mixture_learner;
 

@@ -66,7 +66,10 @@ static void
 collect_mentions(Selection *selection)
 {
 	const Json *options = selection->options;
+	const Json *margins = json_get(options, "margins");
 
+	for (int i = 0; margins != NULL && i < margins->n; i++)
+		mention(selection, margins->keys[i], "margins");
 	mention(selection, selection->target, "target");
 	mention(selection, selection->steps, "steps");
 	mention(selection, option_text(options, "noise_sd", NULL), "noise_sd");

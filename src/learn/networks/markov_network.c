@@ -10,6 +10,7 @@
 #include "infer/exact/engine.h"
 #include "learn/em/em_driver.h"
 #include "learn/learner.h"
+#include "learn/networks/scaling.h"
 #include "math/special.h"
 
 #define STARTS_WITH_HIDDEN 10
@@ -148,8 +149,7 @@ scale_potentials(EmTask *task)
 		{
 			double wanted = (node->family->counts[cell] + node->alpha) / total;
 
-			cells[cell] =
-				log(node->params[cell]) + (cells[cell] > 0 ? log(wanted) - log(cells[cell]) : 0);
+			cells[cell] = scaled_log(node->params[cell], wanted, cells[cell]);
 		}
 		set_potential(node, cells);
 		pfree(cells);

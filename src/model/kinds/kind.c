@@ -26,7 +26,8 @@ static const ModelKind *const kinds[] = {&naive_bayes_kind,	  &tan_kind,
 										 &latent_class_kind,  &markov_network_kind,
 										 &hmm_kind,			  &markov_mixture_kind,
 										 &linear_kind,		  &average_kind,
-										 &classifier_kind,	  &logistic_kind};
+										 &classifier_kind,	  &logistic_kind,
+										 &rake_kind};
 
 const ModelKind *
 model_kind_named(const char *name)

@@ -64,6 +64,7 @@ extern const ModelKind linear_kind;
 extern const ModelKind logistic_kind;
 extern const ModelKind average_kind;
 extern const ModelKind classifier_kind;
+extern const ModelKind rake_kind;
 
 /* Counts are stored as a model without parameters. This kind has no name, and is not listed. */
 extern const ModelKind counts_kind;
