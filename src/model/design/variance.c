@@ -196,7 +196,7 @@ design_freedom(const Design *design, double rows)
 
 /* A subgroup that lies in few clusters has few degrees of freedom (Korn and Graubard 1999). */
 static double
-subgroup_freedom(const Design *design, const double *layers)
+subgroup_freedom(const Design *design, const double *weights, size_t stride)
 {
 	bool *met = new_array(bool, design->stratum_names.n);
 	double freedom = 0;
@@ -204,7 +204,7 @@ subgroup_freedom(const Design *design, const double *layers)
 
 	for (int c = 0; c < design->cluster_keys.n; c++)
 	{
-		if (layers[3 * (size_t) c] == 0)
+		if (weights[stride * c] == 0)
 			continue;
 		freedom += met[design->cluster_strata[c]];
 		met[design->cluster_strata[c]] = true;
@@ -214,14 +214,20 @@ subgroup_freedom(const Design *design, const double *layers)
 	return clusters > 1 ? fmax(freedom, 1) : 0;
 }
 
+double
+estimate_freedom(const Totals *totals, const double *weights, int stride)
+{
+	return totals->design->kind == DESIGN_CLUSTERS
+			   ? subgroup_freedom(totals->design, weights, stride)
+			   : design_freedom(totals->design, totals_size(totals));
+}
+
 Precision
 mean_precision(const Totals *totals, const double *moments, const double *layers)
 {
 	const Design *design = totals->design;
 	DesignSums *sums = design_sums_create(design, 1);
-	Precision precision = {NAN, design->kind == DESIGN_CLUSTERS
-									? subgroup_freedom(design, layers)
-									: design_freedom(design, totals_size(totals))};
+	Precision precision = {NAN, estimate_freedom(totals, layers, 3)};
 	double variance;
 
 	for (int layer = 0; layer < design_layers(design) && moments[0] > 0; layer++)

@@ -30,6 +30,9 @@ extern double *design_covariance(const DesignSums *sums, double rows, const doub
 /* The whole design's degrees of freedom. */
 extern double design_freedom(const Design *design, double rows);
 
+/* Those of an estimate, whose rows have these weights in the layers, "stride" apart. */
+extern double estimate_freedom(const Totals *totals, const double *weights, int stride);
+
 /* How well a weighted mean or share is known. */
 typedef struct Precision
 {
