@@ -22,6 +22,9 @@ SELECT agree(i::text, bayes.raked_weight(model, s), h.w) FROM raked, s JOIN by_h
 SELECT near(((model).meta -> 'design_effect')::float8, effect) AS effect, near(effective_size, 400 / effect) AS effective_size, converged
 FROM raked, bayes.summary(model), (SELECT 400 * sum(w * w) / sum(w) ^ 2 AS effect FROM by_hand) h;
 SELECT variable, state, probability::numeric(7, 6), lower FROM raked, bayes.tables(model) WHERE variable = 'a';
+
+-- Equal starting weights are no mistake.
+SELECT (bayes.rake(e, margins(), '{"sampling_weight": "w"}')).kind FROM (SELECT a, b, c, 2.0 AS w FROM s) e;
 SET client_min_messages = warning;
 
 -- The order of the rows, a design, jsonb rows, and the spelling of values change nothing.

@@ -181,8 +181,11 @@ Model *
 fit_with_cautions(const Learner *learner, const Counts *counts, const Json *options, bool is_part,
 				  Notices *notices)
 {
-	/* The classifier gives a gap an effect, bins its numbers and shrinks what it cannot support. */
-	bool is_robust = learner == &classifier_learner;
+	/*
+	 * The classifier gives a gap an effect, bins its numbers and shrinks what it cannot support.
+	 * Raking estimates nothing, and its starting weights may well be equal.
+	 */
+	bool is_robust = learner == &classifier_learner || learner == &rake_learner;
 	Model *model;
 
 	/* Counts are kept to be merged with others. */

@@ -118,7 +118,7 @@ scale_factor(double *factor, double wanted, double current)
 static Miss
 sweep(RakeFit *fit, bool scales)
 {
-	Miss miss = {0};
+	Miss miss = {.margin = fit->margins};
 
 	for (int v = 0; v < fit->raking->schema->n; v++)
 	{
