@@ -10,7 +10,7 @@ SQL_STORAGE = src/sql/types.sql src/sql/registry/tables.sql
 
 # Files that other declarations refer to come first, in this order, and the rest in that of their names.
 SQL_FIRST = $(addprefix src/sql/,sources.sql scoring.sql learners/support.sql \
-	registry/views.sql registry/models.sql)
+	registry/views.sql registry/locks.sql registry/models.sql)
 
 SQL_UPDATES = $(wildcard src/sql/updates/*.sql)
 SQL_DECLARATIONS = $(SQL_FIRST) $(filter-out src/sql/preamble.sql src/sql/rights.sql $(SQL_STORAGE) \
