@@ -6,6 +6,7 @@ suites=(
 	"classify survey networks hidden compare production"
 	safety
 	raw
+	predict
 )
 acceptance=../shared/acceptance/run
 newest=18
