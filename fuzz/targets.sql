@@ -61,7 +61,7 @@ INSERT INTO recipes VALUES
   ('truncated', 'naive_bayes', '{"target": "y", "exclude": ["steps", "levels", "items", "x", "z", "p"], "max_words": 2, "categorical": ["w"], "continuous": ["b"], "missing": ["p"]}'),
   ('semi_supervised', 'naive_bayes', '{"target": "a", "columns": ["b", "x"], "semi_supervised": true}'),
   ('clusters', 'naive_bayes', '{"target": "y", "columns": ["a", "x"], "sampling_weight": "w", "strata": "b", "cluster": "w", "single_cluster": "centre"}'),
-  ('strata', 'naive_bayes', '{"target": "y", "columns": ["a", "x"], "strata": "b", "fpc": "b", "subgroup": "b"}'),
+  ('strata', 'naive_bayes', '{"target": "y", "columns": ["a", "x"], "strata": "p", "fpc": "p", "single_cluster": "centre", "subgroup": "b"}'),
   ('replicates', 'naive_bayes', '{"target": "y", "columns": ["a", "x"], "replicate_weights": ["w", "p"], "replicate_method": "brr"}'),
   ('tan', 'tan', '{"target": "y", "columns": ["a", "b", "x", "z"], "root": "b", "weight": "w"}'),
   ('per_class', 'tan', '{"target": "y", "columns": ["a", "b", "x"], "per_class": true}'),
