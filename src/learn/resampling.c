@@ -3,12 +3,65 @@
  */
 #include "learn/resampling.h"
 
+typedef struct ClusterDraw
+{
+	double *factors; /* on each cluster's weights */
+	Rows *rows;
+	bool has_rows;
+} ClusterDraw;
+
+static void
+add_drawn_row(void *argument, int cluster, Value *row, double weight)
+{
+	ClusterDraw *draw = argument;
+
+	if (draw->factors[cluster] == 0)
+		return;
+	row_store_add(draw->rows->store, row, weight * draw->factors[cluster], 1);
+	draw->has_rows = true;
+}
+
+/*
+ * Draws n - 1 of each stratum's n clusters, and scales their weights by n / (n - 1) (Rao and Wu
+ * 1988). A stratum's only cluster is always kept. A draw that misses the whole subgroup is
+ * repeated.
+ */
+static Rows *
+bootstrap_clusters(const Resampling *resampling, Random *random)
+{
+	const Design *design = resampling->counts->totals.design;
+	ClusterDraw draw = {new_array(double, design->cluster_keys.n),
+						rows_create_copy(resampling->rows->schema)};
+
+	while (!draw.has_rows)
+	{
+		int *met = new_array(int, design->stratum_names.n);
+		double *drawn = new_array(double, design->stratum_names.n);
+
+		for (int c = 0; c < design->cluster_keys.n; c++)
+		{
+			int h = design->cluster_strata[c];
+			double n = design->strata[h].size;
+			double wanted = fmax(n - 1, 1);
+			double left = n - met[h]++;
+			double draws = left <= 1 ? wanted - drawn[h]
+									 : random_binomial(random, wanted - drawn[h], 1 / left);
+
+			CHECK_FOR_INTERRUPTS();
+			drawn[h] += draws;
+			draw.factors[c] = draws * n / wanted;
+		}
+		layer_rows_visit(resampling->counts->layer_rows, add_drawn_row, &draw);
+	}
+	return draw.rows;
+}
+
 /*
  * A multinomial draw, as a binomial for each distinct row. A frequency stands for that many rows; a
  * sampling weight belongs to one respondent, and goes with it.
  */
-Rows *
-bootstrap_rows(const Resampling *resampling, int number, Random *random)
+static Rows *
+bootstrap_respondents(const Resampling *resampling, Random *random)
 {
 	Dataset *rows = resampling->rows;
 	const Totals *totals = &resampling->counts->totals;
@@ -37,6 +90,16 @@ bootstrap_rows(const Resampling *resampling, int number, Random *random)
 	return resampled;
 }
 
+Rows *
+bootstrap_rows(const Resampling *resampling, int number, Random *random)
+{
+	const Design *design = resampling->counts->totals.design;
+
+	return design != NULL && design->kind == DESIGN_CLUSTERS
+			   ? bootstrap_clusters(resampling, random)
+			   : bootstrap_respondents(resampling, random);
+}
+
 /* Stream 0 of the seed is left to the fit of the rows as given. */
 static void *
 fit_replicate(const Resampling *resampling, int number)
@@ -45,6 +108,7 @@ fit_replicate(const Resampling *resampling, int number)
 	Counts *counts = copy_array(Counts, resampling->counts, 1);
 
 	counts->rows = resampling->draw(resampling, number, &random);
+	counts->layer_rows = NULL;
 	return resampling->refit(resampling, counts, &random);
 }
 

@@ -28,7 +28,7 @@ typedef struct Resampling
 
 extern void resampling_run(Resampling *resampling, int replicates);
 
-/* A "draw": as many rows as there are, with replacement. */
+/* A "draw": the clusters or, without those, the rows, with replacement. */
 extern Rows *bootstrap_rows(const Resampling *resampling, int number, Random *random);
 
 #endif

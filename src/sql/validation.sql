@@ -37,17 +37,21 @@ COMMENT ON FUNCTION bayes.deal(bigint, bigint, int)
     IS 'validation support: the folds that get the copies of a row';
 
 -- Rows are sorted by class, shuffled within it, and dealt round the folds. A frequency is dealt as
--- that many rows. Each row keeps the source's type, and with it the rule for primary keys.
+-- that many rows. Clusters are dealt whole, whatever their classes. Each row keeps the source's type,
+-- and with it the rule for primary keys.
 CREATE OR REPLACE FUNCTION bayes.fold_query(source regclass) RETURNS text LANGUAGE sql STABLE STRICT PARALLEL SAFE
     RETURN format($sql$
         SELECT fold, (k).class, (k).actual, (k).has_target, coalesce(share, (k).weight) AS w,
             CASE WHEN share IS NULL THEN r ELSE pg_catalog.jsonb_populate_record(r,
                 pg_catalog.jsonb_build_object($3 OPERATOR(pg_catalog.->>) 'weight', share)) END AS r
-        FROM (SELECT r, k, pg_catalog.sum(pg_catalog.mod((k).copies, $4)::int) OVER (
-                  ORDER BY (k).class COLLATE pg_catalog."C", (k).place, (k).weight ROWS UNBOUNDED PRECEDING) AS dealt
+        FROM (SELECT r, k, CASE WHEN by_row THEN pg_catalog.sum(pg_catalog.mod((k).copies, $4)::int) OVER shuffle
+                                ELSE pg_catalog.dense_rank() OVER shuffle END AS dealt
               FROM (SELECT coalesce(source.*) AS r, bayes.fold_key(source.*, $1, $2, $3) AS k
-                    FROM %s source OFFSET 0) keyed
-              WHERE (k).copies OPERATOR(pg_catalog.>) 0) shuffled,
+                    FROM %s source OFFSET 0) keyed,
+                  (SELECT ($3 OPERATOR(pg_catalog.->>) 'cluster') IS NULL) design (by_row)
+              WHERE (k).copies OPERATOR(pg_catalog.>) 0
+              WINDOW shuffle AS (ORDER BY CASE WHEN by_row THEN (k).class END COLLATE pg_catalog."C", (k).place,
+                  CASE WHEN by_row THEN (k).weight END ROWS UNBOUNDED PRECEDING)) shuffled,
             bayes.deal(dealt, (k).copies, $4)$sql$, bayes.full_name(source));
 COMMENT ON FUNCTION bayes.fold_query(regclass)
     IS 'validation support: the query that deals rows, given the method, target, options and number of folds';

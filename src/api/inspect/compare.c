@@ -2,6 +2,7 @@
  * Comparing and averaging models.
  */
 #include "api/convert/output.h"
+#include "api/inspect/call_notices.h"
 #include "catalog/pg_type.h"
 #include "math/special.h"
 #include "model/kinds/average.h"
@@ -36,6 +37,16 @@ models_argument(FunctionCallInfo fcinfo, int index, int *n)
 		models[i] = any_model_from_datum(elements[i]);
 	}
 	return models;
+}
+
+static double *
+evidence_of(FunctionCallInfo fcinfo, Model **models, Strings names, const Json *options)
+{
+	double *logs = comparable_evidence(models, names.items, names.n, options);
+
+	for (int i = 0; i < names.n; i++)
+		notice_ignored_design(models[i], "the evidence", call_notices(fcinfo));
+	return logs;
 }
 
 /* An empty array, the default, stands for equal priors. */
@@ -86,7 +97,7 @@ SQL_FUNCTION(bayes_compare_models)
 	Model **models = models_argument(fcinfo, 1, &n);
 
 	require_length(names.n, n, "names");
-	return return_comparison(fcinfo, names, comparable_evidence(models, names.items, n, options));
+	return return_comparison(fcinfo, names, evidence_of(fcinfo, models, names, options));
 }
 
 SQL_FUNCTION(bayes_average)
@@ -103,7 +114,7 @@ SQL_FUNCTION(bayes_average)
 		PG_RETURN_NULL();
 	for (int i = 0; i < n; i++)
 		names[i] = psprintf("%d", i + 1);
-	logs = comparable_evidence(models, names, n, options);
+	logs = evidence_of(fcinfo, models, (Strings){n, names}, options);
 	average = average_create(models, posterior_probabilities(logs, prior, n), n);
 	for (int i = 0; i < n; i++)
 		logs[i] += prior != NULL ? log(prior[i] / sum_of(prior, n)) : -log(n);

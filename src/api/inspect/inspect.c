@@ -2,6 +2,7 @@
  * A model as a whole: its summary, graph, trace and drivers.
  */
 #include "api/convert/output.h"
+#include "api/inspect/call_notices.h"
 #include "assess/drivers.h"
 #include "learn/learner.h"
 #include "model/evidence/evidence.h"
@@ -133,9 +134,7 @@ SQL_FUNCTION(bayes_drivers)
 	require_form(model, FORM_NETWORK, "bayes.drivers");
 	require_categorical(model, target);
 	drivers = model_drivers(model, target, options, &n);
-	if (fcinfo->flinfo->fn_extra == NULL)
-		fcinfo->flinfo->fn_extra = notices_create(fcinfo->flinfo->fn_mcxt);
-	warn_of_chance(model, target, drivers, n, fcinfo->flinfo->fn_extra);
+	warn_of_chance(model, target, drivers, n, call_notices(fcinfo));
 	output_begin(&output, fcinfo);
 	for (int i = 0; i < n; i++)
 	{

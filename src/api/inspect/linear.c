@@ -1,10 +1,12 @@
 /*
  * Reading a linear model: predictive intervals, and the choice of columns.
  */
+#include "api/inspect/call_notices.h"
 #include "api/inspect/coefficients.h"
 #include "api/scoring/scorer.h"
 #include "learn/regression/subsets.h"
 #include "math/special.h"
+#include "model/evidence/evidence.h"
 #include "model/nodes/interval.h"
 
 static const OptionSpec noise_option[] = {{"noise", OPTION_BOOL, "false", .otherwise = true},
@@ -96,6 +98,7 @@ SQL_FUNCTION(bayes_subsets)
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	Output output;
 
+	notice_ignored_design(regression->model, "the evidence", call_notices(fcinfo));
 	ranking_sort(ranking);
 	output_begin(&output, fcinfo);
 	for (int i = 0; i < top; i++)
@@ -131,6 +134,7 @@ SQL_FUNCTION(bayes_inclusion)
 	const int *places = candidate_places(ranking);
 	Output output;
 
+	notice_ignored_design(regression->model, "the evidence", call_notices(fcinfo));
 	output_begin(&output, fcinfo);
 	for (int v = 0; v < schema->n; v++)
 	{

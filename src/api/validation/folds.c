@@ -12,6 +12,7 @@
 
 #define MAX_COPIES 1e15
 #define ROWS_BETWEEN_CHECKS 4096
+#define STRATUM_BITS 20
 
 static const OptionSpec fold_options[] = {
 	{"folds", OPTION_INTEGER, "5", 2, 1000, .otherwise = 10}, SEED_OPTION, {NULL}};
@@ -59,6 +60,10 @@ validation_arguments(FunctionCallInfo fcinfo, int first)
 	if (target != NULL && options_include(learner->options, "target"))
 		json_add(own, "target", json_string(target));
 	recipe_check_method(learner, own, "third");
+
+	/* Holding out a fold can leave a stratum with one cluster. */
+	if (design_is_declared(design_of(own)))
+		json_set(own, "single_cluster", json_string("centre"));
 	prior_of(own, LAPLACE_PRIOR);
 	if (learner->prepare != NULL)
 		learner->prepare(own);
@@ -130,13 +135,48 @@ dealer_create(FunctionCallInfo fcinfo)
 {
 	MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 	Dealer *dealer = new_object(Dealer);
+	Design *design;
 
 	dealer->validation = validation_arguments(fcinfo, 1);
 	dealer->reader =
 		training_reader(dealer->validation.learner, dealer->validation.options, schema_create());
 	dealer->batch = batch_create(dealer->reader->schema, 1);
+	design = design_of(dealer->validation.options);
+	if (design != NULL && (design->kind == DESIGN_STRATA || design->kind == DESIGN_CLUSTERS))
+		dealer->batch->design =
+			copy_array(DesignCells, (&(DesignCells){CurrentMemoryContext, design}), 1);
 	MemoryContextSwitchTo(caller);
 	return dealer;
+}
+
+static bool
+has_clusters(const Validation *validation)
+{
+	return json_get(validation->options, "cluster") != NULL;
+}
+
+/*
+ * The row's place in the shuffle. The rows of a cluster share one. Its leading bits are the
+ * stratum's, so that each stratum is dealt in turn, and spread over the folds.
+ */
+static uint64
+row_place(const Dealer *dealer)
+{
+	const DesignCells *cells = dealer->batch->design;
+	uint64 seed = dealer->validation.seed;
+	uint64 place = hash_row(dealer->reader->schema, dealer->batch->values, seed);
+	int stratum;
+
+	if (cells == NULL)
+		return place;
+	stratum = cells->units[0];
+	if (has_clusters(&dealer->validation))
+	{
+		place = hash_text(cells->design->cluster_keys.words[cells->units[0]], seed);
+		stratum = cells->design->cluster_strata[cells->units[0]];
+	}
+	return hash_text(cells->design->stratum_names.words[stratum], seed) << (64 - STRATUM_BITS) |
+		   place >> STRATUM_BITS;
 }
 
 /*
@@ -188,11 +228,11 @@ SQL_FUNCTION(bayes_fold_key)
 		PG_RETURN_NULL();
 	weight = dealer->batch->weights[0];
 	is_frequency = weighting_of(dealer->validation.options) == WEIGHTING_FREQUENCY &&
-				   weight == rint(weight) && weight <= MAX_COPIES;
+				   weight == rint(weight) && weight <= MAX_COPIES &&
+				   !has_clusters(&dealer->validation);
 	output_begin(&output, fcinfo);
 	put_target(&output, dealer);
-	put_datum(&output, Int64GetDatum((int64) hash_row(dealer->reader->schema, dealer->batch->values,
-													  dealer->validation.seed)));
+	put_datum(&output, Int64GetDatum((int64) row_place(dealer)));
 	put_number(&output, weight);
 	put_integer(&output, is_frequency ? weight : 1);
 	put_bool(&output, dealer->validation.target != NULL);
@@ -284,9 +324,20 @@ SQL_FUNCTION(bayes_fold_models_final)
 	ArrayBuildState *models = NULL;
 	double bytes = 0;
 
+	if (json_get(folds->validation.options, "replicate_weights") != NULL)
+		ereport(NOTICE,
+				errmsg("replicate weights do not name the clusters, so the folds may split them"),
+				errdetail("The scores may then be better than new clusters would give."),
+				errhint("If the table has the clusters, give option \"cluster\" instead."));
 	MemoryContextSwitchTo(counted);
 	for (int f = 0; f < n; f++)
 	{
+		if (folds->parts[f] == NULL && has_clusters(&folds->validation))
+			bad_data(
+				errmsg("there are %d clusters to learn from, too few for %d folds", f, n),
+				errdetail("Each cluster stays in one fold."),
+				errhint(
+					"Lower option \"folds\". If the clusters' names start again in each stratum, give option \"strata\"."));
 		if (folds->parts[f] == NULL)
 			bad_data(errmsg("there are %d rows to learn from, too few for %d folds", f, n),
 					 errhint("Lower option \"folds\"."));

@@ -17,6 +17,7 @@ typedef enum Remedy
 	REMEDY_NONE,
 	REMEDY_EXCLUDE,
 	REMEDY_WEIGHT,
+	REMEDY_DESIGN,	/* with options in place of labels */
 	REMEDY_MISSING, /* with labels */
 	REMEDY_STATES,	/* with labels */
 	REMEDY_GAP_IS_STATE,
@@ -74,6 +75,7 @@ extern Codebook *codebook_create(const Census *census, const char *target);
 extern void entry_init(Entry *entry, const Tally *tally);
 extern Finding *entry_add(Entry *entry, const char *name, Remedy remedy, const char *advice);
 extern Finding *entry_exclude(Entry *entry, const char *name, const char *reason);
+extern bool entry_is_named(const Entry *entry, const char *names);
 extern bool entry_is_numbered_name(const Entry *entry);
 extern const char *value_text(const Kept *value);
 extern Json *value_list(Kept *const *values, int n);
@@ -82,9 +84,14 @@ extern const char *listed(const Json *labels);
 /* codes.c; the values are those of Entry.answers, before the codes leave them. */
 extern void mark_codes(const Tally *tally, Kept *const *values, int n, bool *is_code);
 
-/* roles.c, weights.c, fieldwork.c and routing.c */
-extern void find_role(Entry *entry, double rows);
+/* weights.c */
+extern int named_weight(const char *words);
+extern const char *weight_obstacle(const Entry *entry, int64 rows);
 extern void find_weights(Codebook *codebook);
+
+/* roles.c, sample_design.c, fieldwork.c and routing.c */
+extern void find_role(Entry *entry, double rows);
+extern void find_design(Codebook *codebook);
 extern void find_fieldwork(Codebook *codebook);
 extern void find_routing(Codebook *codebook);
 

@@ -100,6 +100,20 @@ entry_exclude(Entry *entry, const char *name, const char *reason)
 	return entry_add(entry, name, REMEDY_EXCLUDE, psprintf("%s It is left out.", reason));
 }
 
+/* Whether its name, without spaces, is one of these phrases. */
+bool
+entry_is_named(const Entry *entry, const char *names)
+{
+	char *joined = palloc0(strlen(entry->hints) + 2);
+	int n = 0;
+
+	for (const char *c = entry->hints; *c != '\0'; c++)
+		if (*c != ' ')
+			joined[n++] = *c;
+	joined[n] = ' ';
+	return phrase_index(joined, names) >= 0;
+}
+
 /* Whether its whole numbers are names, as postcodes are. Only the column's name can show that. */
 bool
 entry_is_numbered_name(const Entry *entry)

@@ -310,6 +310,7 @@ codebook_create(const Census *census, const char *target)
 	if (rows == 0)
 		return codebook;
 	find_weights(codebook);
+	find_design(codebook);
 	find_fieldwork(codebook);
 	for (int c = 0; c < codebook->n; c++)
 	{

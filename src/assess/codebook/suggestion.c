@@ -21,6 +21,17 @@ list_in(Json *options, const char *option, const char *name)
 		json_append(list, json_string(name));
 }
 
+/* An array holds one name, which joins those already listed. */
+static void
+add_options(Json *options, const Json *more)
+{
+	for (int i = 0; i < more->n; i++)
+		if (more->items[i]->kind == JSON_ARRAY)
+			list_in(options, more->keys[i], more->items[i]->items[0]->text);
+		else
+			json_set(options, more->keys[i], more->items[i]);
+}
+
 static void
 apply(Json *options, const Entry *entry, const Finding *finding)
 {
@@ -42,6 +53,9 @@ apply(Json *options, const Entry *entry, const Finding *finding)
 			break;
 		case REMEDY_WEIGHT:
 			json_set(options, "sampling_weight", json_string(name));
+			break;
+		case REMEDY_DESIGN:
+			add_options(options, finding->labels);
 			break;
 		case REMEDY_MISSING:
 			json_set(part(options, "missing", json_new_object), name, finding->labels);

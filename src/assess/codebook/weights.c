@@ -18,7 +18,7 @@ has_part(const char *words, const char *const *parts)
 }
 
 /* 2 if the words name a survey's weight, 1 if some weight, and 0 if none. */
-static int
+int
 named_weight(const char *words)
 {
 	static const char *const parts[] = {"weight", "gewicht", "poids", "peso ", "wt ", NULL};
@@ -69,8 +69,8 @@ weight_evidence(const Entry *entry, bool has_height)
 }
 
 /* Why no learner would take the column as its weight, or NULL. */
-static const char *
-obstacle(const Entry *entry, int64 rows)
+const char *
+weight_obstacle(const Entry *entry, int64 rows)
 {
 	const Tally *tally = entry->tally;
 
@@ -95,7 +95,7 @@ find_weights(Codebook *codebook)
 	for (int c = 0; c < codebook->n; c++)
 	{
 		evidence[c] = weight_evidence(&codebook->entries[c], has_height);
-		if (evidence[c] > 0 && obstacle(&codebook->entries[c], rows) == NULL &&
+		if (evidence[c] > 0 && weight_obstacle(&codebook->entries[c], rows) == NULL &&
 			(best < 0 || evidence[c] > evidence[best]))
 			best = c;
 	}
@@ -117,9 +117,9 @@ find_weights(Codebook *codebook)
 				psprintf("Another weight. \"%s\" is used; check that it is the right one.",
 						 codebook->entries[best].tally->name));
 		else
-			entry_exclude(
-				entry, "weight",
-				psprintf("A sampling weight that cannot be used. %s.", obstacle(entry, rows)))
+			entry_exclude(entry, "weight",
+						  psprintf("A sampling weight that cannot be used. %s.",
+								   weight_obstacle(entry, rows)))
 				->is_urgent = true;
 		entry->is_settled = true;
 	}

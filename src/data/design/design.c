@@ -15,7 +15,6 @@ const OptionSpec design_options[] = {
 	{"fpc", OPTION_TEXT, "\"clusters_in_stratum\""},
 	{"single_cluster", OPTION_TEXT, "\"centre\"",
 	 .choices = OPTION_CHOICES("error", "centre", "center")},
-	{"subgroup", OPTION_TEXT, "\"is_adult\""},
 	{"replicate_weights", OPTION_NAMES, "[\"rep_*\"]"},
 	{"replicate_scale", OPTION_NUMBER, "0.05", 1e-9, 1e9},
 	{"replicate_method", OPTION_TEXT, "\"jackknife\"",

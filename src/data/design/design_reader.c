@@ -98,6 +98,26 @@ choose_replicates(DesignReader *reader, const Naming *naming, const Dictionary *
 	reader->scale = replicate_scale(naming->options, reader->n_replicates);
 }
 
+static DesignReader *
+reader_of_roles(const Json *options, int most_replicates)
+{
+	DesignReader *reader = new_object(DesignReader);
+
+	reader->context = CurrentMemoryContext;
+	reader->columns = new_array(DesignColumn, N_ROLES + most_replicates);
+	for (int i = 0; i < N_ROLES; i++)
+		reader->columns[i] =
+			(DesignColumn){option_text(options, role_options[i], NULL), role_options[i]};
+	initStringInfo(&reader->key);
+	return reader;
+}
+
+DesignReader *
+design_reader_for_scoring(const Json *options)
+{
+	return json_get(options, "subgroup") != NULL ? reader_of_roles(options, 0) : NULL;
+}
+
 DesignReader *
 design_reader_create(const Naming *naming, const Dictionary *columns)
 {
@@ -105,15 +125,9 @@ design_reader_create(const Naming *naming, const Dictionary *columns)
 
 	if (design_column_option(naming->options) == NULL)
 		return NULL;
-	reader = new_object(DesignReader);
-	reader->context = CurrentMemoryContext;
-	reader->columns = new_array(DesignColumn, N_ROLES + columns->n);
-	for (int i = 0; i < N_ROLES; i++)
-		reader->columns[i] =
-			(DesignColumn){option_text(naming->options, role_options[i], NULL), role_options[i]};
+	reader = reader_of_roles(naming->options, columns->n);
 	if (json_get(naming->options, role_options[N_ROLES]) != NULL)
 		choose_replicates(reader, naming, columns);
-	initStringInfo(&reader->key);
 	return reader;
 }
 

@@ -25,9 +25,10 @@ typedef struct DesignCells
 
 typedef struct DesignReader DesignReader;
 
-/* Both give NULL if no option names a column. */
+/* These give NULL if no option names a column. */
 extern const char *design_column_option(const Json *options);
 extern DesignReader *design_reader_create(const Naming *naming, const Dictionary *columns);
+extern DesignReader *design_reader_for_scoring(const Json *options); /* of the subgroup */
 extern void design_reader_bind(DesignReader *reader, TupleDesc descriptor);
 
 /* Both describe the batch's next row, and return whether it is in the subgroup. */

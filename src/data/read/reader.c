@@ -25,6 +25,13 @@ reader_use_weights(Reader *reader, const Json *options)
 {
 	reader->weight = weight_column(options);
 	reader->weight_option = json_get(options, "weight") != NULL ? "weight" : "sampling_weight";
+	if (reader->selection == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(reader->context);
+
+		reader->design = design_reader_for_scoring(options);
+		MemoryContextSwitchTo(caller);
+	}
 }
 
 Reader *

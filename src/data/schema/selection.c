@@ -24,8 +24,11 @@ const OptionSpec column_options[] = {
 	{"max_words", OPTION_INTEGER, "10000", 1, 2e9},
 	{NULL}};
 
-const OptionSpec weight_options[] = {
-	{"weight", OPTION_TEXT, "\"n\""}, {"sampling_weight", OPTION_TEXT, "\"wt\""}, {NULL}};
+/* Which rows count, and how much, both in learning and in judging a model. */
+const OptionSpec weight_options[] = {{"subgroup", OPTION_TEXT, "\"is_adult\""},
+									 {"weight", OPTION_TEXT, "\"n\""},
+									 {"sampling_weight", OPTION_TEXT, "\"wt\""},
+									 {NULL}};
 
 const char *
 weight_column(const Json *options)

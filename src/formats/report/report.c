@@ -8,6 +8,7 @@
 #include "formats/report/report_tables.h"
 #include "model/logit/logit.h"
 #include "model/stored/stored.h"
+#include "model/evidence/evidence.h"
 
 #define MOST_MEMBERS_IN_FULL 3
 
@@ -65,6 +66,8 @@ put_summary(const Report *report, const Model *model)
 		html_note(report->out, "This model was not learnt from rows, so it has no figures of fit.");
 	if (!option_bool(summary, "likelihood_is_exact", true))
 		html_note(report->out, "The log likelihood, AIC and BIC are approximate.");
+	if (evidence_ignores_design(model))
+		html_note(report->out, "AIC, BIC and the evidence do not allow for the sample's design.");
 	if (!option_bool(summary, "converged", true))
 		html_note(report->out, "<strong>The fit stopped before it converged.</strong>");
 }

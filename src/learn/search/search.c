@@ -9,6 +9,7 @@
 #include "learn/em/em_driver.h"
 #include "learn/learner.h"
 #include "learn/resampling.h"
+#include "model/evidence/evidence.h"
 
 #define DEFAULT_ROUNDS 10
 
@@ -141,6 +142,28 @@ model_of_graph(const Counts *counts, const bool *graph)
 	return model;
 }
 
+static void
+count_in_layer(void *argument, int layer, Value *row, double weight)
+{
+	const Model *model = argument;
+	Batch one = {.n_vars = model->schema->n, .n_rows = 1, .stride = 1, .values = row};
+
+	for (int v = 0; v < model->n_nodes; v++)
+		family_count_layers(model->nodes[v]->family, &one, &layer, &weight);
+}
+
+/* These give the tables the same intervals as bayes.network would. */
+static void
+count_layers(Model *model, const Counts *counts)
+{
+	int layers = design_layers(counts->totals.design);
+
+	model_require_tables(model, 1 + layers, "the tables of the network under its design");
+	for (int v = 0; v < model->n_nodes; v++)
+		family_reserve_layers(model->nodes[v]->family, model->schema, layers);
+	layer_rows_visit(counts->layer_rows, count_in_layer, model);
+}
+
 static Model *
 fit_by_counting(const Search *search, const Counts *counts, Dataset *rows, const bool *graph,
 				const Scores *scores)
@@ -155,6 +178,8 @@ fit_by_counting(const Search *search, const Counts *counts, Dataset *rows, const
 	for (int b = 0; (batch = dataset_batch(rows, b)) != NULL; b++)
 		for (int v = 0; v < schema->n; v++)
 			family_count(model->nodes[v]->family, batch);
+	if (counts->layer_rows != NULL)
+		count_layers(model, counts);
 	for (int v = 0; v < schema->n; v++)
 		model->nodes[v]->pooled = scores_pooled(scores, model->nodes[v]->family);
 	model_estimate(model, prior_of(search->options, LAPLACE_PRIOR));
@@ -192,7 +217,8 @@ count_edges(Resampling *resampling, int number, const void *result)
 
 /* An edge's strength is the share of replicates whose graph joins its ends, either way round. */
 static void
-bootstrap(const Search *search, const Counts *counts, Dataset *rows, Model *model, int replicates)
+bootstrap(const Search *search, const Counts *counts, Dataset *rows, Model *model, int replicates,
+		  Notices *notices)
 {
 	int n = counts->schema->n;
 	int *found = new_array(int, search->n_pairs);
@@ -201,6 +227,14 @@ bootstrap(const Search *search, const Counts *counts, Dataset *rows, Model *mode
 		search,
 		found};
 
+	if (design_is_declared(counts->totals.design) &&
+		counts->totals.design->kind != DESIGN_CLUSTERS &&
+		notice_is_new(notices, "resampled rows", ""))
+		ereport(
+			NOTICE,
+			errmsg(
+				"edge strengths resample single rows, whatever their strata or replicate weights"),
+			errhint("Give option \"cluster\" to resample clusters within strata."));
 	resampling_run(&edges.resampling, replicates);
 	for (int v = 0; v < n; v++)
 	{
@@ -236,8 +270,9 @@ fit_network(const Counts *counts, const Json *options, Notices *notices)
 							: fit_by_counting(&search, counts, rows, graph, scores);
 	model->kind = &learn_network_kind;
 	json_set(model->meta, "score", json_string(option_text(options, "score", "bic")));
+	notice_ignored_design(model, "the score of the search", notices);
 	if (replicates > 0)
-		bootstrap(&search, counts, rows, model, replicates);
+		bootstrap(&search, counts, rows, model, replicates, notices);
 	return model;
 }
 

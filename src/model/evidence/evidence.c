@@ -104,6 +104,24 @@ model_evidence(const Model *model, const Json *options)
 	return isfinite(evidence.log) ? evidence : (LogEvidence){NAN};
 }
 
+bool
+evidence_ignores_design(const Model *model)
+{
+	return model->totals.weighting == WEIGHTING_SAMPLING ||
+		   design_is_declared(model->totals.design);
+}
+
+void
+notice_ignored_design(const Model *model, const char *what, Notices *notices)
+{
+	if (evidence_ignores_design(model) && notice_is_new(notices, "ignored design", what))
+		ereport(
+			NOTICE, errmsg("%s does not allow for the sample's design", what),
+			errdetail("It takes the rows as independent and equally precise. Clusters and unequal "
+					  "weights then favour models that are too large."),
+			errhint("Check the choice with bayes.cross_validate, under the same options."));
+}
+
 double *
 posterior_probabilities(const double *log_evidence, const double *prior, int n)
 {

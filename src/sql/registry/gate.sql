@@ -30,6 +30,42 @@ END $$;
 COMMENT ON FUNCTION bayes.held_out(regclass, jsonb)
     IS 'registry support: the condition that picks the rows of a gate';
 
+-- As in the row reader, surrounding space and trailing zeros do not count.
+CREATE OR REPLACE FUNCTION bayes_internal.design_label(source regclass, options jsonb, role text) RETURNS text
+    LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    name text := options ->> role;
+    type regtype := (SELECT atttypid FROM pg_attribute WHERE attrelid = source AND attname = name);
+BEGIN
+    IF name IS NULL THEN
+        RETURN NULL;
+    ELSIF type IS NULL THEN
+        RAISE undefined_column USING MESSAGE = format('%s has no column "%s", named in "%s"', source, name, role),
+            HINT = 'The gate needs it to choose its rows.';
+    END IF;
+    RETURN format(CASE WHEN type = ANY ('{bool,int2,int4,int8,uuid}'::regtype[]) THEN 'source.%I::pg_catalog.text'
+        WHEN type = 'numeric'::regtype THEN 'pg_catalog.trim_scale(source.%I)::pg_catalog.text'
+        WHEN type = ANY ('{text,varchar}'::regtype[]) THEN 'pg_catalog.btrim(source.%I, %L)'
+        ELSE $sql$pg_catalog.btrim(bayes.exact_json(source.%I) OPERATOR(pg_catalog.#>>) '{}', %L)$sql$ END,
+        name, E' \t\r\n');
+END $$;
+COMMENT ON FUNCTION bayes_internal.design_label(regclass, jsonb, text)
+    IS 'registry support: an expression for a row''s stratum, cluster or subgroup';
+
+-- A cluster is held out whole, or the model would have seen the neighbours of the rows that judge it.
+CREATE OR REPLACE FUNCTION bayes_internal.gate_condition(source regclass, options jsonb) RETURNS text
+    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF options ->> 'cluster' IS NULL OR NOT options ? 'gate' OR options -> 'gate' ? 'holdout' THEN
+        RETURN bayes.held_out(source, options -> 'gate');
+    END IF;
+    RETURN format($sql$bayes.key_place(pg_catalog.concat(%s, '/', %s)) OPERATOR(pg_catalog.<) %s$sql$,
+        coalesce(bayes_internal.design_label(source, options, 'strata'), 'NULL'),
+        bayes_internal.design_label(source, options, 'cluster'), coalesce((options #> '{gate,share}')::numeric, 0.2));
+END $$;
+COMMENT ON FUNCTION bayes_internal.gate_condition(regclass, jsonb)
+    IS 'registry support: the condition that picks the rows or clusters of a recipe''s gate';
+
 CREATE OR REPLACE FUNCTION bayes.shard_score(model bayes.model, metric text, source regclass, options jsonb, condition text)
     RETURNS float8 LANGUAGE plpgsql STRICT SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -80,11 +116,15 @@ DECLARE
         AND NOT coalesce(recipe.options -> 'hidden' ? (recipe.options ->> 'target'), false)
         THEN 'log_loss' ELSE 'log_likelihood' END);
     rows regclass := coalesce((gate ->> 'holdout')::regclass, source);
-    condition text := CASE WHEN gate ? 'holdout' THEN 'true' ELSE bayes.held_out(source, gate) END;
+    condition text := CASE WHEN gate ? 'holdout' THEN 'true' ELSE bayes_internal.gate_condition(source, recipe.options) END;
     new_score float8;
     old_score float8;
     better int := CASE WHEN metric IN ('log_loss', 'brier') THEN -1 ELSE 1 END;
 BEGIN
+    IF recipe.options ->> 'subgroup' IS NOT NULL THEN
+        condition := format($sql$%s AND CASE WHEN pg_catalog.length(%2$s) OPERATOR(pg_catalog.>) 0 THEN %2$s::boolean END$sql$,
+            condition, bayes_internal.design_label(rows, recipe.options, 'subgroup'));
+    END IF;
     IF bayes.is_distributed(rows) THEN
         new_score := bayes.shard_score(candidate, metric, rows, recipe.options, condition);
         old_score := bayes.shard_score(live, metric, rows, recipe.options, condition);
@@ -95,6 +135,10 @@ BEGIN
     END IF;
     metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric,
         'score', bayes.exact_json(new_score), 'live_score', bayes.exact_json(old_score)));
+    IF new_score IS NULL AND recipe.options ->> 'cluster' IS NOT NULL AND NOT gate ? 'holdout' THEN
+        RAISE WARNING 'the gate of model "%" holds out no cluster that gives a score', recipe.name
+            USING HINT = 'With few clusters, raise its "share" or give it a "holdout".';
+    END IF;
     IF recipe.live_version IS NULL THEN
         RETURN;
     ELSIF new_score IS NULL OR old_score IS NULL THEN

@@ -31,7 +31,7 @@ BEGIN
         RAISE undefined_table USING MESSAGE = format('the source %s of model "%s" no longer exists', recipe.source, recipe.name),
             HINT = 'Call bayes.train with its new name.';
     END IF;
-    condition := format('NOT (%s)', bayes.held_out(source, recipe.options -> 'gate'));
+    condition := format('NOT (%s)', bayes_internal.gate_condition(source, recipe.options));
     IF recipe.live_version IS NOT NULL THEN
         live := bayes.load(recipe.name);
     END IF;
@@ -81,6 +81,12 @@ BEGIN
     recipe.options := coalesce(options, '{}') || jsonb_strip_nulls(jsonb_build_object('target', target));
     IF holdout IS NOT NULL THEN
         recipe.options := jsonb_set(recipe.options, '{gate,holdout}', to_jsonb(bayes.full_name(holdout)));
+    ELSIF recipe.options ?& '{gate,strata}' THEN
+        -- What the gate holds out can leave a stratum with one cluster.
+        recipe.options := '{"single_cluster": "centre"}' || recipe.options;
+    ELSIF recipe.options ?& '{gate,replicate_weights}' THEN
+        RAISE NOTICE 'replicate weights do not name the clusters, so the gate may split them'
+            USING HINT = 'If the table has the clusters, give option "cluster" instead.';
     END IF;
     UPDATE bayes.own_models m SET source = recipe.source, method = recipe.method, options = recipe.options
     WHERE m.name = recipe.name;
