@@ -56,6 +56,7 @@ FROM (SELECT rows FROM bayes.summary(bayes.load('powers'))) s, (SELECT metrics F
 SELECT bayes.train('subgroup', 'people', 'naive_bayes', 'y', :'villages'::jsonb || '{"subgroup": "adult", "gate": {}}'),
        bayes.train('view', 'adults', 'naive_bayes', 'y', :'villages'::jsonb || '{"gate": {}}');
 SELECT compare(a.metrics -> 'gate', b.metrics -> 'gate') FROM bayes.versions a, bayes.versions b WHERE a.name = 'subgroup' AND b.name = 'view';
+SELECT bayes.train('too few', 'powers', 'naive_bayes', 'y', '{"cluster": "psu", "columns": ["x"], "gate": {"share": 0.01}}');
 
 -- The columns agree in 37 of 60 villages, and BIC keeps the edge unless they agree in 27 to 33. Resampling
 -- villages, that has a binomial chance of about 0.16; resampling rows, of 0.001.
@@ -80,6 +81,6 @@ SELECT (bayes.average(ARRAY[m, m])).kind, bayes.report(m) LIKE '%do not allow fo
 SELECT count(*) FROM (SELECT bayes.linear(p, 'y', '{"columns": ["z"], "sampling_weight": "wt"}') FROM people p) l (m),
        bayes.subsets(m), bayes.inclusion(m);
 \set VERBOSITY default
-SELECT count(bayes.drop_model(name)) FROM unnest('{powers,subgroup,view,replicates}'::text[]) name;
+SELECT count(bayes.drop_model(name)) FROM unnest('{powers,subgroup,view,too few,replicates}'::text[]) name;
 
 \i sql/include/end.sql

@@ -41,6 +41,11 @@ RETURN bayes.learn_shards('SELECT on_each($1)', method, options);
 SET client_min_messages = error;
 SELECT label, compare(sharded(method, options), bayes.learn('whole', method, options, 'true'), tolerance => 1e-7)
 FROM recipes;
+
+-- Every pass over the shards keeps to the subgroup.
+SELECT method, compare(sharded(method, o || '{"subgroup": "c"}'), bayes.learn('whole', method, o, 'c'), tolerance => 1e-7)
+FROM (VALUES ('em', '{"structure": {"b": ["a"], "y": ["a"]}, "restarts": 1}'::jsonb),
+             ('classifier', '{"target": "y", "columns": ["a", "b"]}')) r (method, o);
 RESET client_min_messages;
 
 -- Without "init" a Gaussian mixture has other starts, and reaches the same optimum.
