@@ -5,7 +5,7 @@
 
 #include "data/schema/selection.h"
 #include "learn/learner.h"
-#include "learn/logit/newton.h"
+#include "learn/logit/logistic_design.h"
 #include "learn/logit/slot_tally.h"
 #include "math/triangle.h"
 #include "math/vector.h"
@@ -143,7 +143,6 @@ record(Model *model, const Newton *newton, const Json *options, int rank)
 	json_set(model->meta, "parameters",
 			 json_number(predictors->n_thresholds > 0 ? rank + contrasts : rank * contrasts));
 	json_set(model->meta, "log_likelihood", json_number(newton->log_likelihood));
-	record_evidence(model, (LogEvidence){newton_log_evidence(newton), "laplace"});
 }
 
 static Model *
@@ -169,13 +168,16 @@ fit_logistic(const Counts *counts, const Json *options, Notices *notices)
 	logit->slots = predictors->slots;
 	logit->effects = new_array(double, (int64) logit->slots->n * logit->slots->width);
 	logit->forest = forest_create(logit->slots->width);
-	logit->thresholds = newton->parameters + first_threshold(predictors);
+	logit->thresholds = copy_array(double, newton->parameters + first_threshold(predictors), predictors->n_thresholds);
 	predictors_effects(predictors, newton->parameters, logit->effects);
 	logistic.covariance = newton_covariance(newton);
 	record(model, newton, options, describe_rows(&logistic, pages));
 	for (int v = 0; v < model->n_nodes; v++)
 		node_estimate(model->nodes[v], model->schema);
 	logistic.bases = tally_slots(logit->slots, pages->dataset, counts->totals.weighting).bases;
+	if (counts->totals.design != NULL)
+		logistic_follow_design(&logistic, newton, counts);
+	record_evidence(model, (LogEvidence){logistic.design_effects != NULL ? newton_discounted_evidence(newton, logistic.design_effects[0]) : newton_log_evidence(newton), "laplace"});
 	logistic_store(model, &logistic);
 	least_squares_store(model->meta, counts);
 	return model;

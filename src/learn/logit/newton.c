@@ -286,6 +286,25 @@ newton_log_evidence(const Newton *newton)
 	return evidence;
 }
 
+/*
+ * Dividing the log likelihood by the effect moves the mode as multiplying the prior's precision
+ * does. Only the gain over the base rates is divided, so the figure stays on its usual scale.
+ */
+double
+newton_discounted_evidence(Newton *newton, double effect)
+{
+	const Predictors *predictors = newton->predictors;
+	double total = sum_of(newton->classes, predictors->slots->n_classes);
+	double base = 0;
+
+	for (int k = 0; k < predictors->slots->n_classes; k++)
+		if (newton->classes[k] > 0)
+			base += newton->classes[k] * log(newton->classes[k] / total);
+	newton_fit(newton, newton->precision * effect);
+	return newton_log_evidence(newton) - (objective(newton) - base) * (1 - 1 / effect) +
+		   (predictors->size - shrunk_parameters(predictors)) * log(effect) / 2;
+}
+
 /* The most that the step changes a row's score through one column, and the variable of that column.
  */
 static double

@@ -45,6 +45,9 @@ extern void newton_fit(Newton *newton, double precision);
 extern double *newton_covariance(const Newton *newton);
 extern double newton_log_evidence(const Newton *newton);
 
+/* The evidence if it takes "effect" rows to tell what one would. It fits again, to those terms. */
+extern double newton_discounted_evidence(Newton *newton, double effect);
+
 /* The variable that most helps to separate the classes, or -1 if the likelihood has a maximum. */
 extern int newton_separator(const Newton *newton);
 

@@ -61,6 +61,11 @@ logistic_store(Model *model, const Logistic *logistic)
 	store_symmetric(model, "design", logistic->design, predictors->n_columns);
 	model_add_array(model, "class_covariances", logistic->class_covariances,
 					(int64) predictors->n_columns * predictors->slots->n_classes);
+	if (logistic->design_effects == NULL)
+		return;
+	model_add_array(model, "design_effects", logistic->design_effects,
+					predictors->slots->n_inputs + 1);
+	json_set(model->meta, "degrees_of_freedom", json_number(logistic->freedom));
 }
 
 static const Slots *
@@ -151,6 +156,10 @@ logistic_load(const ModelKind *kind, const Stored *stored)
 					MAX_COVARIANCE)
 			.items;
 	logistic->bases = model_array(model, "bases", predictors->slots->n, 0, 1e80).items;
+	logistic->freedom = meta_number(model->meta, "degrees_of_freedom", 0, 1e100, INFINITY, "model");
+	if (isfinite(logistic->freedom))
+		logistic->design_effects =
+			model_array(model, "design_effects", predictors->slots->n_inputs + 1, 0, 1e100).items;
 	logistic->parameters = stored_parameters(logistic, thresholds.items);
 	centre_logit(logistic);
 	model->own = logistic;
@@ -203,7 +212,7 @@ logistic_contrast(const Logistic *logistic, const double *weights)
 	for (int i = 0; i < n; i++)
 		if (weights[i] != 0)
 			sum.variance += weights[i] * dot(weights, logistic->covariance + (size_t) i * n, n);
-	sum.variance = fmax(sum.variance, 0);
+	sum.variance = logistic->freedom >= 1 ? fmax(sum.variance, 0) : NAN;
 	return sum;
 }
 

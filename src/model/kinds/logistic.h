@@ -26,6 +26,10 @@ typedef struct Logistic
 
 	double *class_covariances; /* of each column with the indicator of each class */
 	double *bases;			   /* for each slot, the number of rows that fill it */
+
+	/* Under a sample design, which then gives the covariance. Otherwise infinite, and NULL. */
+	double freedom;
+	double *design_effects; /* of the target, and then of each input's association with it */
 } Logistic;
 
 /* The options that define the model, as opposed to its columns. */
@@ -39,7 +43,7 @@ extern void logistic_store(Model *model, const Logistic *logistic);
 /* The weighted covariance, over the rows, of what multiplies the effects in two slots. */
 extern double logistic_slot_covariance(const Logistic *logistic, int a, int b);
 
-/* The posterior of a weighted sum of the parameters. */
+/* The posterior of a weighted sum of the parameters. Its variance is NaN if the design has none. */
 extern Normal logistic_contrast(const Logistic *logistic, const double *weights);
 
 #endif
