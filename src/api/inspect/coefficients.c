@@ -88,8 +88,9 @@ at_zero(const Logistic *logistic, int parameter, double sign, double *x)
 }
 
 static void
-put_logistic(Output *output, const Logistic *logistic, double reach)
+put_logistic(Output *output, const Logistic *logistic, const Json *options)
 {
+	double reach = logistic_reach(logistic, spec_number(options, level_option, "level"));
 	const Predictors *predictors = logistic->predictors;
 	const Slots *slots = predictors->slots;
 	const char **classes = predictors->schema->vars[predictors->target]->states;
@@ -121,14 +122,14 @@ put_logistic(Output *output, const Logistic *logistic, double reach)
 SQL_FUNCTION(bayes_coefficients)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
-	double reach = reach_of(options_argument(fcinfo, 1, OPTION_LISTS(level_option)));
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
 	Output output;
 
 	output_begin(&output, fcinfo);
 	if (model->kind == &linear_kind)
-		put_linear(&output, regression_of(model), reach);
+		put_linear(&output, regression_of(model), reach_of(options));
 	else if (model->kind == &logistic_kind)
-		put_logistic(&output, model->own, reach);
+		put_logistic(&output, model->own, options);
 	else
 		unsupported(
 			errmsg("the model is of kind \"%s\", not a regression", model->kind->name),

@@ -76,7 +76,8 @@ list_answers(Listing *listing, const Answers *answers, int score)
 SQL_FUNCTION(bayes_effects)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
-	Listing listing = {model, reach_of(options_argument(fcinfo, 1, OPTION_LISTS(level_option)))};
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
+	Listing listing = {model, reach_of(options)};
 	const Slots *slots;
 	Answers answers = {0};
 
@@ -91,6 +92,8 @@ SQL_FUNCTION(bayes_effects)
 		answers = answers_load(model, slots);
 		answers_label(&answers, model->schema);
 	}
+	else
+		listing.reach = logistic_reach(model->own, spec_number(options, level_option, "level"));
 	output_begin(&listing.output, fcinfo);
 	for (int score = 0; score < slots->width && slots->n_classes > 1; score++)
 	{

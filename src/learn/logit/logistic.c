@@ -168,7 +168,8 @@ fit_logistic(const Counts *counts, const Json *options, Notices *notices)
 	logit->slots = predictors->slots;
 	logit->effects = new_array(double, (int64) logit->slots->n * logit->slots->width);
 	logit->forest = forest_create(logit->slots->width);
-	logit->thresholds = copy_array(double, newton->parameters + first_threshold(predictors), predictors->n_thresholds);
+	logit->thresholds = copy_array(double, newton->parameters + first_threshold(predictors),
+								   predictors->n_thresholds);
 	predictors_effects(predictors, newton->parameters, logit->effects);
 	logistic.covariance = newton_covariance(newton);
 	record(model, newton, options, describe_rows(&logistic, pages));
@@ -177,7 +178,11 @@ fit_logistic(const Counts *counts, const Json *options, Notices *notices)
 	logistic.bases = tally_slots(logit->slots, pages->dataset, counts->totals.weighting).bases;
 	if (counts->totals.design != NULL)
 		logistic_follow_design(&logistic, newton, counts);
-	record_evidence(model, (LogEvidence){logistic.design_effects != NULL ? newton_discounted_evidence(newton, logistic.design_effects[0]) : newton_log_evidence(newton), "laplace"});
+	record_evidence(
+		model, (LogEvidence){logistic.design_effects != NULL
+								 ? newton_discounted_evidence(newton, logistic.design_effects[0])
+								 : newton_log_evidence(newton),
+							 "laplace"});
 	logistic_store(model, &logistic);
 	least_squares_store(model->meta, counts);
 	return model;

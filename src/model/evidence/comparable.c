@@ -6,6 +6,7 @@
 
 #include "math/special.h"
 #include "model/nodes/scale.h"
+#include "model/kinds/logistic.h"
 #include "model/kinds/sequence.h"
 
 static bool
@@ -123,6 +124,20 @@ require_same_steps(const Model *a, const char *name_a, const Model *b, const cha
 	require_same_data(&views[0], name_a, &views[1], name_b);
 }
 
+/* Under a sample design, a logistic model's evidence is discounted by its target's design effect.
+ */
+static void
+require_same_discount(const Model *a, const char *name_a, const Model *b, const char *name_b)
+{
+	if (a->kind == &logistic_kind && b->kind == &logistic_kind &&
+		!close_to(logistic_target_effect(a->own), logistic_target_effect(b->own), 0))
+		bad_argument(
+			errmsg("models \"%s\" and \"%s\" were fitted under different sample designs",
+				   clipped(name_a), clipped(name_b)),
+			errhint(
+				"Give both the same design options, and the target's states in the same order."));
+}
+
 void
 require_comparable(Model *const *models, const char *const *names, int n)
 {
@@ -146,6 +161,7 @@ require_comparable(Model *const *models, const char *const *names, int n)
 		{
 			require_same_data(models[0], names[0], models[i], names[i]);
 			require_same_data(models[i], names[i], models[0], names[0]);
+			require_same_discount(models[0], names[0], models[i], names[i]);
 		}
 	}
 }

@@ -216,6 +216,13 @@ logistic_contrast(const Logistic *logistic, const double *weights)
 	return sum;
 }
 
+double
+logistic_reach(const Logistic *logistic, double level)
+{
+	return logistic->freedom >= 1 ? student_upper_quantile((1 - level) / 2, logistic->freedom)
+								  : NAN;
+}
+
 static double
 logistic_parameters(const Model *model)
 {

@@ -32,6 +32,12 @@ typedef struct Logistic
 	double *design_effects; /* of the target, and then of each input's association with it */
 } Logistic;
 
+static inline double
+logistic_target_effect(const Logistic *logistic)
+{
+	return logistic->design_effects != NULL ? logistic->design_effects[0] : 1;
+}
+
 /* The options that define the model, as opposed to its columns. */
 extern const OptionSpec logistic_options[];
 
@@ -45,5 +51,8 @@ extern double logistic_slot_covariance(const Logistic *logistic, int a, int b);
 
 /* The posterior of a weighted sum of the parameters. Its variance is NaN if the design has none. */
 extern Normal logistic_contrast(const Logistic *logistic, const double *weights);
+
+/* Half the width of an interval, in standard deviations. */
+extern double logistic_reach(const Logistic *logistic, double level);
 
 #endif
