@@ -88,7 +88,7 @@ RETURN (bayes.summary(learnt(options || '{"columns": ["g"], "prior_precision": 1
 SELECT near(log_factor('{"cluster": "i"}', 'copied'), plain, 0.01) AS clustered, log_factor('{}', 'copied') > 10 * plain AS ignored,
        plain > 1 AS telling
 FROM log_factor('{"sampling_weight": null}', 'few') plain;
-SELECT error_of($$SELECT c.* FROM fit, bayes.compare(ARRAY[model, learnt('{}')]) c$$);
+SELECT error_of($$SELECT c.* FROM fit, bayes.compare('{clusters,weights}', ARRAY[model, learnt('{}')]) c$$);
 
 -- 400 samples of 40 villages, with weights that depend on the answer. People of a village share a draw
 -- half of the time, which leaves each one's log-odds as they are.
