@@ -45,7 +45,8 @@ evidence_of(FunctionCallInfo fcinfo, Model **models, Strings names, const Json *
 	double *logs = comparable_evidence(models, names.items, names.n, options);
 
 	for (int i = 0; i < names.n; i++)
-		notice_ignored_design(models[i], "the evidence", call_notices(fcinfo));
+		if (models[i]->kind != &logistic_kind || option_is(options, "evidence", "bic"))
+			notice_ignored_design(models[i], "the evidence", call_notices(fcinfo));
 	return logs;
 }
 

@@ -67,7 +67,10 @@ put_summary(const Report *report, const Model *model)
 	if (!option_bool(summary, "likelihood_is_exact", true))
 		html_note(report->out, "The log likelihood, AIC and BIC are approximate.");
 	if (evidence_ignores_design(model))
-		html_note(report->out, "AIC, BIC and the evidence do not allow for the sample's design.");
+		html_note(report->out,
+				  model->kind == &logistic_kind
+					  ? "AIC and BIC do not allow for the sample's design."
+					  : "AIC, BIC and the evidence do not allow for the sample's design.");
 	if (!option_bool(summary, "converged", true))
 		html_note(report->out, "<strong>The fit stopped before it converged.</strong>");
 }

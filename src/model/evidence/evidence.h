@@ -19,7 +19,7 @@ extern double model_observations(const Model *model); /* the N of BIC */
 extern LogEvidence conjugate_evidence(const Model *model);
 extern LogEvidence model_evidence(const Model *model, const Json *options);
 
-/* Evidence, AIC and BIC use the weighted rows as if they were a simple random sample. */
+/* AIC, BIC and all evidence but a logistic model's take the rows for a simple random sample. */
 extern bool evidence_ignores_design(const Model *model);
 extern void notice_ignored_design(const Model *model, const char *what, Notices *notices);
 
