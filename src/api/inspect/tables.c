@@ -4,6 +4,7 @@
 #include "api/convert/output.h"
 #include "infer/inference.h"
 #include "math/special.h"
+#include "model/nodes/estimates.h"
 #include "model/nodes/interval.h"
 
 /* One configuration of one node. */
@@ -103,6 +104,7 @@ SQL_FUNCTION(bayes_tables)
 	if (model->kind->undirected)
 		potentials_to_tables(model);
 	require_form(model, FORM_SEQUENCES, "bayes.tables");
+	notice_missing_errors(model);
 	output_begin(&output, fcinfo);
 	caller = MemoryContextSwitchTo(scratch);
 	for (int i = 0; i < model->n_nodes; i++)

@@ -15,6 +15,11 @@
 /* Stochastic EM fills in each copy of a row separately, up to this many. */
 #define MOST_DRAWS 100
 
+/* The work of one node for one row, and of a request to the shards; see "pass_work" in EmTask. */
+#define STAR_WORK 2.0
+#define ENGINE_WORK 50.0
+#define REQUEST_WORK 2e7
+
 const OptionSpec e_step_option[] = {
 	{"e_step", OPTION_TEXT, "\"mean_field\"", .choices = OPTION_CHOICES("exact", "mean_field")},
 	{NULL}};
@@ -26,6 +31,7 @@ typedef struct Pass
 	EStep *step;
 	Filling filling;
 	Random *random;
+	Focus focus;
 
 	/* Work areas of a row each. */
 	Value *row;
@@ -109,6 +115,40 @@ expect_row(const Pass *pass, double weight)
 	return weight * log_probability;
 }
 
+/*
+ * Marks the rows whose posteriors do not depend on the focus, and returns how many others there
+ * are. Such a row knows the whole family, or is in another of its configurations.
+ */
+static int
+skip_unfocused(const Schema *schema, Focus focus, const Batch *batch, bool *skipped)
+{
+	const Family *family = focus.node->family;
+	int states[MAX_PARENTS];
+	int kept = 0;
+
+	CHECK_FOR_INTERRUPTS();
+	family_states(family, Max(focus.config, 0), states);
+	memset(skipped, true, batch->n_rows);
+	for (int p = -1; p < family->n_parents; p++)
+	{
+		int var = p < 0 ? family->var : family->parents[p];
+
+		for (int r = 0; r < batch->n_rows; r++)
+			skipped[r] &= var < batch->n_vars &&
+						  value_is_known(batch_column(batch, var)[r], schema->vars[var]->kind);
+	}
+	for (int p = 0; focus.config >= 0 && p < family->n_given; p++)
+		for (int r = 0; family->given[p] < batch->n_vars && r < batch->n_rows; r++)
+		{
+			int code = batch_column(batch, family->given[p])[r].code;
+
+			skipped[r] |= code != UNKNOWN && code != states[p];
+		}
+	for (int r = 0; r < batch->n_rows; r++)
+		kept += !skipped[r];
+	return kept;
+}
+
 /* Adds the counts of the rows with gaps, and returns their log likelihood. */
 static double
 expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
@@ -131,6 +171,8 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 		batch.weights = unweighted ? batch.repeats : batch.weights;
 		if (star != NULL)
 			log_likelihood += star_expect(star, &batch, done);
+		else if (pass->focus.node != NULL)
+			skip_unfocused(model->schema, pass->focus, &batch, done);
 		for (int r = 0; r < batch.n_rows; r++)
 			if (!done[r] && batch.weights[r] > 0)
 			{
@@ -342,9 +384,37 @@ e_step_create(Model *model, const Counts *counts, const Json *options)
 }
 
 double
-e_step_run(EStep *step, Filling filling, Random *random)
+e_step_run(EStep *step, Filling filling, Random *random, Focus focus)
 {
-	return sum_rows((Pass){expected_pass, "counts", step, filling, random}).log_likelihood;
+	return sum_rows((Pass){expected_pass, "counts", step, filling, random, focus}).log_likelihood;
+}
+
+double
+e_step_work(const EStep *step, bool is_star)
+{
+	return step->open_rows * step->model->n_nodes * (is_star ? STAR_WORK : ENGINE_WORK) +
+		   (step->rows->local == NULL ? REQUEST_WORK : 0);
+}
+
+double
+e_step_focus_share(const EStep *step, Focus focus)
+{
+	bool skipped[DATASET_BATCH_ROWS];
+	double kept = 0;
+	const Batch *batch;
+
+	for (int b = 0; (batch = dataset_batch(step->rows->local, b)) != NULL; b++)
+		kept += skip_unfocused(step->model->schema, focus, batch, skipped);
+	return kept / fmax(step->open_rows, 1);
+}
+
+bool
+e_step_count_row(EStep *step, const Value *row)
+{
+	Pass pass = {.step = step, .filling = FILL_EXPECTED, .row = unknown_row(step->model->schema)};
+
+	memcpy(pass.row, row, step->counts->schema->n * sizeof(Value));
+	return expect_row(&pass, 1) > -INFINITY;
 }
 
 double

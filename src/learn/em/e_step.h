@@ -28,7 +28,12 @@ typedef struct EStep
 extern EStep *e_step_create(Model *model, const Counts *counts, const Json *options);
 
 /* Fills the nodes' counts under the present parameters, and returns the log likelihood. */
-extern double e_step_run(EStep *step, Filling filling, Random *random);
+extern double e_step_run(EStep *step, Filling filling, Random *random, Focus focus);
+
+/* See EmTask for these three. The second needs the rows to be in this process. */
+extern double e_step_work(const EStep *step, bool is_star);
+extern double e_step_focus_share(const EStep *step, Focus focus);
+extern bool e_step_count_row(EStep *step, const Value *row);
 
 /*
  * Finds what only a finished model needs. With weights, fills the nodes' unweighted bases. Returns

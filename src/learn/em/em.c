@@ -5,6 +5,8 @@
 
 #include "data/schema/selection.h"
 #include "data/schema/structure.h"
+#include "infer/exact/star.h"
+#include "learn/em/errors.h"
 #include "learn/learner.h"
 #include "model/evidence/evidence.h"
 
@@ -59,7 +61,19 @@ start(EmTask *task, int index, Random *random)
 static double
 expect(EmTask *task, Filling filling, Random *random)
 {
-	return e_step_run(((NetworkEm *) task)->step, filling, random);
+	return e_step_run(((NetworkEm *) task)->step, filling, random, task->focus);
+}
+
+static bool
+count_row(EmTask *task, const Value *row)
+{
+	return e_step_count_row(((NetworkEm *) task)->step, row);
+}
+
+static double
+focus_share(const EmTask *task, Focus focus)
+{
+	return e_step_focus_share(((const NetworkEm *) task)->step, focus);
 }
 
 NetworkEm *
@@ -90,12 +104,26 @@ network_em_run(NetworkEm *em, const Json *options, Notices *notices)
 	em->entropy = e_step_finish(em->step);
 }
 
+/* A star reads all its rows faster than the engine would read a few. */
+void
+network_em_record_errors(NetworkEm *em, const Json *options)
+{
+	bool is_star = em->step->open_rows > 0 && star_create(em->task.model) != NULL;
+
+	em->task.is_complete = em->step->open_rows == 0;
+	em->task.pass_work = e_step_work(em->step, is_star);
+	em->task.count_row = count_row;
+	em->task.focus_share = !is_star && em->step->rows->local != NULL ? focus_share : NULL;
+	em_record_errors(&em->task, em->step->counts, options);
+}
+
 /* Without a structure, the target is the parent of all. */
 static Model *
 fit_structure(const ModelKind *kind, const Counts *counts, const Json *options, Notices *notices)
 {
 	const Json *structure = json_get(options, "structure");
 	Model *model = model_create(kind, counts->schema, counts->target, counts->totals);
+	NetworkEm *em;
 
 	for (int v = 0; v < counts->schema->n; v++)
 	{
@@ -107,7 +135,9 @@ fit_structure(const ModelKind *kind, const Counts *counts, const Json *options, 
 	}
 	em_allocate(model);
 	model_set_prior(model, prior_of(options, LAPLACE_PRIOR));
-	network_em_run(network_em_create(model, counts, options), options, notices);
+	em = network_em_create(model, counts, options);
+	network_em_run(em, options, notices);
+	network_em_record_errors(em, options);
 	return model;
 }
 

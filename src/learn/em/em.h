@@ -21,6 +21,9 @@ typedef struct NetworkEm
 extern NetworkEm *network_em_create(Model *model, const Counts *counts, const Json *options);
 extern void network_em_run(NetworkEm *em, const Json *options, Notices *notices);
 
+/* After network_em_run, and after any renumbering of states. */
+extern void network_em_record_errors(NetworkEm *em, const Json *options);
+
 /* Naive Bayes, with the rows that lack a label. */
 extern Model *fit_semi_supervised(const Counts *counts, const Json *options, Notices *notices);
 

@@ -36,6 +36,7 @@ const OptionSpec method_options[] = {
 	{"method", OPTION_TEXT, "\"variational\"",
 	 .choices = OPTION_CHOICES("em", "hard", "stochastic", "variational", "gradient")},
 	{"antifreeze", OPTION_BOOL | OPTION_NUMBER, "0.1", 0, 1},
+	{"intervals", OPTION_BOOL, "false"},
 	{NULL}};
 
 typedef struct Contest
@@ -88,6 +89,7 @@ climb_and_keep_best(Contest *contest)
 	const char *collapse;
 
 	climb_run(&contest->climb);
+	contest->climb.task->passes += contest->climb.n;
 	collapse = collapsed_variable(model);
 	if (contest->best.n > 0 &&
 		((collapse == NULL) != (contest->best_collapse == NULL)

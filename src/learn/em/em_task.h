@@ -17,6 +17,13 @@ typedef enum Filling
 
 typedef struct EmTask EmTask;
 
+/* One block of a node's parameters or, if "config" is -1, all of them. */
+typedef struct Focus
+{
+	const ModelNode *node; /* NULL for no focus */
+	int config;
+} Focus;
+
 /*
  * The parameters as unconstrained numbers, one for each, in which acceleration and gradient ascent
  * move. The gradient is that of the objective, from the counts of the last E step.
@@ -50,7 +57,24 @@ struct EmTask
 	double (*log_prior)(const EmTask *task);
 	const Coordinates *coordinates;
 
-	GivenTables given; /* set by em_run */
+	/* For em_record_errors. */
+	bool is_complete; /* no row needs inference, so the counts are observed ones */
+	double pass_work; /* of an E step, in rough units of a machine's nanosecond */
+
+	/* Adds a gathered row's expected counts, under the last E step's parameters, if it can occur.
+	 */
+	bool (*count_row)(EmTask *task, const Value *row);
+
+	/*
+	 * Under a focus, "expect" may skip the rows whose expected counts do not depend on those
+	 * parameters. If it does, "focus_share" gives the share that it reads; otherwise that is NULL.
+	 */
+	Focus focus;
+	double (*focus_share)(const EmTask *task, Focus focus);
+
+	/* Set by em_run. */
+	GivenTables given;
+	double passes; /* the iterations of all the starts */
 };
 
 #endif

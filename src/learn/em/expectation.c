@@ -81,8 +81,9 @@ run_pass(Expectation *result, EStep *step, const Json *options)
 		}
 		return;
 	}
-	result->sums.log_likelihood = e_step_run(
-		step, option_is(options, "method", "hard") ? FILL_LIKELIEST : FILL_EXPECTED, NULL);
+	result->sums.log_likelihood =
+		e_step_run(step, option_is(options, "method", "hard") ? FILL_LIKELIEST : FILL_EXPECTED,
+				   NULL, (Focus){0});
 	if (!option_is(options, "pass", "counts") && isfinite(result->sums.log_likelihood))
 		result->sums.entropy = e_step_finish(step);
 }

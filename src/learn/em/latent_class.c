@@ -167,6 +167,7 @@ fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 	network_em_run(em, options, notices);
 	record_entropy(model, em->entropy);
 	number_classes(&em->task);
+	network_em_record_errors(em, options);
 	warn_if_unidentified(model, notices);
 	warn_of_weak_classes(model, notices);
 	return model;

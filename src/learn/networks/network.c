@@ -7,8 +7,8 @@
 #include "learn/networks/skips.h"
 #include "model/class_prior.h"
 
-static const OptionSpec semi_supervised_option[] = {{"semi_supervised", OPTION_BOOL, "true"},
-													{NULL}};
+static const OptionSpec semi_supervised_option[] = {
+	{"semi_supervised", OPTION_BOOL, "true"}, {"intervals", OPTION_BOOL, "true"}, {NULL}};
 
 static Model *
 fit_tables(const Counts *counts, const Json *options, Notices *notices)
@@ -20,6 +20,9 @@ fit_tables(const Counts *counts, const Json *options, Notices *notices)
 					 errhint("Use bayes.em, and give the target's table in option \"fixed\"."));
 	if (counts->rows != NULL)
 		return fit_semi_supervised(counts, options, notices);
+	if (json_get(options, "intervals") != NULL)
+		bad_argument(errmsg("option \"intervals\" needs option \"semi_supervised\""),
+					 errhint("Leave it out: observed counts always have intervals."));
 	model = model_of_counts(
 		json_get(options, "structure") != NULL ? &network_kind : &naive_bayes_kind, counts);
 

@@ -250,6 +250,7 @@ fit_hmm(const Counts *counts, const Json *options, Notices *notices)
 	em->count = count_sequence;
 	sequence_em_run(em, options, notices);
 	number_states(em, notices);
+	em_record_errors(&em->task, counts, options);
 
 	/* The target is set only after fitting, since a target's table would not be smoothed. */
 	model->target = em->engine->nodes.emission->family->var;

@@ -128,6 +128,7 @@ fit_markov_mixture(const Counts *counts, const Json *options, Notices *notices)
 	sequence_em_run(em, options, notices);
 	record_entropy(em->task.model, class_entropy(em));
 	number_classes(&em->task);
+	em_record_errors(&em->task, counts, options);
 	warn_of_weak_classes(em->task.model, notices);
 	return em->task.model;
 }

@@ -10,6 +10,9 @@
 #define STEP_TOLERANCE 1e-8
 #define MOST_DRAWS 100
 
+/* The work of one step in one state or class; see "pass_work" in EmTask. */
+#define STATE_WORK 10.0
+
 /* The number of starts falls as an iteration, counted in steps times states, gets dearer. */
 #define QUICK_WORK 2e5
 #define SLOW_WORK 2e6
@@ -140,6 +143,14 @@ expect_sequences(EmTask *task, Filling filling, Random *random)
 	return total;
 }
 
+static bool
+count_row(EmTask *task, const Value *row)
+{
+	SequenceEm *em = (SequenceEm *) task;
+
+	return em->count(em, row[0].bag, 1, FILL_EXPECTED, NULL) > -INFINITY;
+}
+
 void
 sequence_em_run(SequenceEm *em, const Json *options, Notices *notices)
 {
@@ -153,6 +164,8 @@ sequence_em_run(SequenceEm *em, const Json *options, Notices *notices)
 	model_set_prior(model, prior_of(options, MIXTURE_PRIOR));
 	em->engine = sequence_engine_create(model);
 	em->task.expect = expect_sequences;
+	em->task.count_row = count_row;
+	em->task.pass_work = STATE_WORK * work;
 	em->task.default_starts = work <= SLOW_WORK ? DEFAULT_STARTS : FEWEST_STARTS;
 	em->task.most_starts = work <= QUICK_WORK ? MOST_STARTS : 0;
 	if (k == 1)

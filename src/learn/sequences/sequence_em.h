@@ -8,6 +8,7 @@
 #include "data/schema/selection.h"
 #include "infer/sequences/sequence.h"
 #include "learn/em/classes.h"
+#include "learn/em/errors.h"
 #include "learn/learner.h"
 
 extern const OptionSpec step_options[];

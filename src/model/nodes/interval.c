@@ -7,6 +7,7 @@
 
 #include "math/special.h"
 #include "model/design/variance.h"
+#include "model/nodes/estimates.h"
 
 const OptionSpec level_option[] = {
 	{"level", OPTION_NUMBER, "0.9", 1e-9, 1 - 1e-9, .otherwise = 0.95}, {NULL}};
@@ -54,6 +55,71 @@ sampled_mean(const Model *model, const Family *family, int config, int state)
 	return sampled;
 }
 
+/*
+ * A cell with less than a row, or at the boundary, shows no design effect, and is known no better
+ * than if its rows had been observed.
+ */
+double
+share_effective_size(const Model *model, double share, double variance, double weight)
+{
+	double size = share * (1 - share) / variance;
+
+	if (isnan(variance))
+		return NAN;
+	if (!(size > 0) || fmin(share, 1 - share) * weight < 1)
+		return fmin(size > 0 ? size : INFINITY, weight * overall_share(model));
+	return fmin(size, 1e9 * weight);
+}
+
+/* The Beta distribution with the estimate's variance, smoothed no less than by Jeffreys's prior. */
+static Bounds
+fitted_probability_interval(const Model *model, const ModelNode *node, int config, int state,
+							double level)
+{
+	double p = node_block(node, config)[state];
+	Precision precision = {estimate_variance(node, (int64) config * node_width(node) + state),
+						   errors_freedom(model)};
+	double weight = node_trials(node, config) + node_possible_outcomes(node, config) * node->alpha;
+	double size = share_effective_size(model, p, precision.variance, weight);
+	double extra = fmax(JEFFREYS_ALPHA - node->alpha, 0);
+	double a;
+	double b;
+
+	if (isnan(size) || !(precision.freedom > 0))
+		return (Bounds){NAN, NAN};
+	if (model->totals.design != NULL && isfinite(precision.freedom))
+		size *= freedom_discount(model->totals.design, precision, level);
+	a = fmax(size * p + extra, JEFFREYS_ALPHA);
+	b = fmax(size * (1 - p) + extra, JEFFREYS_ALPHA);
+	return (Bounds){fmin(beta_quantile((1 - level) / 2, a, b), p),
+					fmax(beta_quantile((1 + level) / 2, a, b), p)};
+}
+
+static Bounds
+student_interval(double mean, Precision precision, double level)
+{
+	double half;
+
+	if (!(precision.variance > 0 && precision.freedom > 0))
+		return (Bounds){NAN, NAN};
+	half = student_upper_quantile((1 - level) / 2, precision.freedom) * sqrt(precision.variance);
+	return (Bounds){mean - half, mean + half};
+}
+
+static Bounds
+fitted_mean_interval(const Model *model, const ModelNode *node, int config, double level)
+{
+	Precision precision = {estimate_variance(node, config), errors_freedom(model)};
+	double weight = family_weight(node->family, config);
+
+	if (node->family->n_inputs > 0 || !(precision.variance > 0 && weight > 0))
+		return (Bounds){NAN, NAN};
+	if (design_is_declared(model->totals.design) && isfinite(precision.freedom))
+		return student_interval(node_mean(node, config, NULL), precision, level);
+	return node->kind->mean_interval(
+		node, config, fmin(node_variance(node, config) / weight / precision.variance, 1e9), level);
+}
+
 /* One cell of a Dirichlet posterior is Beta. */
 Bounds
 probability_interval(const Model *model, const ModelNode *node, int config, int state, double level)
@@ -71,6 +137,8 @@ probability_interval(const Model *model, const ModelNode *node, int config, int 
 		return (Bounds){0, 0};
 	if (states == 1)
 		return (Bounds){1, 1};
+	if (counts_are_expected(model, node))
+		return fitted_probability_interval(model, node, config, state, level);
 	if (node->family->layers != NULL && node_trials(node, config) > 0)
 	{
 		Sampled sampled = sampled_mean(model, node->family, config, state);
@@ -91,22 +159,17 @@ mean_interval(const Model *model, const ModelNode *node, int config, double leve
 {
 	const Family *family = node->family;
 	Sampled sampled;
-	double mean;
-	double half;
 
 	if (family->counts == NULL || node->kind->mean_interval == NULL)
 		return (Bounds){NAN, NAN};
+	if (counts_are_expected(model, node))
+		return fitted_mean_interval(model, node, config, level);
 	if (family->layers == NULL || family->n_inputs > 0 || family_weight(family, config) == 0)
 		return node->kind->mean_interval(node, config, overall_share(model), level);
 	sampled = sampled_mean(model, family, config, -1);
 	if (!design_is_declared(model->totals.design))
 		return node->kind->mean_interval(node, config, sampled.share, level);
-	if (!(sampled.precision.variance > 0))
-		return (Bounds){NAN, NAN};
-	mean = node_mean(node, config, NULL);
-	half = student_upper_quantile((1 - level) / 2, sampled.precision.freedom) *
-		   sqrt(sampled.precision.variance);
-	return (Bounds){mean - half, mean + half};
+	return student_interval(node_mean(node, config, NULL), sampled.precision, level);
 }
 
 /* What the counts of one block are shares of: the rows, or for words all the words in them. */

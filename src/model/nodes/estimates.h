@@ -1,0 +1,65 @@
+/*
+ * The sampling errors of a model that EM has fitted, whose counts are only expected ones.
+ *
+ * A node's *estimates* are its probabilities or, for a number, its mean in each configuration. Its
+ * meta holds their "variances", with -1 for one that the data do not identify. An item of a
+ * latent_class model also holds "covariances": the lower triangle for its estimates, followed by
+ * the classes' shares.
+ */
+#ifndef BAYES_ESTIMATES_H
+#define BAYES_ESTIMATES_H
+
+#include "model/model.h"
+
+/* Where a model's intervals come from or, after ERRORS_SANDWICH, why it has none. */
+typedef enum ErrorSource
+{
+	ERRORS_COUNTS,
+	ERRORS_INFORMATION,
+	ERRORS_SANDWICH,
+	ERRORS_DECLINED,
+	ERRORS_APPROXIMATE,
+	ERRORS_UNCONVERGED,
+	ERRORS_SHARDED,
+	ERRORS_TOO_LARGE,
+	ERRORS_SLOW,
+	N_ERROR_SOURCES
+} ErrorSource;
+
+/* As in "intervals" in the model's meta. */
+extern const char *const error_source_names[N_ERROR_SOURCES];
+
+static inline int
+block_estimates(const ModelNode *node)
+{
+	return node->kind->has_probabilities ? node_width(node) : 1;
+}
+
+static inline int64
+node_estimates(const ModelNode *node)
+{
+	return (int64) node->family->n_configs * block_estimates(node);
+}
+
+/* Those of all the nodes, end to end. */
+extern void model_estimates(const Model *model, double *estimates);
+
+/* In a latent_class model, a number's mean in one class, whatever its Gaussian parents are. */
+extern double class_mean(const Model *model, int var, int class);
+
+extern bool keeps_covariances(const Model *model, const ModelNode *node);
+
+/* Whether a node's intervals must come from its variances, and not from its counts. */
+extern bool counts_are_expected(const Model *model, const ModelNode *node);
+
+/* Both are NaN if they are not known. */
+extern double estimate_variance(const ModelNode *node, int64 estimate);
+extern double estimate_covariance(const ModelNode *node, int64 a, int64 b);
+
+/* The degrees of freedom of those variances; infinity without a sample design. */
+extern double errors_freedom(const Model *model);
+
+/* Says why a model that EM fitted lacks intervals, if it does. */
+extern void notice_missing_errors(const Model *model);
+
+#endif
