@@ -10,8 +10,8 @@ FROM plain p, (VALUES ('items', '{"columns": ["a", "b", "c", "d", "e"]}'::jsonb)
                       ('weights', '{"sampling_weight": "w"}')) v (name, options)
 GROUP BY name, sample;
 INSERT INTO fits
-SELECT 'clusters', bayes.latent_class(c, 2, '{"columns": ["a", "b", "c", "x"], "restarts": 2, "cluster": "psu", "strata": "stratum"}')
-FROM clustered c GROUP BY sample;
+SELECT 'clusters', bayes.latent_class(p, 2, '{"columns": ["a", "b", "c", "x"], "restarts": 2, "cluster": "psu", "strata": "stratum"}')
+FROM clustered p GROUP BY sample;
 INSERT INTO fits
 SELECT 'few labels', bayes.naive_bayes(p, 'class', '{"columns": ["a", "b", "x"], "semi_supervised": true}')
 FROM (SELECT *, CASE WHEN psu < 5 THEN z END AS class FROM plain) p GROUP BY sample;

@@ -34,8 +34,8 @@ FROM given;
 
 -- A table that no gap touches has the intervals of its counts, and so has a chain with one class.
 SELECT agree(variable, got.lower, counted.lower, 1e-6)
-FROM bayes.tables((SELECT bayes.em(g, '{"b": ["a"]}', '{"columns": ["a", "b", "e"]}') FROM gappy g)) got
-JOIN bayes.tables((SELECT bayes.network(g, '{}', '{"columns": ["e"]}') FROM gappy g)) counted USING (variable, state);
+FROM bayes.tables((SELECT bayes.em(g, '{"b": ["a"], "e": []}') FROM gappy g)) got
+JOIN bayes.tables((SELECT bayes.network(g, '{"e": []}') FROM gappy g)) counted USING (variable, state);
 CREATE TABLE walks AS SELECT ARRAY[a, b, c, d, e]::text[] AS steps, psu FROM s;
 SELECT agree(n.name, error(m, n.name, 0), sqrt(n.params[1] * n.params[2] / (n.counts[1] + n.counts[2])), 1e-6)
 FROM (SELECT bayes.markov_mixture(steps, 1, '{"alpha": 0}') AS m FROM walks) fit, unnest((m).nodes) n WHERE cardinality(n.params) > 1;
@@ -53,7 +53,7 @@ USING (variable, given) WHERE variable = 'x';
 
 -- Two items cannot identify two classes; the column beside them keeps its interval.
 SELECT variable, count(*), count(lower) AS intervals
-FROM bayes.tables((SELECT bayes.em(s, '{"a": ["h"], "b": ["h"]}', '{"hidden": {"h": 2}, "columns": ["a", "b", "c"], "alpha": 0}') FROM s))
+FROM bayes.tables((SELECT bayes.em(s, '{"a": ["h"], "b": ["h"], "c": []}', '{"hidden": {"h": 2}, "alpha": 0}') FROM s))
 GROUP BY 1 ORDER BY 1;
 
 -- A model without intervals says why.
@@ -64,5 +64,5 @@ CREATE TABLE wide AS SELECT pick('a', i, 40) AS a, pick('b', i, 40) AS b, nullif
 SELECT (SELECT count(lower) FROM bayes.tables(bayes_model))
 FROM (VALUES ('{"b": ["a"], "a": ["c"]}'::jsonb), ('{"b": ["a", "c"]}')) v (structure),
      LATERAL (SELECT bayes.em(w, structure, '{"categorical": ["a", "b", "c"]}') FROM wide w) fit (bayes_model);
-SELECT error_of($$SELECT bayes.naive_bayes(s, 'z', '{"intervals": true}') FROM s$$);
+SELECT error_of($$SELECT bayes.naive_bayes(s, 'z', '{"columns": ["a"], "intervals": true}') FROM s$$);
 \i sql/include/end.sql

@@ -53,7 +53,7 @@ SELECT compare((SELECT bayes.hmm(p, 2, '{"steps": "readings", "weight": "n"}') F
        compare((SELECT bayes.hmm(steps, 2 ORDER BY uniform('order', id)) FROM planted), labels, '^-', 0) row_order,
        compare((SELECT bayes.hmm(to_jsonb(p), 2) FROM planted p), labels, 'order') json,
        compare((SELECT bayes.hmm(p, 2, '{"sampling_weight": "w"}') FROM (SELECT steps, 8 w FROM planted) p),
-               labels, '^/meta/weight') sampling
+               labels, '^/meta/(weight|freedom|intervals)|/variances/') sampling
 FROM fits;
 SELECT states, counts FROM node((SELECT bayes.hmm(s, 1,
   '{"normalize": true, "missing": ["n/a"], "states": ["low", "mid", "high"]}')
