@@ -72,7 +72,7 @@ INSERT INTO recipes VALUES
   ('em', 'em', '{"structure": {"y": ["h"], "b": ["h"], "x": ["h"], "z": ["h"]}, "hidden": {"h": 2}, "tied": [["x", "z"]], "fixed": {"h": [0.4, 0.6]},
      "init": {"y": [0.9, 0.1, 0.2, 0.8]}, "target": "y", "restarts": 1, "max_iterations": 3, "tolerance": 0, "accelerate": true}'),
   ('keep_zeros', 'em', '{"structure": {"y": ["h"], "a": ["h"]}, "hidden": {"h": 2}, "init": {"y": [1, 0, 0.2, 0.8]}, "keep_zeros": true, "restarts": 2, "max_iterations": 3}'),
-  ('mean_field', 'em', '{"structure": {"a": ["h", "y"]}, "hidden": {"h": ["low", "high"]}, "e_step": "mean_field", "antifreeze": 0.1, "restarts": 1, "max_iterations": 3, "progress": true}'),
+  ('mean_field', 'em', '{"structure": {"a": ["h", "y"]}, "hidden": {"h": ["low", "high"]}, "e_step": "mean_field", "antifreeze": 0.1, "intervals": true, "restarts": 1, "max_iterations": 3, "progress": true}'),
   ('gradient', 'em', '{"structure": {"a": ["y"], "z": ["x"]}, "method": "gradient", "check_gradient": true, "evidence": "laplace", "max_iterations": 4}'),
   ('latent_class', 'latent_class', '{"k": 2, "columns": ["y", "a", "words"], "method": "variational", "restarts": 1, "max_iterations": 3}'),
   ('mixture', 'latent_class', '{"k": 2, "columns": ["x", "z"], "covariance": "tied", "method": "stochastic", "restarts": 1, "max_iterations": 4}'),

@@ -65,6 +65,7 @@ SELECT agree(state, (node((e).model, 'y')).counts[i],
 FROM start, step, unnest((node(model, 'y')).states) WITH ORDINALITY s (state, i);
 SELECT near((e).log_likelihood, (SELECT sum(bayes.log_likelihood(model, r)) FROM start, whole r)) FROM step;
 
+SELECT count(lower) FROM bayes.tables(sharded('em', '{"structure": {"b": ["a", "y"]}, "sampling_weight": "w"}'));
 -- Three rounds of merge and maximize are three iterations of bayes.em.
 CREATE FUNCTION em_round(model bayes.model) RETURNS bayes.model RETURN (
   SELECT bayes.maximize(bayes.merge(part::bayes.expectation))
@@ -72,7 +73,7 @@ CREATE FUNCTION em_round(model bayes.model) RETURNS bayes.model RETURN (
 SELECT compare(em_round(em_round(em_round(model))),
                (SELECT bayes.em(r, bayes.structure(model), jsonb_build_object('init', to_jsonb(model), 'target', 'y',
                   'sampling_weight', 'w', 'max_iterations', 3, 'tolerance', 0)) FROM whole r),
-               '/counts/|/base/|^/meta/(log_likelihood|converged|trace|starts)') FROM start;
+               '/counts/|/base/|^/meta/(log_likelihood|converged|trace|starts|intervals)') FROM start;
 
 -- With postgres_fdw, a remote view runs the aggregate.
 SELECT dblink_exec(link, format($$CREATE VIEW %s_step AS SELECT bayes.expected_counts(%L, r) AS e FROM %1$I r$$, name, model))

@@ -24,7 +24,7 @@ DECLARE
   this CONSTANT fits := (SELECT f FROM fits f WHERE f.name = fit.name);
 BEGIN
   EXECUTE format('SELECT (bayes.latent_class(r, 5, $1)).* FROM %I r', this.source) INTO model
-  USING '{"tolerance": 0, "restarts": 1, "alpha": 0}' || this.options || options;
+  USING '{"tolerance": 0, "restarts": 1, "alpha": 0, "intervals": false}' || this.options || options;
 END $$;
 
 -- Where both sides start from in the checks. poLCA always starts with classes of equal size.

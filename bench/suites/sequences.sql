@@ -10,7 +10,7 @@ CREATE TABLE t AS
   SELECT array_agg(label ORDER BY i) AS labels, array_agg(number ORDER BY i) AS numbers
   FROM steps GROUP BY id;
 CREATE TABLE settings AS
-  SELECT '{"restarts": 1, "max_iterations": 30, "tolerance": 0, "accelerate": false}'::jsonb AS thirty;
+  SELECT '{"restarts": 1, "max_iterations": 30, "tolerance": 0, "accelerate": false, "intervals": false}'::jsonb AS thirty;
 CREATE TABLE models AS SELECT bayes.hmm(labels, 8, thirty) AS model FROM t, settings;
 
 CALL bench.query('hmm, labels', $$SELECT bayes.hmm(labels, 8, thirty) FROM t, settings$$);

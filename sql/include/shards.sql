@@ -20,7 +20,7 @@ INSERT INTO recipes VALUES
   ('classifier', 'classifier', '{"target": "y", "sampling_weight": "w", "max_words": 4, "missing_as_state": ["d"]}'),
   ('classifier of frequencies', 'classifier', '{"target": "c", "weight": "w", "sets": ["words"], "bins": {"x": [1, 2]}}'),
   ('semi-supervised', 'naive_bayes', '{"target": "y", "semi_supervised": true}'),
-  ('EM', 'em', '{"structure": {"b": ["a", "y"], "c": ["b"], "z": ["a", "x"]}, "sampling_weight": "w", "max_iterations": 9, "tolerance": 0, "accelerate": true}'),
+  ('EM', 'em', '{"structure": {"b": ["a", "y"], "c": ["b"], "z": ["a", "x"]}, "sampling_weight": "w", "max_iterations": 9, "intervals": false, "tolerance": 0, "accelerate": true}'),
   ('EM without gaps', 'em', '{"structure": {"e": []}}'),
   ('hidden, tied, mean field', 'em', '{"structure": {"a": ["h"], "d": ["h"], "x": ["h"], "z": ["h"]}, "hidden": {"h": 2},
      "tied": [["x", "z"]], "e_step": "mean_field", "restarts": 2, "max_iterations": 4, "tolerance": 0}'),

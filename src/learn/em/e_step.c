@@ -18,7 +18,7 @@
 /* The work of one node for one row, and of a request to the shards; see "pass_work" in EmTask. */
 #define STAR_WORK 2.0
 #define ENGINE_WORK 50.0
-#define REQUEST_WORK 2e7
+#define REQUEST_WORK 3e6
 
 const OptionSpec e_step_option[] = {
 	{"e_step", OPTION_TEXT, "\"mean_field\"", .choices = OPTION_CHOICES("exact", "mean_field")},

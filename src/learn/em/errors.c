@@ -62,7 +62,7 @@ choose_source(const EmTask *task, const Counts *counts, const Json *options)
 		return ERRORS_APPROXIMATE;
 	if (is_climbing(model))
 		return ERRORS_UNCONVERGED;
-	if (designed && counts->layer_rows == NULL)
+	if (designed && counts->shards != NULL)
 		return ERRORS_SHARDED;
 	if (model_parameters(model) > MAX_PARAMETERS || bytes_needed(model) > memory_limit())
 		return ERRORS_TOO_LARGE;

@@ -3,6 +3,7 @@
  */
 #include "learn/em/expectation.h"
 
+#include "model/nodes/estimates.h"
 #include "model/stored/stored.h"
 
 /* A model that travels as text can lose its last digits. */
@@ -228,5 +229,6 @@ expectation_maximize(Expectation *expectation)
 	if (model->kind != &latent_class_kind)
 		model->kind = &em_kind;
 	model_update(model, node_estimate);
+	forget_errors(model);
 	return model;
 }

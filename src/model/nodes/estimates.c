@@ -10,9 +10,9 @@
 /* An item with more estimates than this keeps only their variances. */
 #define MOST_COVARIED 300
 
-const char *const error_source_names[N_ERROR_SOURCES] = {"counts",	 "information", "sandwich",
-														 "declined", "approximate", "unconverged",
-														 "sharded",	 "too_large",	"slow"};
+const char *const error_source_names[N_ERROR_SOURCES] = {
+	"counts",	   "information", "sandwich",  "declined", "approximate",
+	"unconverged", "sharded",	  "too_large", "slow",	   "stepped"};
 
 static const struct
 {
@@ -30,7 +30,9 @@ static const struct
 	[ERRORS_TOO_LARGE] = {"It has too many parameters for their covariance to be found.",
 						  "Use fewer columns, states or classes, or raise bayes.max_memory."},
 	[ERRORS_SLOW] = {"Finding them would have taken longer than the fit.",
-					 "Learn it again with \"intervals\": true."}};
+					 "Learn it again with \"intervals\": true."},
+	[ERRORS_STEPPED] = {"It came from bayes.maximize, which does not see the rows.",
+						"Give it to bayes.em or bayes.latent_class as option \"init\"."}};
 
 static bool
 is_item(const Model *model, const ModelNode *node)
@@ -78,9 +80,19 @@ model_estimates(const Model *model, double *estimates)
 }
 
 bool
+is_class_or_item(const Model *model, const ModelNode *node)
+{
+	const Family *family = node->family;
+
+	return is_item(model, node) ||
+		   (model->kind == &latent_class_kind && family->var == model->target &&
+			family->kind == VAR_CATEGORICAL && family->n_parents == 0);
+}
+
+bool
 keeps_covariances(const Model *model, const ModelNode *node)
 {
-	return is_item(model, node) && node->family->kind != VAR_WORDS &&
+	return is_class_or_item(model, node) && node->family->kind != VAR_WORDS &&
 		   node_estimates(node) <= MOST_COVARIED;
 }
 
@@ -135,6 +147,21 @@ errors_freedom(const Model *model)
 	const Json *freedom = json_get(model->meta, "freedom");
 
 	return freedom != NULL && freedom->kind == JSON_NUMBER ? freedom->number : INFINITY;
+}
+
+void
+forget_errors(Model *model)
+{
+	json_set(model->meta, "intervals", json_string(error_source_names[ERRORS_STEPPED]));
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		const Json *old = model->nodes[i]->meta;
+
+		model->nodes[i]->meta = json_new_object();
+		for (int k = 0; old != NULL && k < old->n; k++)
+			if (strcmp(old->keys[k], "variances") != 0 && strcmp(old->keys[k], "covariances") != 0)
+				json_add(model->nodes[i]->meta, old->keys[k], old->items[k]);
+	}
 }
 
 static bool

@@ -2,7 +2,7 @@
  * The sampling errors of a model that EM has fitted, whose counts are only expected ones.
  *
  * A node's *estimates* are its probabilities or, for a number, its mean in each configuration. Its
- * meta holds their "variances", with -1 for one that the data do not identify. An item of a
+ * meta holds their "variances", with -1 for one that the data do not identify. A node of a
  * latent_class model also holds "covariances": the lower triangle for its estimates, followed by
  * the classes' shares.
  */
@@ -23,6 +23,7 @@ typedef enum ErrorSource
 	ERRORS_SHARDED,
 	ERRORS_TOO_LARGE,
 	ERRORS_SLOW,
+	ERRORS_STEPPED,
 	N_ERROR_SOURCES
 } ErrorSource;
 
@@ -47,6 +48,8 @@ extern void model_estimates(const Model *model, double *estimates);
 /* In a latent_class model, a number's mean in one class, whatever its Gaussian parents are. */
 extern double class_mean(const Model *model, int var, int class);
 
+/* Whether a node of a latent_class model is the class, or has it as its one categorical parent. */
+extern bool is_class_or_item(const Model *model, const ModelNode *node);
 extern bool keeps_covariances(const Model *model, const ModelNode *node);
 
 /* Whether a node's intervals must come from its variances, and not from its counts. */
@@ -58,6 +61,9 @@ extern double estimate_covariance(const ModelNode *node, int64 a, int64 b);
 
 /* The degrees of freedom of those variances; infinity without a sample design. */
 extern double errors_freedom(const Model *model);
+
+/* After an M step outside the driver, which leaves any errors out of date. */
+extern void forget_errors(Model *model);
 
 /* Says why a model that EM fitted lacks intervals, if it does. */
 extern void notice_missing_errors(const Model *model);
