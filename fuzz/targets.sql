@@ -122,6 +122,7 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     format($$defined(value::float8) FROM two r, jsonb_each_text(bayes.predict_proba($1, %s))$$, evidence),
     format($$bayes.log_likelihood($1, %s) FROM two r$$, evidence),
     format($$bayes.expect($1, %s) FROM two r$$, evidence),
+    '* FROM bayes.crosstab($1)',
     $$* FROM bayes.sample($1, 2)$$, $$bayes.report($1)$$, $$made(bayes.merge(m)) FROM (VALUES ($1), ($1)) v (m)$$,
     $$made(bayes.average(ARRAY[$1, $1]))$$, $$* FROM bayes.compare('{a,b}', ARRAY[$1, $1])$$]
   || CASE WHEN (model).kind IN ('hmm', 'markov_mixture') THEN ARRAY[

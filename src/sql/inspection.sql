@@ -17,6 +17,14 @@ CREATE OR REPLACE FUNCTION bayes.tables(model bayes.model, options jsonb DEFAULT
 COMMENT ON FUNCTION bayes.tables(bayes.model, jsonb)
     IS 'every parameter of a model, with counts and credible intervals';
 
+CREATE OR REPLACE FUNCTION bayes.crosstab(model bayes.model, options jsonb DEFAULT '{}')
+    RETURNS TABLE (variable text, state text, given jsonb, estimate float8, standard_error float8,
+        lower float8, upper float8, base float8, effective_base float8, index float8,
+        differs_from jsonb, p_value float8)
+    AS 'MODULE_PATHNAME', 'bayes_crosstab' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes.crosstab(bayes.model, jsonb)
+    IS 'unsmoothed shares and means by column, with standard errors and tests';
+
 CREATE OR REPLACE FUNCTION bayes.edges(model bayes.model, options jsonb DEFAULT '{}') RETURNS SETOF bayes.edge
     AS 'MODULE_PATHNAME', 'bayes_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;
 COMMENT ON FUNCTION bayes.edges(bayes.model, jsonb) IS 'the edges of a model, with their weights';

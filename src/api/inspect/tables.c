@@ -2,6 +2,7 @@
  * A model's tables as rows.
  */
 #include "api/convert/output.h"
+#include "api/inspect/given.h"
 #include "infer/inference.h"
 #include "math/special.h"
 #include "model/nodes/estimates.h"
@@ -22,16 +23,13 @@ typedef struct Line
 static Json *
 given_states(const Model *model, const ModelNode *node, int config)
 {
-	const Family *family = node->family;
-	Json *given = json_new_object();
-	int states[MAX_PARENTS];
+	Json *given = family_given(node->family, model->schema, config);
 
-	family_states(family, config, states);
-	for (int i = node->when >= 0 ? -1 : 0; i < family->n_given; i++)
+	if (node->when >= 0)
 	{
-		const Variable *parent = model->schema->vars[i < 0 ? model->target : family->given[i]];
+		const Variable *target = model->schema->vars[model->target];
 
-		json_add(given, parent->name, json_string(parent->states[i < 0 ? node->when : states[i]]));
+		json_set(given, target->name, json_string(target->states[node->when]));
 	}
 	return given;
 }

@@ -4,8 +4,7 @@
  */
 #include "data/count/counter.h"
 
-/* Whether the counter's families have layers. A bag's would double it for little, under weights
- * alone. */
+/* Whether a family has layers. Under weights alone, those of words would double it for little. */
 static bool
 has_layers(const Counter *counter, const Family *family)
 {
@@ -13,7 +12,7 @@ has_layers(const Counter *counter, const Family *family)
 	const Design *design = counter->totals.design;
 
 	return design != NULL && (gather == GATHER_TABLES || gather == GATHER_PAIRS) &&
-		   (design_is_declared(design) || !kind_is_bag(family->kind));
+		   (design_is_declared(design) || !kind_is_bag(family->kind) || family->kind == VAR_SET);
 }
 
 void
