@@ -6,6 +6,7 @@
 #include "math/vector.h"
 #include "model/kinds/logistic.h"
 #include "model/logit/answers.h"
+#include "model/logit/spread.h"
 #include "model/nodes/interval.h"
 
 typedef struct Listing
@@ -69,7 +70,7 @@ list_answers(Listing *listing, const Answers *answers, int score)
 	{
 		CHECK_FOR_INTERRUPTS();
 		put_effect(listing, answer->input, answer->label,
-				   (Normal){answer->effects[score], answer->variances[score]}, answer->base);
+				   (Normal){answer->effects[score], isnan(listing->reach) ? NAN : answer->variances[score]}, answer->base);
 	}
 }
 
@@ -89,6 +90,10 @@ SQL_FUNCTION(bayes_effects)
 	slots = ((const Logit *) model->own)->slots;
 	if (model->kind != &logistic_kind)
 	{
+		double freedom = input_design_load(model, slots).freedom;
+		double tail = (1 - spec_number(options, level_option, "level")) / 2;
+
+		listing.reach = freedom > 0 ? student_upper_quantile(tail, freedom) : NAN;
 		answers = answers_load(model, slots);
 		answers_label(&answers, model->schema);
 	}

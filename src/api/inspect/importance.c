@@ -7,19 +7,28 @@
 #include "model/logit/spread.h"
 #include "model/nodes/interval.h"
 
+/* A notice says when the shares leave out this part of what the model explains. */
+#define MUCH_UNSHARED 0.25
+
 SQL_FUNCTION(bayes_importance)
 {
 	const Model *model = any_model_from_datum(PG_GETARG_DATUM(0));
 	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option));
 	int n;
+	double unshared;
 	const Importance *inputs =
-		model_importance(model, spec_number(options, level_option, "level"), &n);
+		model_importance(model, spec_number(options, level_option, "level"), &n, &unshared);
 	int understated = 0;
 	Output output;
 
 	if (n > 0 && inputs[0].share == 0)
 		ereport(NOTICE,
 				errmsg("the model explains no more than chance would, so every share is 0"));
+	else if (unshared > MUCH_UNSHARED)
+		ereport(NOTICE,
+				errmsg("the shares divide only about %.0f%% of what the model explains", 100 * (1 - unshared)),
+				errdetail("The rest comes from inputs that are each too weak to tell from chance, and get 0."),
+				errhint("Read the intervals rather than the shares, or use bayes.effects."));
 	for (int i = 0; i < n; i++)
 		understated += inputs[i].understated;
 	if (understated > 0)

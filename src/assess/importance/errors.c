@@ -71,6 +71,12 @@ add_draw(Mixture *moves, const double *values, const double *drawn, int k)
 		mixture_add(&moves[j], 1, (drawn[j] - values[j] / total * drawn_total) / total, 0);
 }
 
+static double
+value_effect(const Contest *contest, int player)
+{
+	return contest->inputs[contest->players[player]].value_effect;
+}
+
 /* As if the players were independent. That overstates the errors of those that are alike. */
 static double *
 independent_errors(const Contest *contest, const double *values)
@@ -82,7 +88,7 @@ independent_errors(const Contest *contest, const double *values)
 	double all;
 
 	for (int j = 0; j < k; j++)
-		errors[j] = gain_variance(game, values[j], player_size(game, j),
+		errors[j] = value_effect(contest, j) * gain_variance(game, values[j], player_size(game, j),
 								  game_variance(game) / contest->size);
 	all = sum_of(errors, k);
 	for (int j = 0; j < k; j++)
@@ -109,8 +115,10 @@ drawn_errors(const Contest *contest, const double *values, int n_draws)
 	{
 		Random random = random_stream(1, d);
 		Game drawn = redraw(game, factor, fmax(contest->size - 1, 1), &random);
-		const double *drawn_values = shapley_values(&drawn, DRAWS_BUDGET / MOST_DRAWS / 2);
+		double *drawn_values = shapley_values(&drawn, DRAWS_BUDGET / MOST_DRAWS / 2);
 
+		for (int j = 0; j < k; j++)
+			drawn_values[j] = values[j] + (drawn_values[j] - values[j]) * sqrt(value_effect(contest, j));
 		add_draw(moves, values, drawn_values, k);
 		MemoryContextReset(scratch);
 	}

@@ -5,6 +5,7 @@
 
 #include "assess/importance/shapley.h"
 #include "math/special.h"
+#include "model/logit/spread.h"
 
 /* In multiplications: about a second. */
 #define SHARES_BUDGET 2e9
@@ -33,22 +34,26 @@ importance_of_input(const Model *model, int var)
 						.lower = NAN,
 						.upper = NAN,
 						.direction = NAN,
-						.base = rows_that_answered(model, var)};
+						.base = rows_that_answered(model, var), .test_effect = 1, .value_effect = 1};
 }
 
 bool
 importance_has_rows(const Model *model)
 {
+	if (model->kind == &classifier_kind)
+		return input_design_load(model, ((const Logit *) model->own)->slots).freedom > 0;
 	if (model->kind == &logistic_kind)
 		return logistic_has_spare_rows(model);
 	return model->kind->form != FORM_LINEAR || linear_has_spare_rows(model);
 }
 
 static Contest
-contest_of(const Model *model, double reach)
+contest_of(const Model *model, double level)
 {
+	double reach = normal_quantile((1 + level) / 2);
+
 	if (model->kind == &classifier_kind)
-		return classifier_contest(model, reach);
+		return classifier_contest(model, level);
 	if (model->kind != &logistic_kind && model->kind->form != FORM_LINEAR)
 		unsupported(
 			errmsg("bayes.importance does not take a model of kind \"%s\"", model->kind->name),
@@ -79,6 +84,25 @@ set_interval(Importance *input, double estimate, double error, double reach)
 	input->upper = fmax(fmin(estimate + lean + reach * error, 1), input->share);
 }
 
+/*
+ * Shares are taken among the inputs that passed their tests, so an only one gets all. The others may
+ * yet hold a part: the upper bound of any of them, and what the model owes to them together.
+ */
+static void
+allow_for_the_rest(const Contest *contest)
+{
+	double rest = 0;
+
+	for (int i = 0; i < contest->n_inputs; i++)
+		if (contest->inputs[i].share == 0)
+			rest = fmax(rest, contest->inputs[i].upper);
+	rest = fmin(hypot(rest, contest->unshared), 1);
+	for (Importance *input = contest->inputs; input < contest->inputs + contest->n_inputs; input++)
+		if (input->share > 0)
+			input->lower =
+				fmax(input->share - hypot(input->share - input->lower, input->share * rest), input->lower * (1 - rest));
+}
+
 static void
 set_shares(const Contest *contest, double level)
 {
@@ -98,6 +122,8 @@ set_shares(const Contest *contest, double level)
 	for (int i = 0; i < contest->n_inputs; i++)
 		total += contest->inputs[i].stands_apart ? contest->inputs[i].value : 0;
 	errors = share_errors(contest, values, &freedom);
+	if (contest->freedom > 0)
+		freedom = fmin(freedom, contest->freedom);
 	reach = student_upper_quantile((1 - level) / 2, freedom);
 	for (int i = 0; i < contest->n_inputs; i++)
 	{
@@ -116,6 +142,7 @@ set_shares(const Contest *contest, double level)
 		input->share = values[j] / total;
 		set_interval(input, input->share, errors[j] * played / total, reach);
 	}
+	allow_for_the_rest(contest);
 }
 
 static int
@@ -131,9 +158,9 @@ compare_shares(const void *a, const void *b)
 }
 
 Importance *
-model_importance(const Model *model, double level, int *n)
+model_importance(const Model *model, double level, int *n, double *unshared)
 {
-	Contest contest = contest_of(model, normal_quantile((1 + level) / 2));
+	Contest contest = contest_of(model, level);
 
 	if (contest.game->n_players > 0)
 		set_shares(&contest, level);
@@ -141,6 +168,7 @@ model_importance(const Model *model, double level, int *n)
 		if (contest.inputs[i].share == 0)
 			contest.inputs[i].direction = NAN;
 	qsort(contest.inputs, contest.n_inputs, sizeof(Importance), compare_shares);
+	*unshared = contest.unshared;
 	*n = contest.n_inputs;
 	return contest.inputs;
 }

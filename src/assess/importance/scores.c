@@ -26,6 +26,9 @@
 /* Inputs are copies of each other if their scores alone have this correlation. */
 #define COPIES (1 - 1e-9)
 
+/* A census has no sampling variance, but tests divide by it. */
+#define LEAST_DESIGN_EFFECT 1e-6
+
 typedef struct Scores
 {
 	const Logit *logit;
@@ -151,7 +154,7 @@ value_followers(Contest *contest, const Scores *scores)
 	double level;
 
 	for (int i = 0; i < n; i++)
-		chances[i] = exp(-spread->credit_variances[i] / scores->chance / 2);
+		chances[i] = exp(-spread->credit_variances[i] / scores->chance / contest->inputs[i].test_effect / 2);
 	for (int j = 0; j < spread->n_leaders; j++)
 		chances[spread->leaders[j]] = NAN;
 	level = passing_level(chances, n, contest->game->n_players, n);
@@ -159,13 +162,28 @@ value_followers(Contest *contest, const Scores *scores)
 		if (!isnan(chances[i]))
 		{
 			Importance *input = &contest->inputs[i];
+			double chance = scores->chance * input->test_effect;
 
-			input->value = fmax(spread->credit_variances[i] - scores->chance, 0);
-			input->variance = gain_variance(contest->game, input->value, 1, scores->chance);
+			input->value = fmax(spread->credit_variances[i] - chance, 0);
+			input->variance = gain_variance(contest->game, input->value, 1, chance);
 			input->stands_apart = chances[i] <= level;
 			input->understated = spread->alone_variances[i] - 2 * spread->credit_variances[i] >
-								 CLEAR_OF_CHANCE * scores->chance;
+								 CLEAR_OF_CHANCE * chance;
 		}
+}
+
+static double
+unshared_part(const Contest *contest, const Spread *spread)
+{
+	Game game = *contest->game;
+	double total = spread_covariance(spread, total_column(spread), total_column(spread));
+	double shared;
+
+	game.covariance = copy_array(double, game.covariance, (int64) game.n * game.n);
+	shared = game_admit(&game, 0, game.n_players).variance;
+	for (int i = 0; i < contest->n_inputs; i++)
+		shared += contest->inputs[i].stands_apart ? spread->credit_variances[i] : 0;
+	return total > shared ? 1 - shared / total : 0;
 }
 
 /* Whether a leader's credit clearly runs against what it says alone. */
@@ -195,19 +213,36 @@ set_directions(Contest *contest, const Model *model, const Scores *scores, doubl
 			continue;
 		levels = levels_of_input(logit, input, model->schema->vars[input->var]);
 		contest->inputs[i].direction =
-			trend_direction(class_trend(logit, input, &levels, order, 1), (Trend){0, false}, reach);
+			trend_direction(class_trend(logit, input, &levels, order, contest->inputs[i].test_effect), (Trend){0, false}, reach);
 	}
 	for (int j = 0; j < scores->spread->n_leaders; j++)
-		if (is_reversed(scores, j, reach))
+		if (is_reversed(scores, j, reach * sqrt(contest->inputs[scores->spread->leaders[j]].test_effect)))
 			contest->inputs[scores->spread->leaders[j]].direction = NAN;
 }
 
+static void
+follow_design(Contest *contest, InputDesign design)
+{
+	if (design.tests == NULL)
+		return;
+	if (design.freedom == 0)
+		bad_data(errmsg("the model has too few clusters to tell its inputs from chance"),
+				 errhint("Learn it from rows that lie in at least two clusters."));
+	contest->freedom = design.freedom;
+	for (int i = 0; i < contest->n_inputs; i++)
+	{
+		contest->inputs[i].test_effect = fmax(design.tests[i], LEAST_DESIGN_EFFECT);
+		contest->inputs[i].value_effect = design.values[i];
+	}
+}
+
 Contest
-classifier_contest(const Model *model, double reach)
+classifier_contest(const Model *model, double level)
 {
 	const Logit *logit = model->own;
 	const Slots *slots = logit->slots;
 	Scores scores = {logit, logit->spread};
+	InputDesign design = input_design_load(model, slots);
 	double rows = slot_weight(logit, 0);
 	double loss = meta_number(model->meta, "held_out_log_loss", 0, 1e100, 0, "model");
 	double base_loss = meta_number(model->meta, "base_log_loss", 0, 1e100, 0, "model");
@@ -219,11 +254,14 @@ classifier_contest(const Model *model, double reach)
 	if (!(rows * (base_loss - loss) > LEAST_HELD_OUT_GAIN))
 		return contest;
 
+	follow_design(&contest, design);
+
 	/* The surer the model is of its rows, the less each tells about the log-odds. */
 	scores.alone = alone_create(logit);
 	scores.chance = stretch_of(&scores) * fmin(base_loss / loss, MOST_SURENESS) / rows;
 	screen_players(&contest, leaders_game(&scores), scores.spread->leaders);
 	value_followers(&contest, &scores);
-	set_directions(&contest, model, &scores, reach);
+	contest.unshared = unshared_part(&contest, scores.spread);
+	set_directions(&contest, model, &scores, student_upper_quantile((1 - level) / 2, design.freedom));
 	return contest;
 }

@@ -25,6 +25,7 @@ typedef struct Screening
 	int *order; /* those that have passed, and then the others */
 	int n_passed;
 	double *room;
+	double freedom; /* as in Contest */
 } Screening;
 
 double
@@ -47,17 +48,20 @@ passing_level(const double *chances, int n, int n_passed, int n_inputs)
 	}
 }
 
-/* The probability that chance would add as much. */
+/* The probability that chance would add as much. A design effect divides F (Rao and Scott 1981). */
 static double
-chance_of(const Game *all, Explained before, Explained gain)
+chance_of(const Screening *screening, Explained before, Explained gain, double design_effect)
 {
+	const Game *all = screening->all;
 	double variance = game_variance(all);
 	double left = variance - before.variance;
 	double freedom = all->freedom - before.rank - gain.rank;
+	double fewer = screening->freedom > 0 ? fmin(screening->freedom, freedom) : freedom;
+	double unexplained = fmax(left - gain.variance, 0) * design_effect * fewer / freedom;
 
 	if (!(gain.variance > LEAST_GAIN * variance && left > 0 && freedom > 0))
 		return 1;
-	return beta_cdf(fmax(1 - gain.variance / left, 0), all->dimensions * freedom / 2,
+	return beta_cdf(unexplained / (unexplained + gain.variance), all->dimensions * fewer / 2,
 					all->dimensions * gain.rank / 2);
 }
 
@@ -67,10 +71,10 @@ note_gain(Importance *input, const Game *all, Explained before, Explained gain, 
 {
 	double variance = game_variance(all);
 	double unit = fmax(variance - before.variance, 0) / fmax(all->freedom - before.rank, 1);
-	double value = fmax(gain.variance - unit * gain.rank, 0);
+	double value = fmax(gain.variance - unit * gain.rank * input->test_effect, 0);
 
 	input->value += weight * value;
-	input->variance += weight * gain_variance(all, value, gain.rank, unit);
+	input->variance += weight * gain_variance(all, value, gain.rank, unit * input->test_effect);
 }
 
 static void
@@ -99,16 +103,20 @@ screen_round(Screening *screening)
 	Explained *gains = new_array(Explained, k);
 	double *chances = new_array(double, k);
 	double least = 1;
+	double most_effect = 0;
 	double joint;
 	double level;
 
 	for (int j = from; j < k; j++)
 	{
+		double effect = screening->inputs[screening->order[j]]->test_effect;
+
+		most_effect = fmax(most_effect, effect);
 		gains[j] = game_try(game, j, screening->room);
-		chances[j] = chance_of(all, before, gains[j]);
+		chances[j] = chance_of(screening, before, gains[j], effect);
 		least = fmin(least, chances[j]);
 	}
-	joint = chance_of(all, before, game_admit(game, from, k));
+	joint = chance_of(screening, before, game_admit(game, from, k), most_effect);
 	pfree(game->covariance);
 
 	level = passing_level(chances + from, k - from, from, screening->n_inputs);
@@ -136,7 +144,7 @@ screen_players(Contest *contest, const Game *all, const int *inputs)
 						   new_array(Importance *, k),
 						   new_array(bool, k),
 						   new_array(int, k),
-						   .room = new_array(double, (int64) all->n * all->n)};
+						   .room = new_array(double, (int64) all->n * all->n), .freedom = contest->freedom};
 
 	for (int j = 0; j < k; j++)
 		screening.inputs[j] = &contest->inputs[inputs != NULL ? inputs[j] : j];

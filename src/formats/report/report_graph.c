@@ -251,7 +251,7 @@ report_importance(const Report *report, const Model *model)
 		html_note(out, "There are too few rows to tell the inputs from chance.");
 		return;
 	}
-	inputs = model_importance(model, 0.95, &n);
+	inputs = model_importance(model, 0.95, &n, &(double){0});
 	if (n == 0 || inputs[0].share == 0)
 	{
 		html_note(out, "No input explains more than chance would.");

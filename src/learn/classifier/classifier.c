@@ -24,6 +24,24 @@ notice_small_sample(const Counts *counts, int size, Notices *notices)
 				errhint("Raise it, and they will use up to %d.", sample_size_wanted(counts)));
 }
 
+/* Shards answer with sums over their rows, which do not tell the layers of a design apart. */
+static void
+check_shards(const Counts *counts, Notices *notices)
+{
+	if (counts->shards == NULL || counts->totals.design == NULL)
+		return;
+	if (design_is_declared(counts->totals.design))
+		unsupported(errmsg("a classifier on shards cannot follow the %s of a sample design",
+						   design_kind_names[counts->totals.design->kind]),
+					errhint("To learn it on one node, copy the rows to a local table."));
+	if (notice_is_new(notices, "design", ""))
+		ereport(NOTICE,
+				errmsg("on shards, a classifier's intervals allow for sampling weights only by their "
+					   "effective number of rows"),
+				errhint("For intervals that follow each answer's weights, copy the rows to a local "
+						"table."));
+}
+
 static Model *
 fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 {
@@ -40,13 +58,14 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	require_categorical(model, model->target);
 	model_set_class_prior(model, options, notices);
 
+	check_shards(counts, notices);
 	size = sample_size(counts);
 	all = all_rows_open(counts);
 	sample = all_rows_sample(all, size, option_seed(options));
 	sample_require_memory(counts, (double) sample.dataset->n_rows);
 	binning = binning_create(sample.dataset, model->target);
 	rows = binning_rows(binning, sample.dataset, model->target);
-	ensemble = ensemble_fit(model->schema, binning, rows, sample.copies, sample.rates,
+	ensemble = ensemble_fit(counts, binning, rows, sample.copies, cluster_folds_deal(counts, sample.dataset, option_seed(options)), sample.rates,
 							option_seed(options));
 	if (sample.rates != NULL)
 	{

@@ -58,6 +58,13 @@ precondition(void *argument, double *vector)
 	}
 }
 
+double
+base_score(const double *classes, int width, int score)
+{
+	return width == 1 ? log((classes[1] + 0.5) / (classes[0] + 0.5))
+					  : log((classes[score] + 0.5) * width / sum_of(classes, width));
+}
+
 Additive *
 additive_create(const Binning *binning, const Schema *schema, const double *classes)
 {
@@ -90,9 +97,7 @@ additive_create(const Binning *binning, const Schema *schema, const double *clas
 		(Lbfgs){additive->size, precondition, additive, 1 / sqrt(slots->n_inputs + 1.0)};
 
 	for (int k = 0; k < width; k++)
-		additive->coefficients[k] = width == 1
-										? log((classes[1] + 0.5) / (classes[0] + 0.5))
-										: log((classes[k] + 0.5) * width / sum_of(classes, width));
+		additive->coefficients[k] = base_score(classes, width, k);
 	return additive;
 }
 
@@ -309,8 +314,9 @@ update_variances(Additive *additive)
 
 			if (!term->has[part])
 				continue;
-			term->variances[part] = fmin(fmax(variance, MIN_VARIANCE), MAX_VARIANCE);
-			logs[term->family][part] += log(term->variances[part]);
+			variance = fmin(fmax(variance, MIN_VARIANCE), MAX_VARIANCE);
+			term->variances[part] = variance / term->design_effect;
+			logs[term->family][part] += log(variance);
 			terms[term->family][part]++;
 		}
 	}

@@ -32,7 +32,10 @@ typedef struct Additive
 	Lbfgs lbfgs;
 } Additive;
 
-/* It starts at the base rates, from the classes' weights. */
+/* The intercept that gives the base rates, from the classes' weights. */
+extern double base_score(const double *classes, int width, int score);
+
+/* It starts at the base rates. */
 extern Additive *additive_create(const Binning *binning, const Schema *schema,
 								 const double *classes);
 

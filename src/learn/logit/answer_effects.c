@@ -6,6 +6,7 @@
 
 #include "math/special.h"
 #include "math/vector.h"
+#include "model/logit/spread.h"
 
 /* A number is shown in about this many ranges; one with hardly more values, value by value. */
 #define RANGES 10
@@ -191,6 +192,26 @@ centre_effects(const Grouping *grouping)
 	}
 }
 
+/* Stores the design effects of the inputs, and returns those of the answers. */
+static const double *
+record_design(Model *model, const Ensemble *ensemble, const Grouping *grouping)
+{
+	const Slots *slots = grouping->slots;
+	double *weights = new_array(double, slots->n);
+	DesignEffects found;
+
+	for (int slot = 0; slot < slots->n; slot++)
+		weights[slot] = slot_weight(&ensemble->logit, slot);
+	found = design_effects(ensemble->residuals, ensemble->additive, weights, grouping->owners,
+						   grouping->answers.n);
+
+	/* Importance tests an input both alone and beside the others. */
+	for (int i = 0; i < slots->n_inputs; i++)
+		found.tests[i] = fmax(found.tests[i], found.alone[i]);
+	input_design_store(model, slots, (InputDesign){found.freedom, found.tests, found.values});
+	return found.answers;
+}
+
 void
 record_effects(Model *model, const Ensemble *ensemble, const SlotRows *rows, SlotTally tally)
 {
@@ -205,6 +226,6 @@ record_effects(Model *model, const Ensemble *ensemble, const SlotRows *rows, Slo
 					   slot_effects(logit, slot), grouping.parts[slot], logit->slots->width);
 	centre_effects(&grouping);
 	if (ensemble->additive != NULL)
-		find_variances(&grouping, ensemble->additive, rows);
+		find_variances(&grouping, ensemble->additive, rows, ensemble->residuals != NULL ? record_design(model, ensemble, &grouping) : NULL);
 	answers_store(model, &grouping.answers, logit->slots->width);
 }

@@ -29,8 +29,8 @@ typedef struct Grouping
 extern void record_effects(Model *model, const Ensemble *ensemble, const SlotRows *rows,
 						   SlotTally tally);
 
-/* answer_variances.c */
+/* answer_variances.c. "design_effects" has one for each answer and score, or is NULL. */
 extern void find_variances(const Grouping *grouping, const Additive *additive,
-						   const SlotRows *rows);
+ const SlotRows *rows, const double *design_effects);
 
 #endif

@@ -17,6 +17,9 @@
  */
 #define JOINT_WORK 6.4e7
 
+/* Beyond this share, the distance by which an effect was shrunk cannot be told from the effect. */
+#define MOST_SHRINKAGE 0.75
+
 /* A term's answers, and the mean of each shape over each answer's slots. */
 typedef struct TermView
 {
@@ -316,8 +319,60 @@ centre_on_classes(double *variances, int width)
 		variances[k] = ((width - 2) * variances[k] + fmax(variances[k], mean)) / width;
 }
 
+/* Under the prior, of each of a term's answers less their mean. */
+static double *
+prior_variances(const TermView *view)
+{
+	const Term *term = view->term;
+	size_t m = term->n_shapes;
+	double *variances = new_array(double, view->n);
+	double mean[MAX_SHAPES] = {0};
+	double of_mean = 0;
+
+	for (int a = 0; a < view->n; a++)
+	{
+		add_scaled(mean, view->shapes + a * m, view->shares[a], term->n_shapes);
+		of_mean += view->shares[a] * view->shares[a] * view->own[a];
+	}
+	for (int a = 0; a < view->n; a++)
+	{
+		variances[a] = of_mean + (1 - 2 * view->shares[a]) * view->own[a];
+		for (size_t s = 0; s < m; s++)
+			if (term->parts[s] != N_PARTS)
+				variances[a] +=
+					term->variances[term->parts[s]] * pow(view->shapes[a * m + s] - mean[s], 2);
+	}
+	return variances;
+}
+
+/*
+ * Few clusters leave much to the prior, whose own variance rests on the term's few answers. So the
+ * distance that an effect was shrunk by is uncertain too (Morris 1983).
+ */
+static void
+follow_design(const Grouping *grouping, const Additive *additive, int t, const double *design_effects)
+{
+	size_t width = grouping->slots->width;
+	TermView view = view_term(grouping, additive, t, NULL);
+	double *priors = prior_variances(&view);
+
+	for (int a = 0; a < view.n; a++)
+		for (size_t k = 0; k < width; k++)
+		{
+			Answer *answer = &grouping->answers.items[view.first + a];
+			double shrinkage = fmin(answer->variances[k] / priors[a], MOST_SHRINKAGE);
+			double distance = answer->effects[k] * shrinkage / (1 - shrinkage);
+
+			answer->variances[k] *= design_effects[(view.first + a) * width + k];
+			if (view.term->design_effect > 1)
+				answer->variances[k] += (1 - 1 / view.term->design_effect) * distance * distance * 2 / Max(view.n - 1, 1);
+		}
+	pfree(priors);
+	pfree(view.own);
+}
+
 void
-find_variances(const Grouping *grouping, const Additive *additive, const SlotRows *rows)
+find_variances(const Grouping *grouping, const Additive *additive, const SlotRows *rows, const double *design_effects)
 {
 	int width = grouping->slots->width;
 
@@ -325,6 +380,8 @@ find_variances(const Grouping *grouping, const Additive *additive, const SlotRow
 		for (int score = 0; score < width; score++)
 			set_block_variances(grouping, additive, t, score);
 	widen_jointly(grouping, additive, rows);
+	for (int t = 0; t < grouping->slots->n_inputs && design_effects != NULL; t++)
+		follow_design(grouping, additive, t, design_effects);
 	for (int a = 0; a < grouping->answers.n && width > 1; a++)
 		centre_on_classes(grouping->answers.items[a].variances, width);
 }

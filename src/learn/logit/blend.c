@@ -74,17 +74,18 @@ measure(const Folds *folds, const double *base, const double *factors)
 
 /* Returns the log posterior. */
 static double
-add_prior(Slope *slope, const double *factors, int n)
+add_prior(Slope *slope, const double *factors, int n, double design_effect)
 {
 	double objective = slope->log_likelihood;
 
 	for (int i = 0; i < n; i++)
 	{
 		double off = factors[i] - prior_means[i];
+		double precision = prior_precisions[i] * design_effect;
 
-		objective -= prior_precisions[i] * off * off / 2;
-		slope->gradient[i] -= prior_precisions[i] * off;
-		slope->curvature[i][i] += prior_precisions[i];
+		objective -= precision * off * off / 2;
+		slope->gradient[i] -= precision * off;
+		slope->curvature[i][i] += precision;
 	}
 	return objective;
 }
@@ -112,7 +113,7 @@ blend_fit(const Folds *folds, const double *base, bool with_trees)
 	{
 		double factors[] = {best.additive + step[0], best.boosted + step[1]};
 		Slope slope = measure(folds, base, factors);
-		double objective = add_prior(&slope, factors, n);
+		double objective = add_prior(&slope, factors, n, folds->design_effect);
 
 		if (objective > highest)
 		{

@@ -61,14 +61,115 @@ validate_additive(Additive *additive, const SlotRows *rows, const Folds *folds, 
 }
 
 /* Sampling by class changes only the intercepts (Prentice and Pyke 1979). */
+static double *
+shift_of_rates(const double *rates, int width)
+{
+	double *shift = new_array(double, width);
+
+	for (int k = 0; rates != NULL && k < width; k++)
+		shift[k] = log(rates[0] / rates[width == 1 ? 1 : k]);
+	return shift;
+}
+
+/* Sets the effects of the residuals from the additive model, which it leaves at its mode. */
+static void
+fit_residuals(Residuals *residuals, Additive *additive, SlotRows *rows, const double *rates)
+{
+	const ClusterFolds *folds = residuals->folds;
+	int width = rows->slots->width;
+	int64 n = (int64) rows->slots->n * width;
+	const double *shift = shift_of_rates(rates, width);
+	double *mode = copy_array(double, additive->coefficients, additive->size);
+	SlotRows part = *rows;
+
+	part.weights = new_array(double, rows->n);
+	additive_use_rows(additive, &part);
+	for (int f = 0; folds != NULL && f < folds->n; f++)
+	{
+		for (size_t r = 0; r < (size_t) rows->n; r++)
+			part.weights[r] = rows->weights[r] * (1 - folds->shares[r * folds->n + f]);
+		additive_fit(additive, 20, 0.05);
+		memory_free(residuals->held_out[f]);
+		residuals->held_out[f] = copy_array(double, additive->effects, n);
+		add_scaled(residuals->held_out[f], shift, 1, width);
+		set_equal(additive->coefficients, mode, additive->size);
+	}
+	additive_use_rows(additive, rows);
+	additive_fit(additive, 0, 0);
+	residuals->effects = copy_array(double, additive->effects, n);
+	add_scaled(residuals->effects, shift, 1, width);
+	pfree(part.weights);
+	pfree(mode);
+}
+
+/*
+ * An input that is shared by a cluster's rows has far less evidence than their number suggests, so
+ * the variances are learnt again with each input's design effect. Returns that of the whole.
+ */
+static double
+discount_evidence(const Residuals *residuals, Additive *additive, const Binning *binning)
+{
+	DesignEffects found = design_effects(residuals, additive, binning->weights, NULL, 0);
+
+	for (int t = 0; t < binning->slots->n_inputs; t++)
+		additive->terms[t].design_effect = fmax(found.tests[t], 1);
+	additive_learn_variances(additive);
+	return fmax(found.overall, 1);
+}
+
+/*
+ * Replicates name no clusters to hold out, and the first fit may have absorbed them. So their first
+ * residuals are from the base rates, which absorb nothing.
+ */
+static double
+follow_design(Residuals *residuals, Additive *additive, const Binning *binning, SlotRows *rows,
+			  const double *base, const double *rates)
+{
+	int width = rows->slots->width;
+	bool replicated = residuals->counts->totals.design->kind == DESIGN_REPLICATES;
+	double overall = 1;
+
+	if (replicated)
+	{
+		residuals->effects = new_array(double, (int64) rows->slots->n * width);
+		set_equal(residuals->effects, base, width);
+		add_scaled(residuals->effects, shift_of_rates(rates, width), 1, width);
+		discount_evidence(residuals, additive, binning);
+	}
+	if (replicated || residuals->folds != NULL)
+	{
+		fit_residuals(residuals, additive, rows, rates);
+		overall = discount_evidence(residuals, additive, binning);
+	}
+	fit_residuals(residuals, additive, rows, rates);
+	return overall;
+}
+
+/*
+ * Holding out clusters that are rich in a class makes it rarer in the rest, so a fold's scores err
+ * against its own rows. They are moved to the base rates of all the rows, with which they compete.
+ */
+static void
+level_fold(const Fold *fold, const SlotRows *rows, const double *base, double *scores)
+{
+	int width = rows->slots->width;
+	double *classes = new_array(double, rows->slots->n_classes);
+	double *shift = copy_array(double, base, width);
+
+	for (int r = 0; r < rows->n; r++)
+		classes[rows->classes[r]] += fold->weights[r];
+	for (int k = 0; k < width && sum_of(classes, rows->slots->n_classes) > 0; k++)
+		shift[k] -= base_score(classes, width, k);
+	for (size_t i = 0; i < (size_t) fold->n_held; i++)
+		add_scaled(scores + i * width, shift, 1, width);
+}
+
 static void
 undo_rates(Logit *logit, const Folds *folds, double *base, const double *rates)
 {
 	size_t width = folds->width;
-	double *shift = new_array(double, width);
+	const double *shift = shift_of_rates(rates, folds->width);
 
-	for (size_t k = 0; k < width; k++)
-		shift[k] = log(rates[0] / rates[width == 1 ? 1 : k]);
 	add_scaled(logit->effects, shift, 1, width);
 	add_scaled(base, shift, 1, width);
 	for (const Fold *fold = folds->folds; fold < folds->folds + folds->n; fold++)
@@ -98,8 +199,8 @@ apply_blend(Ensemble *ensemble, const Folds *folds, const double *base, Blend bl
 }
 
 Ensemble *
-ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows, const double *copies,
-			 const double *rates, uint64 seed)
+ensemble_fit(const Counts *counts, const Binning *binning, SlotRows *rows, const double *copies,
+const ClusterFolds *clusters, const double *rates, uint64 seed)
 {
 	const Slots *slots = binning->slots;
 	int64 n_effects = (int64) slots->n * slots->width;
@@ -108,7 +209,7 @@ ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows, const
 	Additive *additive;
 	const Features *features;
 	double *base;
-	const Folds *folds;
+	Folds *folds;
 	double **scores;
 	Blend blend;
 
@@ -118,25 +219,35 @@ ensemble_fit(const Schema *schema, const Binning *binning, SlotRows *rows, const
 	if (slots->n_classes < 2)
 		return ensemble;
 
-	additive = ensemble->additive = additive_create(binning, schema, logit->counts);
+	additive = ensemble->additive = additive_create(binning, counts->schema, logit->counts);
 	base = copy_array(double, additive->coefficients, slots->width);
 	additive_use_rows(additive, rows);
 	additive_learn_variances(additive);
+	folds = folds_deal(rows, copies, clusters, seed);
+	if (counts->layer_rows != NULL && slots->n_inputs > 0)
+	{
+		ensemble->residuals = copy_array(Residuals, (&(Residuals){counts, clusters}), 1);
+		folds->design_effect = follow_design(ensemble->residuals, additive, binning, rows, base, rates);
+	}
 	set_equal(logit->effects, additive->effects, n_effects);
 
-	folds = folds_deal(rows, copies, seed);
 	scores = validate_additive(additive, rows, folds, base);
 	additive_use_rows(additive, rows);
 	additive_fit(additive, 0, 0);
+	for (int f = 0; clusters != NULL && f < folds->n; f++)
+		level_fold(&folds->folds[f], rows, base, folds->folds[f].additive);
 	blend = blend_fit(folds, base, false);
 
 	features = features_create(binning, rows, logit->effects);
 	if (features->n > 1)
 	{
 		Forest *forest = boost(features, rows, folds, scores, seed);
-		Blend with_trees = blend_fit(folds, base, true);
+		Blend with_trees;
 
-		if (with_trees.log_likelihood > blend.log_likelihood + GAIN_OF_TREES)
+		for (int f = 0; clusters != NULL && f < folds->n; f++)
+			level_fold(&folds->folds[f], rows, base, folds->folds[f].boosted);
+		with_trees = blend_fit(folds, base, true);
+		if (with_trees.log_likelihood > blend.log_likelihood + GAIN_OF_TREES * folds->design_effect)
 		{
 			blend = with_trees;
 			logit->forest = forest;

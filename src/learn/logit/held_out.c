@@ -8,8 +8,6 @@
 #include "math/special.h"
 #include "math/vector.h"
 
-#define N_FOLDS 5
-
 /* Folds are used until they have seen this many rows between them. More would only cost time. */
 #define ENOUGH_ROWS 40000
 
@@ -26,12 +24,13 @@ hold_out(Fold *fold, const SlotRows *rows, int r, double copies, double held)
 }
 
 Folds *
-folds_deal(const SlotRows *rows, const double *copies, uint64 seed)
+folds_deal(const SlotRows *rows, const double *copies, const ClusterFolds *clusters, uint64 seed)
 {
 	Folds *folds = new_object(Folds);
 	Random random = random_stream(seed, 0);
 
-	folds->n = Min(Max(ENOUGH_ROWS / rows->n, 1), N_FOLDS);
+	folds->n = Min(Max(ENOUGH_ROWS / rows->n, 1), clusters != NULL ? clusters->n : N_FOLDS);
+	folds->design_effect = 1;
 	folds->width = rows->slots->width;
 	folds->folds = new_array(Fold, folds->n);
 	for (Fold *fold = folds->folds; fold < folds->folds + folds->n; fold++)
@@ -48,7 +47,7 @@ folds_deal(const SlotRows *rows, const double *copies, uint64 seed)
 		CHECK_FOR_INTERRUPTS();
 		for (int f = 0; f < folds->n; f++)
 		{
-			double held = copies[r] == 1	 ? f == single
+			double held = clusters != NULL ? copies[r] * clusters->shares[(size_t) r * clusters->n + f] : copies[r] == 1 ? f == single
 						  : f == N_FOLDS - 1 ? left
 											 : random_binomial(&random, left, 1.0 / (N_FOLDS - f));
 

@@ -5,6 +5,7 @@
 #ifndef BAYES_HELD_OUT_H
 #define BAYES_HELD_OUT_H
 
+#include "learn/logit/cluster_folds.h"
 #include "learn/logit/slot_rows.h"
 
 typedef struct Fold
@@ -29,6 +30,7 @@ typedef struct Folds
 	int n;
 	int width;
 	Fold *folds;
+	double design_effect; /* the held-out rows tell as much as this many times fewer would */
 } Folds;
 
 /* Scores are "base" + additive * (the additive scores - "base") + boosted * (what boosting
@@ -40,8 +42,8 @@ typedef struct Blend
 	double log_likelihood; /* of the held-out rows */
 } Blend;
 
-/* "copies" says how many rows of the source each row stands for. */
-extern Folds *folds_deal(const SlotRows *rows, const double *copies, uint64 seed);
+/* "copies" says how many rows of the source each row stands for. "clusters" may be NULL. */
+extern Folds *folds_deal(const SlotRows *rows, const double *copies, const ClusterFolds *clusters, uint64 seed);
 
 /* From the scores of all rows: copies those of the held-out ones, or gives their log likelihood. */
 extern void fold_pick(const Fold *fold, const double *scores, int width, double *into);

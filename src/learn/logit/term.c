@@ -111,7 +111,7 @@ term_init(Term *term, const Binning *binning, int index, const Variable *var)
 	int n_ordered = input->kind == INPUT_BINS ? known : 0;
 	double *constant;
 
-	*term = (Term){input, FAMILY_NOMINAL, input->size};
+	*term = (Term){input, FAMILY_NOMINAL, input->size, .design_effect = 1};
 	term->has[PART_OWN] = true;
 	if (input->kind == INPUT_ITEMS)
 	{

@@ -42,6 +42,12 @@ typedef struct Term
 	Part parts[MAX_SHAPES];
 	bool has[N_PARTS];
 	double variances[N_PARTS];
+
+	/*
+	 * Under clusters, its rows tell only as much as this many times fewer would. The variances are
+	 * divided by it, which gives the same mode as dividing the likelihood.
+	 */
+	double design_effect;
 } Term;
 
 /* A term's curvature in one score, with the other terms held still, factored for solving. */

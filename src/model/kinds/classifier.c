@@ -15,6 +15,7 @@ classifier_load(const ModelKind *kind, const Stored *stored)
 	logit->spread = spread_load(model, logit->slots);
 	model->own = logit;
 	answers_load(model, logit->slots);
+	input_design_load(model, logit->slots);
 	meta_number(model->meta, "held_out_log_loss", 0, 1e100, 0, "model");
 	meta_number(model->meta, "base_log_loss", 0, 1e100, 0, "model");
 	return model;

@@ -38,6 +38,25 @@ load_triangle(const Model *model, const char *name, int n)
 }
 
 void
+input_design_store(Model *model, const Slots *slots, InputDesign design)
+{
+	json_set(model->meta, "design_freedom", json_number(design.freedom));
+	model_add_array(model, "test_design_effects", design.tests, slots->n_inputs);
+	model_add_array(model, "value_design_effects", design.values, slots->n_inputs);
+}
+
+InputDesign
+input_design_load(const Model *model, const Slots *slots)
+{
+	if (json_get(model->meta, "design_freedom") == NULL)
+		return (InputDesign){INFINITY};
+	return (InputDesign){
+		meta_number(model->meta, "design_freedom", 0, MAX_VALUE, 0, "model"),
+		model_array(model, "test_design_effects", slots->n_inputs, 0, MAX_VARIANCE).items,
+		model_array(model, "value_design_effects", slots->n_inputs, 0, MAX_VARIANCE).items};
+}
+
+void
 spread_store(Model *model, const Slots *slots, const Spread *spread)
 {
 	int64 n_means = (int64) slots->n_inputs * slots->width;

@@ -60,6 +60,17 @@ spread_covariance(const Spread *spread, int a, int b)
 	return spread->covariance[a * spread_size(spread) + b];
 }
 
+/* What a sample design multiplies sampling variances by, beyond Kish's effect of the weights. */
+typedef struct InputDesign
+{
+	double freedom; /* infinite without a design; 0 if it cannot tell the variances */
+	double *tests;	/* for each input, of the size of its effects; NULL without a design */
+	double *values; /* for each input, of the variance that it explains */
+} InputDesign;
+
+extern void input_design_store(Model *model, const Slots *slots, InputDesign design);
+extern InputDesign input_design_load(const Model *model, const Slots *slots);
+
 extern void spread_store(Model *model, const Slots *slots, const Spread *spread);
 extern Spread *spread_load(const Model *model, const Slots *slots);
 

@@ -1,0 +1,24 @@
+/*
+ * Folds that keep each cluster of a sample design whole.
+ */
+#ifndef BAYES_CLUSTER_FOLDS_H
+#define BAYES_CLUSTER_FOLDS_H
+
+#include "data/count/counter.h"
+#include "data/rows/dataset.h"
+
+#define N_FOLDS 5
+
+typedef struct ClusterFolds
+{
+	int n;			 /* N_FOLDS, unless the clusters are fewer */
+	int *of_cluster; /* its fold */
+
+	/* Equal rows can come from several clusters, so each has a share of its weight in each fold. */
+	double *shares;
+} ClusterFolds;
+
+/* "sample" holds some or all of the counted rows. NULL unless those lie in several clusters. */
+extern ClusterFolds *cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed);
+
+#endif
