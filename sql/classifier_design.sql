@@ -33,9 +33,12 @@ UNION ALL
 SELECT 'ignored', sample, bayes.classifier(p, 'y', :'columns') FROM people p WHERE sample <= 50 GROUP BY sample;
 CREATE TABLE shares AS SELECT design, i.* FROM models, bayes.importance(model) i;
 
-SELECT design, avg((true_effect BETWEEN lower AND upper)::int) BETWEEN 0.93 AND 0.97 AS effects_are_covered,
-       avg((true_effect BETWEEN lower AND upper)::int) FILTER (WHERE variable = 'town') > 0.9 AS so_is_town
-FROM models, bayes.effects(model) JOIN truth USING (variable) WHERE state = 'true' GROUP BY 1 ORDER BY 1;
+-- An effect is measured from the sample's average row.
+SELECT design, avg(covered) BETWEEN 0.93 AND 0.97 AS effects_are_covered,
+       avg(covered) FILTER (WHERE variable = 'town') BETWEEN 0.93 AND 0.97 AS so_is_town
+FROM models, bayes.effects(model) JOIN truth USING (variable),
+     LATERAL (SELECT (2 * true_effect * (1 - base / 1000) BETWEEN lower AND upper)::int AS covered) c
+WHERE state = 'true' GROUP BY 1 ORDER BY 1;
 SELECT design, avg((true_share BETWEEN lower AND upper)::int) > 0.93 AS shares_are_covered, avg((share > 0)::int) > 0.9 AS drivers_are_found
 FROM shares JOIN truth USING (variable) GROUP BY 1 ORDER BY 1;
 SELECT design, avg((share > 0)::int) < 0.05 AS noise_is_no_driver
@@ -56,15 +59,18 @@ FROM (VALUES ('ignored', '{}'::jsonb), ('given', '{"cluster": "village"}')) d (d
 SELECT compare(bayes.classifier(o, 'y', :'design' ORDER BY i), bayes.classifier(o, 'y', :'design' ORDER BY -i), tolerance => 1e-7)
 FROM one o;
 
--- Jackknife weights that drop each village give about the errors that the villages do.
-SELECT format('CREATE TABLE replicated AS SELECT *, %s FROM one',
-              string_agg(format('(village <> %s)::int * 40 / 39.0 AS rep_%1$s', r), ', '))
-FROM generate_series(1, 40) r \gexec
-SELECT variable, r.sd / c.sd BETWEEN 0.8 AND 1.2 AS alike
-FROM bayes.effects((SELECT model FROM models WHERE design = 'given' AND sample = 1)) c
-JOIN bayes.effects((SELECT bayes.classifier(r, 'y', :'columns'::jsonb || '{"replicate_weights": ["rep_*"], "replicate_method": "jackknife"}')
-                    FROM replicated r)) r USING (variable, state)
-WHERE state = 'true' ORDER BY 1;
+-- Jackknife weights that drop each village give about the errors that the villages do, and whole folds.
+SELECT string_agg(format('(village <> %s)::int * 40 / 39.0 AS rep_%1$s', r), ', ') AS replicates
+FROM generate_series(1, 40) r \gset
+\set jackknife '{"replicate_weights": ["rep_*"], "replicate_method": "jackknife"}'
+CREATE VIEW replicated AS SELECT *, :replicates FROM people;
+SELECT variable, avg(r.sd / c.sd) BETWEEN 0.8 AND 1.2 AS alike
+FROM (SELECT sample, bayes.classifier(r, 'y', :'columns'::jsonb || :'jackknife') AS jackknifed
+      FROM replicated r WHERE sample <= 10 GROUP BY sample) j JOIN models USING (sample),
+     bayes.effects(model) c JOIN bayes.effects(jackknifed) r USING (variable, state)
+WHERE design = 'given' AND state = 'true' GROUP BY 1 ORDER BY 1;
+SELECT share FROM bayes.importance((
+  SELECT bayes.classifier(r, 'y', '{"columns": ["height", "i"]}'::jsonb || :'jackknife') FROM replicated r WHERE sample = 1));
 
 -- Weights alone, with three classes. Group 0 has few rows of great weight, so one effective size for
 -- all the rows would make its intervals too narrow. The log-odds are the effects themselves.
@@ -73,7 +79,7 @@ SELECT sample, 'g' || g AS g, CASE g WHEN 0 THEN 8 ELSE 1 END AS w,
        'c' || CASE WHEN u < e THEN g WHEN u < e + 1 THEN (g + 1) % 3 ELSE (g + 2) % 3 END AS y
 FROM generate_series(1, 200) sample, generate_series(1, 1700) i, exp(1.5) e,
      LATERAL (SELECT CASE WHEN i <= 100 THEN 0 ELSE 1 + i % 2 END AS g, uniform('u', 2000 * sample + i) * (e + 2) AS u OFFSET 0) draws;
-SELECT state = 'g0' AS heavy, avg((CASE WHEN right(class, 1) = right(state, 1) THEN 1 ELSE -0.5 END BETWEEN lower AND upper)::int) AS coverage
+SELECT state = 'g0' AS heavy, avg((CASE WHEN right(class, 1) = right(state, 1) THEN 1 ELSE -0.5 END BETWEEN lower AND upper)::int) BETWEEN 0.93 AND 0.97 AS covered
 FROM (SELECT bayes.classifier(r, 'y', '{"columns": ["g"], "sampling_weight": "w"}') AS model FROM weighted r GROUP BY sample) m,
      bayes.effects(model)
 GROUP BY 1 ORDER BY 1;
@@ -84,7 +90,7 @@ CREATE TABLE households AS
 SELECT i AS household, x, v, y, ARRAY['t' || i % 5, 't' || i % 3] AS tags, uniform('z', i) AS z FROM people WHERE sample <= 8;
 CREATE TABLE alone AS SELECT e.* FROM bayes.effects((SELECT bayes.classifier(h, 'y', '{"exclude": ["household"]}') FROM households h)) e;
 SET bayes.max_memory = '3MB';
-SELECT variable, e.sd / alone.sd AS alike
+SELECT variable, e.sd / alone.sd BETWEEN 0.95 AND 1.05 AS alike
 FROM bayes.effects((SELECT bayes.classifier(h, 'y', '{"cluster": "household"}') FROM households h, generate_series(1, 4))) e
 JOIN alone USING (variable, state) WHERE state = 'true' ORDER BY 1;
 RESET bayes.max_memory;

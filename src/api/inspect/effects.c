@@ -70,7 +70,9 @@ list_answers(Listing *listing, const Answers *answers, int score)
 	{
 		CHECK_FOR_INTERRUPTS();
 		put_effect(listing, answer->input, answer->label,
-				   (Normal){answer->effects[score], isnan(listing->reach) ? NAN : answer->variances[score]}, answer->base);
+				   (Normal){answer->effects[score],
+							isnan(listing->reach) ? NAN : answer->variances[score]},
+				   answer->base);
 	}
 }
 

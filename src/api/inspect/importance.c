@@ -25,10 +25,13 @@ SQL_FUNCTION(bayes_importance)
 		ereport(NOTICE,
 				errmsg("the model explains no more than chance would, so every share is 0"));
 	else if (unshared > MUCH_UNSHARED)
-		ereport(NOTICE,
-				errmsg("the shares divide only about %.0f%% of what the model explains", 100 * (1 - unshared)),
-				errdetail("The rest comes from inputs that are each too weak to tell from chance, and get 0."),
-				errhint("Read the intervals rather than the shares, or use bayes.effects."));
+		ereport(
+			NOTICE,
+			errmsg("the shares divide only about %.0f%% of what the model explains",
+				   100 * (1 - unshared)),
+			errdetail(
+				"The rest comes from inputs that are each too weak to tell from chance, and get 0."),
+			errhint("Read the intervals rather than the shares, or use bayes.effects."));
 	for (int i = 0; i < n; i++)
 		understated += inputs[i].understated;
 	if (understated > 0)

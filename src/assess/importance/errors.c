@@ -89,7 +89,7 @@ independent_errors(const Contest *contest, const double *values)
 
 	for (int j = 0; j < k; j++)
 		errors[j] = value_effect(contest, j) * gain_variance(game, values[j], player_size(game, j),
-								  game_variance(game) / contest->size);
+															 game_variance(game) / contest->size);
 	all = sum_of(errors, k);
 	for (int j = 0; j < k; j++)
 	{
@@ -118,7 +118,8 @@ drawn_errors(const Contest *contest, const double *values, int n_draws)
 		double *drawn_values = shapley_values(&drawn, DRAWS_BUDGET / MOST_DRAWS / 2);
 
 		for (int j = 0; j < k; j++)
-			drawn_values[j] = values[j] + (drawn_values[j] - values[j]) * sqrt(value_effect(contest, j));
+			drawn_values[j] =
+				values[j] + (drawn_values[j] - values[j]) * sqrt(value_effect(contest, j));
 		add_draw(moves, values, drawn_values, k);
 		MemoryContextReset(scratch);
 	}

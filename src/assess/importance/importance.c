@@ -34,7 +34,9 @@ importance_of_input(const Model *model, int var)
 						.lower = NAN,
 						.upper = NAN,
 						.direction = NAN,
-						.base = rows_that_answered(model, var), .test_effect = 1, .value_effect = 1};
+						.base = rows_that_answered(model, var),
+						.test_effect = 1,
+						.value_effect = 1};
 }
 
 bool
@@ -85,8 +87,8 @@ set_interval(Importance *input, double estimate, double error, double reach)
 }
 
 /*
- * Shares are taken among the inputs that passed their tests, so an only one gets all. The others may
- * yet hold a part: the upper bound of any of them, and what the model owes to them together.
+ * Shares are taken among the inputs that passed their tests, so an only one gets all. The others
+ * may yet hold a part: the upper bound of any of them, and what the model owes to them together.
  */
 static void
 allow_for_the_rest(const Contest *contest)
@@ -100,7 +102,8 @@ allow_for_the_rest(const Contest *contest)
 	for (Importance *input = contest->inputs; input < contest->inputs + contest->n_inputs; input++)
 		if (input->share > 0)
 			input->lower =
-				fmax(input->share - hypot(input->share - input->lower, input->share * rest), input->lower * (1 - rest));
+				fmax(input->share - hypot(input->share - input->lower, input->share * rest),
+					 input->lower * (1 - rest));
 }
 
 static void

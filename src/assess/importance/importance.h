@@ -36,7 +36,7 @@ typedef struct Contest
 	const Game *game;	/* among the inputs that explain more than chance does */
 	const int *players; /* the position of each among the inputs */
 	double size;		/* the effective number of rows */
-	double freedom; /* of a sample design; otherwise 0 */
+	double freedom;		/* of a sample design; otherwise 0 */
 
 	/* The part of what a classifier explains that comes from inputs without a share. */
 	double unshared;

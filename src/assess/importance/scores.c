@@ -154,7 +154,8 @@ value_followers(Contest *contest, const Scores *scores)
 	double level;
 
 	for (int i = 0; i < n; i++)
-		chances[i] = exp(-spread->credit_variances[i] / scores->chance / contest->inputs[i].test_effect / 2);
+		chances[i] =
+			exp(-spread->credit_variances[i] / scores->chance / contest->inputs[i].test_effect / 2);
 	for (int j = 0; j < spread->n_leaders; j++)
 		chances[spread->leaders[j]] = NAN;
 	level = passing_level(chances, n, contest->game->n_players, n);
@@ -179,7 +180,7 @@ unshared_part(const Contest *contest, const Spread *spread)
 	double total = spread_covariance(spread, total_column(spread), total_column(spread));
 	double shared;
 
-	game.covariance = copy_array(double, game.covariance, (int64) game.n * game.n);
+	game.covariance = copy_array(double, game.covariance, (int64) game.n *game.n);
 	shared = game_admit(&game, 0, game.n_players).variance;
 	for (int i = 0; i < contest->n_inputs; i++)
 		shared += contest->inputs[i].stands_apart ? spread->credit_variances[i] : 0;
@@ -212,11 +213,13 @@ set_directions(Contest *contest, const Model *model, const Scores *scores, doubl
 		if (input->kind == INPUT_ITEMS)
 			continue;
 		levels = levels_of_input(logit, input, model->schema->vars[input->var]);
-		contest->inputs[i].direction =
-			trend_direction(class_trend(logit, input, &levels, order, contest->inputs[i].test_effect), (Trend){0, false}, reach);
+		contest->inputs[i].direction = trend_direction(
+			class_trend(logit, input, &levels, order, contest->inputs[i].test_effect),
+			(Trend){0, false}, reach);
 	}
 	for (int j = 0; j < scores->spread->n_leaders; j++)
-		if (is_reversed(scores, j, reach * sqrt(contest->inputs[scores->spread->leaders[j]].test_effect)))
+		if (is_reversed(scores, j,
+						reach * sqrt(contest->inputs[scores->spread->leaders[j]].test_effect)))
 			contest->inputs[scores->spread->leaders[j]].direction = NAN;
 }
 
@@ -262,6 +265,7 @@ classifier_contest(const Model *model, double level)
 	screen_players(&contest, leaders_game(&scores), scores.spread->leaders);
 	value_followers(&contest, &scores);
 	contest.unshared = unshared_part(&contest, scores.spread);
-	set_directions(&contest, model, &scores, student_upper_quantile((1 - level) / 2, design.freedom));
+	set_directions(&contest, model, &scores,
+				   student_upper_quantile((1 - level) / 2, design.freedom));
 	return contest;
 }

@@ -144,7 +144,8 @@ screen_players(Contest *contest, const Game *all, const int *inputs)
 						   new_array(Importance *, k),
 						   new_array(bool, k),
 						   new_array(int, k),
-						   .room = new_array(double, (int64) all->n * all->n), .freedom = contest->freedom};
+						   .room = new_array(double, (int64) all->n * all->n),
+						   .freedom = contest->freedom};
 
 	for (int j = 0; j < k; j++)
 		screening.inputs[j] = &contest->inputs[inputs != NULL ? inputs[j] : j];

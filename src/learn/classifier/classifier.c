@@ -35,11 +35,12 @@ check_shards(const Counts *counts, Notices *notices)
 						   design_kind_names[counts->totals.design->kind]),
 					errhint("To learn it on one node, copy the rows to a local table."));
 	if (notice_is_new(notices, "design", ""))
-		ereport(NOTICE,
-				errmsg("on shards, a classifier's intervals allow for sampling weights only by their "
-					   "effective number of rows"),
-				errhint("For intervals that follow each answer's weights, copy the rows to a local "
-						"table."));
+		ereport(
+			NOTICE,
+			errmsg("on shards, a classifier's intervals allow for sampling weights only by their "
+				   "effective number of rows"),
+			errhint("For intervals that follow each answer's weights, copy the rows to a local "
+					"table."));
 }
 
 static Model *
@@ -65,8 +66,9 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 	sample_require_memory(counts, (double) sample.dataset->n_rows);
 	binning = binning_create(sample.dataset, model->target);
 	rows = binning_rows(binning, sample.dataset, model->target);
-	ensemble = ensemble_fit(counts, binning, rows, sample.copies, cluster_folds_deal(counts, sample.dataset, option_seed(options)), sample.rates,
-							option_seed(options));
+	ensemble = ensemble_fit(counts, binning, rows, sample.copies,
+							cluster_folds_deal(counts, sample.dataset, option_seed(options)),
+							sample.rates, option_seed(options));
 	if (sample.rates != NULL)
 	{
 		notice_small_sample(counts, size, notices);

@@ -226,6 +226,8 @@ record_effects(Model *model, const Ensemble *ensemble, const SlotRows *rows, Slo
 					   slot_effects(logit, slot), grouping.parts[slot], logit->slots->width);
 	centre_effects(&grouping);
 	if (ensemble->additive != NULL)
-		find_variances(&grouping, ensemble->additive, rows, ensemble->residuals != NULL ? record_design(model, ensemble, &grouping) : NULL);
+		find_variances(&grouping, ensemble->additive, rows,
+					   ensemble->residuals != NULL ? record_design(model, ensemble, &grouping)
+												   : NULL);
 	answers_store(model, &grouping.answers, logit->slots->width);
 }

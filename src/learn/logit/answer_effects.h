@@ -30,7 +30,7 @@ extern void record_effects(Model *model, const Ensemble *ensemble, const SlotRow
 						   SlotTally tally);
 
 /* answer_variances.c. "design_effects" has one for each answer and score, or is NULL. */
-extern void find_variances(const Grouping *grouping, const Additive *additive,
- const SlotRows *rows, const double *design_effects);
+extern void find_variances(const Grouping *grouping, const Additive *additive, const SlotRows *rows,
+						   const double *design_effects);
 
 #endif

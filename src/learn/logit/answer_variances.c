@@ -350,7 +350,8 @@ prior_variances(const TermView *view)
  * distance that an effect was shrunk by is uncertain too (Morris 1983).
  */
 static void
-follow_design(const Grouping *grouping, const Additive *additive, int t, const double *design_effects)
+follow_design(const Grouping *grouping, const Additive *additive, int t,
+			  const double *design_effects)
 {
 	size_t width = grouping->slots->width;
 	TermView view = view_term(grouping, additive, t, NULL);
@@ -365,14 +366,16 @@ follow_design(const Grouping *grouping, const Additive *additive, int t, const d
 
 			answer->variances[k] *= design_effects[(view.first + a) * width + k];
 			if (view.term->design_effect > 1)
-				answer->variances[k] += (1 - 1 / view.term->design_effect) * distance * distance * 2 / Max(view.n - 1, 1);
+				answer->variances[k] += (1 - 1 / view.term->design_effect) * distance * distance *
+										2 / Max(view.n - 1, 1);
 		}
 	pfree(priors);
 	pfree(view.own);
 }
 
 void
-find_variances(const Grouping *grouping, const Additive *additive, const SlotRows *rows, const double *design_effects)
+find_variances(const Grouping *grouping, const Additive *additive, const SlotRows *rows,
+			   const double *design_effects)
 {
 	int width = grouping->slots->width;
 

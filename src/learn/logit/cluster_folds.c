@@ -4,9 +4,13 @@
 #include "learn/logit/cluster_folds.h"
 
 #include "common/hashfn.h"
+#include "lib/qunique.h"
 #include "math/random.h"
 #include "math/special.h"
 #include "math/vector.h"
+
+/* A replicate weighs a row down if it leaves it less than this share of its weight. */
+#define WEIGHED_DOWN 0.77
 
 typedef struct Keyed
 {
@@ -16,11 +20,17 @@ typedef struct Keyed
 
 typedef struct Matching
 {
-	ClusterFolds *folds;
 	const Schema *schema;
 	StringInfo packed;
 	Keyed *rows; /* of the sample, in order of their hashes */
 	int n_rows;
+
+	/* For each of those, its weight in some columns: a layer's is listed, or counted from "first".
+	 */
+	double *table;
+	int width;
+	const int *columns;
+	int first;
 } Matching;
 
 static int
@@ -69,34 +79,27 @@ hash_of(const Matching *matching, const Value *row)
 }
 
 static void
-add_to_fold(void *argument, int layer, Value *row, double weight)
+add_to_table(void *argument, int layer, Value *row, double weight)
 {
 	const Matching *matching = argument;
-	const ClusterFolds *folds = matching->folds;
-	const Keyed *found = bsearch(&(Keyed){hash_of(matching, row)}, matching->rows, matching->n_rows,
-								 sizeof(Keyed), compare_keys);
+	int column = matching->columns != NULL ? matching->columns[layer] : layer - matching->first;
+	const Keyed *found;
 
+	if (column < 0 || column >= matching->width)
+		return;
+	found = bsearch(&(Keyed){hash_of(matching, row)}, matching->rows, matching->n_rows,
+					sizeof(Keyed), compare_keys);
 	if (found != NULL)
-		folds->shares[(size_t) found->index * folds->n + folds->of_cluster[layer]] += weight;
+		matching->table[(size_t) found->index * matching->width + column] += weight;
 }
 
-ClusterFolds *
-cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed)
+static Matching
+matching_create(Dataset *sample)
 {
-	const Design *design = counts->totals.design;
-	Matching matching = {new_object(ClusterFolds), sample->schema, makeStringInfo()};
-	ClusterFolds *folds = matching.folds;
+	Matching matching = {sample->schema, makeStringInfo(), new_array(Keyed, sample->n_rows)};
 	Value *row = unknown_row(sample->schema);
 	const Batch *batch;
 
-	if (design == NULL || design->kind != DESIGN_CLUSTERS)
-		return NULL;
-	folds->of_cluster = new_array(int, design_layers(design));
-	folds->n = deal_clusters(counts, seed, folds->of_cluster);
-	if (folds->n < 2)
-		return NULL;
-
-	matching.rows = new_array(Keyed, sample->n_rows);
 	for (int page = 0; (batch = dataset_batch(sample, page)) != NULL; page++)
 		for (int r = 0; r < batch->n_rows; r++, matching.n_rows++)
 		{
@@ -104,9 +107,24 @@ cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed)
 			matching.rows[matching.n_rows] = (Keyed){hash_of(&matching, row), matching.n_rows};
 		}
 	qsort(matching.rows, matching.n_rows, sizeof(Keyed), compare_keys);
+	return matching;
+}
 
-	folds->shares = new_array(double, sample->n_rows * folds->n);
-	layer_rows_visit(counts->layer_rows, add_to_fold, &matching);
+static ClusterFolds *
+folds_of_clusters(const Counts *counts, Dataset *sample, uint64 seed)
+{
+	ClusterFolds *folds = new_object(ClusterFolds);
+	Matching matching;
+
+	folds->of_cluster = new_array(int, design_layers(counts->totals.design));
+	folds->n = deal_clusters(counts, seed, folds->of_cluster);
+	if (folds->n < 2)
+		return NULL;
+	matching = matching_create(sample);
+	matching.columns = folds->of_cluster;
+	matching.width = folds->n;
+	matching.table = folds->shares = new_array(double, sample->n_rows * folds->n);
+	layer_rows_visit(counts->layer_rows, add_to_table, &matching);
 	for (size_t r = 0; r < (size_t) matching.n_rows; r++)
 	{
 		double *shares = folds->shares + r * folds->n;
@@ -116,6 +134,84 @@ cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed)
 		for (int f = 0; f < folds->n && total > 0; f++)
 			shares[f] /= total;
 	}
-	pfree(matching.rows);
 	return folds;
+}
+
+static void
+add_full_weight(void *argument, Value *row, double weight, double repeats)
+{
+	add_to_table(argument, 0, row, weight);
+}
+
+/* For each of the sample's rows, a hash of which replicates weigh it down; 0 if none does. */
+static uint64 *
+find_patterns(const Counts *counts, Dataset *sample, uint64 seed)
+{
+	Matching matching = matching_create(sample);
+	size_t n = matching.n_rows;
+	uint64 *patterns = new_array(uint64, n);
+	double *full = matching.table = new_array(double, n);
+	int replicates = counts->totals.design->n_replicates;
+
+	matching.width = 1;
+	rows_visit(counts->rows, add_full_weight, &matching);
+	matching.width =
+		(int) fmin(fmax(memory_limit() / 8 / sizeof(double) / (double) n, 1), replicates);
+	for (; matching.first < replicates; matching.first += matching.width)
+	{
+		matching.table = new_array(double, n *matching.width);
+		layer_rows_visit(counts->layer_rows, add_to_table, &matching);
+		for (size_t r = 0; r < n; r++)
+			for (int c = 0; c < Min(matching.width, replicates - matching.first); c++)
+				if (matching.table[r * matching.width + c] < WEIGHED_DOWN * full[r])
+					patterns[r] += hash_bytes_uint32_extended(matching.first + c, seed);
+		pfree(matching.table);
+	}
+	return patterns;
+}
+
+/*
+ * The rows of a cluster are weighed down by the same replicates. Equal rows from several clusters
+ * have a mixed pattern, so only the patterns of single rows are taken for clusters.
+ */
+static ClusterFolds *
+folds_of_replicates(const Counts *counts, Dataset *sample, uint64 seed)
+{
+	const uint64 *patterns = find_patterns(counts, sample, seed);
+	Keyed *clusters = new_array(Keyed, sample->n_rows);
+	ClusterFolds *folds = new_object(ClusterFolds);
+	const Batch *batch;
+	size_t n = 0;
+	size_t at = 0;
+
+	for (int page = 0; (batch = dataset_batch(sample, page)) != NULL; page++)
+		for (int r = 0; r < batch->n_rows; r++, at++)
+			if (batch->repeats[r] == 1 && patterns[at] != 0)
+				clusters[n++].key = patterns[at];
+	qsort(clusters, n, sizeof(Keyed), compare_keys);
+	n = qunique(clusters, n, sizeof(Keyed), compare_keys);
+	if (n < N_FOLDS)
+		return NULL;
+	*folds = (ClusterFolds){N_FOLDS, NULL, new_array(double, sample->n_rows *N_FOLDS)};
+	for (size_t r = 0; r < at; r++)
+	{
+		const Keyed *found =
+			bsearch(&(Keyed){patterns[r]}, clusters, n, sizeof(Keyed), compare_keys);
+
+		if (found != NULL)
+			folds->shares[r * N_FOLDS + (found - clusters) % N_FOLDS] = 1;
+	}
+	return folds;
+}
+
+ClusterFolds *
+cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed)
+{
+	const Design *design = counts->totals.design;
+
+	if (design != NULL && design->kind == DESIGN_CLUSTERS)
+		return folds_of_clusters(counts, sample, seed);
+	if (design != NULL && design->kind == DESIGN_REPLICATES)
+		return folds_of_replicates(counts, sample, seed);
+	return NULL;
 }

@@ -12,9 +12,12 @@
 typedef struct ClusterFolds
 {
 	int n;			 /* N_FOLDS, unless the clusters are fewer */
-	int *of_cluster; /* its fold */
+	int *of_cluster; /* its fold; NULL if the clusters were inferred from replicate weights */
 
-	/* Equal rows can come from several clusters, so each has a share of its weight in each fold. */
+	/*
+	 * Equal rows can come from several clusters, so each has a share of its weight in each fold.
+	 * All are 0 if its cluster is not known.
+	 */
 	double *shares;
 } ClusterFolds;
 

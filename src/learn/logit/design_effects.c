@@ -1,6 +1,7 @@
 /*
  * A design effect is the design's variance of a total of scores, over the variance that the model
- * expects of it (Rao and Scott 1981). Inputs are taken one at a time, so the cost is linear in them.
+ * expects of it (Rao and Scott 1981). Inputs are taken one at a time, so the cost is linear in
+ * them.
  *
  * A fit absorbs part of each cluster's residual, and all of it if an input names the cluster. So a
  * cluster's residuals come from the fit that held it out, as in a jackknife.
@@ -39,9 +40,9 @@ typedef struct Pass
 
 	/* Under the full weights. */
 	double weight;
-	double *squares;		 /* of each input's part, in units of information */
-	double *expected;		 /* the model's variance of each input's TEST */
-	double *input_totals;	 /* of each input's TEST */
+	double *squares;	  /* of each input's part, in units of information */
+	double *expected;	  /* the model's variance of each input's TEST */
+	double *input_totals; /* of each input's TEST */
 	double *alone_totals;
 	double *curvatures;		 /* for the intercept and then each answer, of each score */
 	double *answer_totals;	 /* of the residuals, likewise */
@@ -250,8 +251,8 @@ column_effect(const Pass *pass, size_t column, size_t whole, double share, doubl
 		else
 			design_sums_add(sums, layer, 1, &(double){line[column] - share * line[whole]});
 	}
-	effect = design_covariance(sums, size, &total)[0] / expected * totals_effective_size(totals) /
-			 size;
+	effect =
+		design_covariance(sums, size, &total)[0] / expected * totals_effective_size(totals) / size;
 	return expected > 1e-20 && isfinite(effect) ? fmin(fmax(effect, 0), MOST_EFFECT) : 1;
 }
 
@@ -287,7 +288,8 @@ measure_input(const Pass *pass, int i, DesignEffects *found)
 		column_effect(pass, column + TEST, 0, 0, pass->input_totals[i], pass->expected[i]);
 	found->alone[i] = column_effect(pass, column + ALONE, 0, 0, pass->alone_totals[i], squares);
 
-	/* Importance takes the parts to be normal, so their squares have twice the square of the mean. */
+	/* Importance takes the parts to be normal, so their squares have twice the square of the mean.
+	 */
 	found->values[i] = column_effect(pass, column + VALUE, 0, 0, 2 * pass->input_totals[i],
 									 2 * squares * squares / pass->weight + 4 * pass->expected[i]);
 	for (int slot = input->first; pass->owners != NULL && slot < input->first + input->size; slot++)
@@ -353,7 +355,12 @@ design_effects(const Residuals *residuals, const Additive *additive, const doubl
 	const Counts *counts = residuals->counts;
 	int n = slots->n_inputs;
 	int64 cells = (int64) (n_answers + 1) * slots->width;
-	DesignEffects found = {0, 1, new_array(double, n), new_array(double, n), new_array(double, n), new_array(double, cells)};
+	DesignEffects found = {0,
+						   1,
+						   new_array(double, n),
+						   new_array(double, n),
+						   new_array(double, n),
+						   new_array(double, cells)};
 	Pass pass = {residuals,
 				 slots,
 				 owners,
@@ -365,7 +372,7 @@ design_effects(const Residuals *residuals, const Additive *additive, const doubl
 				 .expected = new_array(double, n),
 				 .input_totals = new_array(double, n),
 				 .alone_totals = new_array(double, n),
- .rates = new_array(double, slots->width),
+				 .rates = new_array(double, slots->width),
 				 .curvatures = new_array(double, cells),
 				 .answer_totals = new_array(double, cells),
 				 .curvature = additive->sums.curvature,
@@ -376,10 +383,11 @@ design_effects(const Residuals *residuals, const Additive *additive, const doubl
 				 .errors = new_array(double, slots->width),
 				 .part = new_array(double, slots->width)};
 
-	for (int class = 0; class < slots->n_classes; class++)
+	for (int class = 0; class < slots->n_classes; class ++)
 		if (score_of_class(slots->width, class) >= 0)
 			pass.rates[score_of_class(slots->width, class)] =
-				counts->families[counts->target]->counts[class] / family_total(counts->families[counts->target]);
+				counts->families[counts->target]->counts[class] /
+				family_total(counts->families[counts->target]);
 	rows_visit(counts->rows, add_to_whole, &pass);
 	while (pass.to < n)
 	{

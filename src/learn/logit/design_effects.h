@@ -11,9 +11,9 @@
 /* The rows under their design, and the effects from which each row's residuals are taken. */
 typedef struct Residuals
 {
-	const Counts *counts; /* with "layer_rows" */
+	const Counts *counts;	   /* with "layer_rows" */
 	const ClusterFolds *folds; /* or NULL */
-	double *effects;	  /* fitted to all the rows */
+	double *effects;		   /* fitted to all the rows */
 	double *held_out[N_FOLDS]; /* with folds: fitted without each */
 } Residuals;
 
@@ -21,9 +21,9 @@ typedef struct Residuals
 typedef struct DesignEffects
 {
 	double freedom;
-	double overall; /* the mean of "tests", by what each input explains */
+	double overall;	 /* the mean of "tests", by what each input explains */
 	double *tests;	 /* for each input, of its effects' common size */
-	double *alone; /* the same, with the other inputs left out */
+	double *alone;	 /* the same, with the other inputs left out */
 	double *values;	 /* for each input, of the variance that it explains */
 	double *answers; /* for each answer and score */
 } DesignEffects;

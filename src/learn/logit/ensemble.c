@@ -118,8 +118,8 @@ discount_evidence(const Residuals *residuals, Additive *additive, const Binning 
 }
 
 /*
- * Replicates name no clusters to hold out, and the first fit may have absorbed them. So their first
- * residuals are from the base rates, which absorb nothing.
+ * A replicate's residuals come from one fit, and the first may have absorbed the clusters. So they
+ * are first taken from the base rates, which absorb nothing.
  */
 static double
 follow_design(Residuals *residuals, Additive *additive, const Binning *binning, SlotRows *rows,
@@ -131,7 +131,7 @@ follow_design(Residuals *residuals, Additive *additive, const Binning *binning, 
 
 	if (replicated)
 	{
-		residuals->effects = new_array(double, (int64) rows->slots->n * width);
+		residuals->effects = new_array(double, (int64) rows->slots->n *width);
 		set_equal(residuals->effects, base, width);
 		add_scaled(residuals->effects, shift_of_rates(rates, width), 1, width);
 		discount_evidence(residuals, additive, binning);
@@ -200,7 +200,7 @@ apply_blend(Ensemble *ensemble, const Folds *folds, const double *base, Blend bl
 
 Ensemble *
 ensemble_fit(const Counts *counts, const Binning *binning, SlotRows *rows, const double *copies,
-const ClusterFolds *clusters, const double *rates, uint64 seed)
+			 const ClusterFolds *clusters, const double *rates, uint64 seed)
 {
 	const Slots *slots = binning->slots;
 	int64 n_effects = (int64) slots->n * slots->width;
@@ -226,8 +226,13 @@ const ClusterFolds *clusters, const double *rates, uint64 seed)
 	folds = folds_deal(rows, copies, clusters, seed);
 	if (counts->layer_rows != NULL && slots->n_inputs > 0)
 	{
-		ensemble->residuals = copy_array(Residuals, (&(Residuals){counts, clusters}), 1);
-		folds->design_effect = follow_design(ensemble->residuals, additive, binning, rows, base, rates);
+		ensemble->residuals = copy_array(
+			Residuals,
+			(&(Residuals){counts,
+						  counts->totals.design->kind == DESIGN_CLUSTERS ? clusters : NULL}),
+			1);
+		folds->design_effect =
+			follow_design(ensemble->residuals, additive, binning, rows, base, rates);
 	}
 	set_equal(logit->effects, additive->effects, n_effects);
 

@@ -10,8 +10,8 @@
 typedef struct Ensemble
 {
 	Logit logit;
-	Additive *additive; /* at its own mode, before blending; NULL if there is only one class */
-	double factor;		/* what the blend multiplied its effects by */
+	Additive *additive;	  /* at its own mode, before blending; NULL if there is only one class */
+	double factor;		  /* what the blend multiplied its effects by */
 	Residuals *residuals; /* NULL without a sample design */
 
 	/* Over the held-out rows: of the blend, and of the base rates. NaN if there were none. */
@@ -25,6 +25,7 @@ typedef struct Ensemble
  * rows' weights are raised to stand for it. "clusters" may be NULL.
  */
 extern Ensemble *ensemble_fit(const Counts *counts, const Binning *binning, SlotRows *rows,
-							  const double *copies, const ClusterFolds *clusters, const double *rates, uint64 seed);
+							  const double *copies, const ClusterFolds *clusters,
+							  const double *rates, uint64 seed);
 
 #endif

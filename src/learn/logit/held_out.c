@@ -43,11 +43,15 @@ folds_deal(const SlotRows *rows, const double *copies, const ClusterFolds *clust
 	{
 		int single = (int) (random_uniform(&random) * N_FOLDS);
 		double left = copies[r];
+		const double *shares =
+			clusters != NULL ? clusters->shares + (size_t) r * clusters->n : NULL;
+		bool is_placed = shares != NULL && sum_of(shares, clusters->n) > 0;
 
 		CHECK_FOR_INTERRUPTS();
 		for (int f = 0; f < folds->n; f++)
 		{
-			double held = clusters != NULL ? copies[r] * clusters->shares[(size_t) r * clusters->n + f] : copies[r] == 1 ? f == single
+			double held = is_placed			 ? copies[r] * shares[f]
+						  : copies[r] == 1	 ? f == single
 						  : f == N_FOLDS - 1 ? left
 											 : random_binomial(&random, left, 1.0 / (N_FOLDS - f));
 

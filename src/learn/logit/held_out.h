@@ -43,7 +43,8 @@ typedef struct Blend
 } Blend;
 
 /* "copies" says how many rows of the source each row stands for. "clusters" may be NULL. */
-extern Folds *folds_deal(const SlotRows *rows, const double *copies, const ClusterFolds *clusters, uint64 seed);
+extern Folds *folds_deal(const SlotRows *rows, const double *copies, const ClusterFolds *clusters,
+						 uint64 seed);
 
 /* From the scores of all rows: copies those of the held-out ones, or gives their log likelihood. */
 extern void fold_pick(const Fold *fold, const double *scores, int width, double *into);
