@@ -29,11 +29,13 @@ typedef void (*CrosstabSource)(Crosstab *table);
 static CrosstabSource
 source_of(const Model *model)
 {
-	if (model->kind != &naive_bayes_kind && model->kind != &network_kind)
+	bool latent = model->kind == &latent_class_kind;
+
+	if (model->kind != &naive_bayes_kind && model->kind != &network_kind && !latent)
 		unsupported(
 			errmsg("bayes.crosstab does not apply to a model of kind \"%s\"", model->kind->name),
 			errhint("Learn bayes.naive_bayes, with the banner's column as its target."));
-	if (json_get(model->meta, "iterations") != NULL)
+	if (!latent && json_get(model->meta, "iterations") != NULL)
 		unsupported(
 			errmsg("bayes.crosstab needs observed counts, and this model has expected ones"),
 			errhint("Learn it without option \"semi_supervised\"."));
@@ -43,7 +45,9 @@ source_of(const Model *model)
 				errmsg("bayes.crosstab needs counts, and \"%s\" has none",
 					   node_variable(model, model->nodes[i])->name),
 				errhint("Use bayes.tables for a model that was imported or written by hand."));
-	return crosstab_count;
+	if (latent)
+		crosstab_check_latent(model);
+	return latent ? crosstab_latent : crosstab_count;
 }
 
 static Json **

@@ -86,6 +86,10 @@ extern void crosstab_add_nets(Crosstab *table, const Json *nets);
 /* counted.c */
 extern void crosstab_count(Crosstab *table);
 
+/* latent.c. The check comes first, and says what the crosstab will lack. */
+extern void crosstab_check_latent(const Model *model);
+extern void crosstab_latent(Crosstab *table);
+
 /* association.c: the p-value of no difference between the columns; NaN if there is no test. */
 extern double crosstab_p_value(const Crosstab *table);
 extern bool crosstab_is_too_large(const Crosstab *table);

@@ -7,6 +7,7 @@
 #include "formats/report/report_graph.h"
 #include "infer/inference.h"
 #include "math/special.h"
+#include "model/nodes/estimates.h"
 #include "model/nodes/interval.h"
 
 #define MOST_STATES 12 /* a scale from 0 to 10 fits */
@@ -46,6 +47,16 @@ shown_states(const ModelNode *node, int n_configs)
 		if (chosen[s])
 			shown.states[shown.n++] = s;
 	return shown;
+}
+
+static void
+note_errors(StringInfo out, const Model *model)
+{
+	if (why_no_errors(model) != NULL)
+		html_note(out, psprintf("This model has no intervals. %s", why_no_errors(model)));
+	else if (errors_are_outdated(model))
+		html_note(out,
+				  "The intervals treat expected counts as observed, so they may be too narrow.");
 }
 
 static Bounds
@@ -198,15 +209,6 @@ put_table(const Report *report, const Model *model, const ModelNode *node, bool 
 	html_left_out(out, MOST_STATES, family->n_inputs, "slopes", "bayes.tables");
 }
 
-static bool
-has_hidden(const Schema *schema)
-{
-	for (int v = 0; v < schema->n; v++)
-		if (schema->vars[v]->hidden)
-			return true;
-	return false;
-}
-
 void
 report_tables(const Report *report, const Model *model)
 {
@@ -228,9 +230,7 @@ report_tables(const Report *report, const Model *model)
 	{
 		html_note(report->out, "95% credible intervals are in small type. The base is the number "
 							   "of observations behind a line.");
-		if (has_hidden(model->schema))
-			html_note(report->out, "The intervals treat expected counts of hidden states as "
-								   "observed, so they are too narrow.");
+		note_errors(report->out, model);
 	}
 	for (; shown < n && report->out->len < REPORT_BYTES; shown++)
 		put_table(report, model, model->nodes[shown], potentials);
@@ -284,8 +284,8 @@ report_profiles(const Report *report, const Model *model)
 	if (class->kind != VAR_CATEGORICAL || sizes->family->n_parents > 0 || model->kind->undirected)
 		return;
 	html_heading(out, report->level, "Segment profiles");
-	html_note(out, "How each segment answers, with 95% credible intervals. These are too narrow "
-				   "where segments overlap.");
+	html_note(out, "How each segment answers, with 95% credible intervals.");
+	note_errors(out, model);
 	for (int c = 0; c < n_segments; c++)
 		headings[2 + c] = psprintf("Segment %s", class->states[c]);
 	html_table(out, 2, headings);

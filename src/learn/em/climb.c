@@ -30,6 +30,7 @@ filled_objective(Climb *climb, Filling filling)
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	double value = task->expect(task, filling, &climb->random);
 
+	task->passes++;
 	value += task->log_prior != NULL ? task->log_prior(task) : model_log_prior(task->model);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
@@ -248,6 +249,7 @@ climb_variationally(Climb *climb)
 	{
 		double bound = update_posterior(model);
 
+		task->passes++;
 		climb_record(climb, bound + task->expect(task, FILL_EXPECTED, NULL));
 		climb_end_step(climb, 1);
 		MemoryContextReset(scratch);

@@ -89,7 +89,6 @@ climb_and_keep_best(Contest *contest)
 	const char *collapse;
 
 	climb_run(&contest->climb);
-	contest->climb.task->passes += contest->climb.n;
 	collapse = collapsed_variable(model);
 	if (contest->best.n > 0 &&
 		((collapse == NULL) != (contest->best_collapse == NULL)

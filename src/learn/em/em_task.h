@@ -74,7 +74,7 @@ struct EmTask
 
 	/* Set by em_run. */
 	GivenTables given;
-	double passes; /* the iterations of all the starts */
+	double passes; /* the E steps of all the starts */
 };
 
 #endif

@@ -174,17 +174,28 @@ is_unidentified(const ModelNode *node)
 	return false;
 }
 
+bool
+errors_are_outdated(const Model *model)
+{
+	return json_get(model->meta, "iterations") != NULL && !model->kind->undirected &&
+		   json_get(model->meta, "intervals") == NULL;
+}
+
+const char *
+why_no_errors(const Model *model)
+{
+	return reasons[error_source(model)].detail;
+}
+
 void
 notice_missing_errors(const Model *model)
 {
-	ErrorSource source = error_source(model);
 	Culprits unidentified = {0};
 
-	if (source > ERRORS_SANDWICH)
-		ereport(NOTICE, errmsg("the model has no intervals"),
-				errdetail("%s", reasons[source].detail), errhint("%s", reasons[source].hint));
-	else if (json_get(model->meta, "iterations") != NULL && !model->kind->undirected &&
-			 json_get(model->meta, "intervals") == NULL)
+	if (why_no_errors(model) != NULL)
+		ereport(NOTICE, errmsg("the model has no intervals"), errdetail("%s", why_no_errors(model)),
+				errhint("%s", reasons[error_source(model)].hint));
+	else if (errors_are_outdated(model))
 		ereport(
 			NOTICE,
 			errmsg("the intervals treat expected counts as observed, so they may be too narrow"),

@@ -65,7 +65,13 @@ extern double errors_freedom(const Model *model);
 /* After an M step outside the driver, which leaves any errors out of date. */
 extern void forget_errors(Model *model);
 
-/* Says why a model that EM fitted lacks intervals, if it does. */
+/* Whether version 1.0 fitted it by EM, so that its intervals come from expected counts. */
+extern bool errors_are_outdated(const Model *model);
+
+/* A sentence, or NULL if the model has intervals. */
+extern const char *why_no_errors(const Model *model);
+
+/* Reports either of those, and any estimates that the data do not identify. */
 extern void notice_missing_errors(const Model *model);
 
 #endif
