@@ -1,7 +1,7 @@
 /*
  * bayes.codebook and bayes.suggest, which read their source once, with the caller's rights.
  */
-#include "assess/codebook/codebook.h"
+#include "api/inspect/codebook.h"
 
 #include "access/htup_details.h"
 #include "access/sysattr.h"
@@ -20,21 +20,15 @@ static const OptionSpec codebook_specs[] = {
 	{"metadata", OPTION_OBJECT, "{\"variables\": [{\"name\": \"q1\", \"label\": \"Age\"}]}"},
 	{NULL}};
 
-static char *
-source_query(FunctionCallInfo fcinfo)
+char *
+source_name(Oid source)
 {
-	const char *name = PG_ARGISNULL(0) ? NULL : get_rel_name(PG_GETARG_OID(0));
+	const char *name = get_rel_name(source);
 
-	if (PG_ARGISNULL(0))
-		fail(ERRCODE_NULL_VALUE_NOT_ALLOWED, errmsg("the source must not be NULL"),
-			 errhint("Give the name of a table or view."));
 	if (name == NULL)
-		fail(ERRCODE_UNDEFINED_TABLE,
-			 errmsg("there is no table or view with OID %u", PG_GETARG_OID(0)),
+		fail(ERRCODE_UNDEFINED_TABLE, errmsg("there is no table or view with OID %u", source),
 			 errhint("Give the name of a table or view."));
-	return psprintf(
-		"SELECT * FROM %s",
-		quote_qualified_identifier(get_namespace_name(get_rel_namespace(PG_GETARG_OID(0))), name));
+	return quote_qualified_identifier(get_namespace_name(get_rel_namespace(source)), name);
 }
 
 static Census *
@@ -102,11 +96,10 @@ read_rows(Portal portal, Census *census)
 	MemoryContextDelete(scratch);
 }
 
-static Codebook *
-read_codebook(FunctionCallInfo fcinfo)
+Codebook *
+source_codebook(Oid source, const Json *options)
 {
-	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(codebook_specs));
-	const char *query = source_query(fcinfo);
+	const char *query = psprintf("SELECT * FROM %s", source_name(source));
 	MemoryContext caller = CurrentMemoryContext;
 	Portal portal;
 	Census *census;
@@ -117,11 +110,22 @@ read_codebook(FunctionCallInfo fcinfo)
 	portal =
 		SPI_cursor_open_with_args(NULL, query, 0, NULL, NULL, NULL, true, CURSOR_OPT_NO_SCROLL);
 	MemoryContextSwitchTo(caller);
-	census = describe_columns(PG_GETARG_OID(0), portal->tupDesc, options);
+	census = describe_columns(source, portal->tupDesc, options);
 	read_rows(portal, census);
 	SPI_cursor_close(portal);
 	SPI_finish();
 	return codebook_create(census, option_text(options, "target", NULL));
+}
+
+static Codebook *
+read_codebook(FunctionCallInfo fcinfo)
+{
+	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(codebook_specs));
+
+	if (PG_ARGISNULL(0))
+		fail(ERRCODE_NULL_VALUE_NOT_ALLOWED, errmsg("the source must not be NULL"),
+			 errhint("Give the name of a table or view."));
+	return source_codebook(PG_GETARG_OID(0), options);
 }
 
 static void

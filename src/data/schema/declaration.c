@@ -232,6 +232,14 @@ needs_states(const Selection *selection, const char *name)
 			naming_match(selection->naming, "missing_as_state", name).rank > 0);
 }
 
+/* Whether an option gives a column's kind or its states. */
+bool
+selection_names_kind(const Selection *selection, const char *name)
+{
+	return find_override(selection, name).option != NULL ||
+		   naming_match(selection->naming, "states", name).rank > 0;
+}
+
 /* Whether the options settle the kind of a scalar column, whatever its type. */
 bool
 selection_sets_kind(const Selection *selection, const char *name)

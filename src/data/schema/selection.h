@@ -51,6 +51,7 @@ extern const char *weight_column(const Json *options);
 extern bool selection_wants(const Selection *selection, const char *name);
 
 /* In declaration.c. */
+extern bool selection_names_kind(const Selection *selection, const char *name);
 extern bool selection_sets_kind(const Selection *selection, const char *name);
 extern Variable *selection_add(const Selection *selection, Schema *schema, const char *name,
 							   const CellType *type, const char *comment);
