@@ -206,6 +206,8 @@ SELECT add('query_options', 'jsonb', ARRAY[seed], ARRAY[format(query, format('%L
      {"name": "b", "categories": [{"code": 1, "label": "Yes"}], "missing": {"values": [0]}}, {"name": "x", "missing": {"low": 2, "high": 9, "discrete-value": 0}}]}}',
    $$bayes.suggest('t', $1), c.* FROM bayes.codebook('t', $1) c$$),
   ('{linear}', '{"level": 0.8}', '* FROM bayes.importance(%s, $1)'),
+  ('{tan}', '{"iterations": 2, "keep_skips": true, "seed": 3, "sampling_weight": "w", "missing": [0], "missing_as_state": ["b"]}', '* FROM bayes.imputations(NULL::t, 2, $1)'),
+  ('{tan}', '{"df": 4, "level": 0.9}', 'bayes.pool(i, 1, $1) FROM generate_series(1, 3) i'),
   ('{linear,ordinal}', '{"level": 0.5}', '* FROM bayes.coefficients(%s, $1)'),
   ('{classifier,logistic}', '{"level": 0.5}', '* FROM bayes.effects(%s, $1)'),
   ('{tan,classifier}', '{"class": "yes"}', 'e.* FROM two r, bayes.explain(%s, r, $1) e'),

@@ -89,6 +89,10 @@ SELECT count(*) / 50 AS rows, sum((completed).n) / 50 AS people,
        round(avg(((completed).answer = 'yes')::int) FILTER (WHERE (completed).n = 1), 2) BETWEEN 0.73 AND 0.77 AS share
 FROM bayes.imputations(NULL::counted, 50, '{"weight": "n"}');
 
+-- A box coded 1 or -1 is not ticked for everyone when -1 also means a refusal.
+CREATE TABLE boxes AS SELECT i % 3 AS x, CASE WHEN i % 4 = 0 THEN 1 ELSE -1 END AS box FROM generate_series(1, 100) i;
+SELECT count(*) AS ticked FROM bayes.imputations(NULL::boxes, 1, '{"missing": [-1]}') WHERE (completed).box = 1;
+
 -- Of many columns, the one that matters is found.
 SELECT format('CREATE TABLE wide AS SELECT %s, CASE WHEN i %% 4 > 0 THEN uniform(''77'', i) END AS y FROM generate_series(1, 200) i',
               string_agg(format('uniform(''%s'', i) AS x%s', c, c), ', ')) FROM generate_series(1, 90) c \gset make_

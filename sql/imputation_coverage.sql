@@ -5,7 +5,7 @@ SET client_min_messages = warning;
 
 -- Cheaper than uniform(), which would take most of the time.
 CREATE FUNCTION draw(stream int, i int) RETURNS float8 IMMUTABLE
-RETURN hashint4extended(i, stream)::float8 / 18446744073709551616::float8 + 0.5::float8;
+RETURN hashint8extended(hashint4extended(i, 1), stream)::float8 / 18446744073709551616::float8 + 0.5::float8;
 
 -- y is skewed and "buys" is a choice. Both depend on x, and are lost more often where x is high.
 -- z is lost at random, so the equations form a chain.
@@ -31,7 +31,7 @@ CREATE FUNCTION analysis(sample int) RETURNS TABLE (figure text, truth float8, p
   GROUP BY figure, truth
 $$;
 
-SELECT figure, avg(covers::int) BETWEEN 0.93 AND 0.97 AS covers, avg(covers::int), avg(error), --X
+SELECT figure, avg(covers::int) BETWEEN 0.93 AND 0.97 AS covers,
        abs(avg(error)) < 0.25 * stddev(error) AS unbiased
 FROM generate_series(0, 499) sample, analysis(sample),
   LATERAL (SELECT truth BETWEEN (pooled -> 'lower')::float8 AND (pooled -> 'upper')::float8,

@@ -43,7 +43,8 @@ finding_with(const Entry *entry, Remedy remedy)
 	return NULL;
 }
 
-/* A number does no harm as a predictor, whatever it is; but nobody should get another's identifier. */
+/* A number does no harm as a predictor, whatever it is; but nobody should get another's identifier.
+ */
 static bool
 passes_through(const Entry *entry, double rows)
 {
@@ -77,7 +78,11 @@ choose_reading(Choices *choices, const Entry *entry)
 			json_append(choices->passed, json_string(name));
 		return;
 	}
-	if (!is_named && !keeps_gaps && entry->is_ticked_or_blank)
+
+	/* If the code of an empty box is declared missing, every donor has ticked it. */
+	if (!is_named && !keeps_gaps &&
+		(entry->is_ticked_or_blank ||
+		 (entry->is_checkbox && json_get(choices->options, "missing") != NULL)))
 	{
 		list_in(choices->options, "missing_as_state", name);
 		json_append(choices->boxes, json_string(name));
@@ -89,7 +94,8 @@ choose_reading(Choices *choices, const Entry *entry)
 	if (finding_with(entry, REMEDY_NORMALIZE) != NULL &&
 		json_get(choices->options, "normalize") == NULL)
 		json_add(choices->options, "normalize", json_bool(true));
-	if (finding_with(entry, REMEDY_MISSING) != NULL && json_get(choices->options, "missing") == NULL)
+	if (finding_with(entry, REMEDY_MISSING) != NULL &&
+		json_get(choices->options, "missing") == NULL)
 		json_append(choices->coded, json_string(name));
 }
 
@@ -102,10 +108,11 @@ notice_choices(const Choices *choices)
 						"see bayes.codebook. To impute one, list it in option \"categorical\" or "
 						"\"continuous\"."));
 	if (choices->boxes->n > 0)
-		ereport(NOTICE,
-				errmsg("blanks in %s are left as they are, as boxes that were not ticked",
-					   listed(choices->boxes)),
-				errhint("To fill a column with its only answer, list it in option \"categorical\"."));
+		ereport(
+			NOTICE,
+			errmsg("blanks in %s are left as they are, as boxes that were not ticked",
+				   listed(choices->boxes)),
+			errhint("To fill a column with its only answer, list it in option \"categorical\"."));
 	if (choices->coded->n > 0)
 		ereport(NOTICE,
 				errmsg("what may be codes for no answer in %s count as answers",

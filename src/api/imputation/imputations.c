@@ -46,9 +46,9 @@ source_argument(FunctionCallInfo fcinfo)
 			 errmsg("type %s is not that of a table or view", format_type_be(type)),
 			 errhint("For a table called survey, write bayes.imputations(NULL::survey, 20)."));
 	if (!PG_ARGISNULL(0))
-		bad_argument(errmsg("the first argument of bayes.imputations must be NULL, not a row"),
-					 errhint("Write NULL::%s. The function reads the rows itself.",
-							 format_type_be(type)));
+		bad_argument(
+			errmsg("the first argument of bayes.imputations must be NULL, not a row"),
+			errhint("Write NULL::%s. The function reads the rows itself.", format_type_be(type)));
 	return table;
 }
 
@@ -149,7 +149,8 @@ put_imputation(Writer *writer, int number, int32 *const *sources)
 SQL_FUNCTION(bayes_imputations)
 {
 	const Json *options = options_argument(
-		fcinfo, 2, OPTION_LISTS(imputation_options, column_options, weight_options, design_options));
+		fcinfo, 2,
+		OPTION_LISTS(imputation_options, column_options, weight_options, design_options));
 	int iterations = (int) spec_number(options, imputation_options, "iterations");
 	Oid table = source_argument(fcinfo);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);

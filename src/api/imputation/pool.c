@@ -7,8 +7,7 @@
 #include "model/nodes/interval.h"
 
 static const OptionSpec pool_options[] = {
-	{"df", OPTION_NUMBER, "30", 1, 1e15, .otherwise = INFINITY},
-	{NULL}};
+	{"df", OPTION_NUMBER, "30", 1, 1e15, .otherwise = INFINITY}, {NULL}};
 
 typedef struct Pooled
 {

@@ -78,10 +78,10 @@ deform_record(Source *source, int record)
 		const Column *column = &source->reader->columns[i];
 
 		if (!TupleDescAttr(source->descriptor, i)->attisdropped)
-			hash = hash_combine64(hash, nulls[i] ? 0
-												 : cell_fingerprint(&column->type, cells[i],
-																	column->by_value,
-																	column->length));
+			hash =
+				hash_combine64(hash, nulls[i] ? 0
+											  : cell_fingerprint(&column->type, cells[i],
+																 column->by_value, column->length));
 	}
 	return hash;
 }
@@ -127,7 +127,8 @@ repeat_by_frequency(Source *source, const Batch *batch)
 		too_large(errmsg("the frequencies in \"%s\" stand for too many rows to impute",
 						 source->reader->weight),
 				  errhint("Name design weights in option \"sampling_weight\"."));
-	source_require(source, total * (double) (sizeof(Respondent) + batch->n_vars * BYTES_PER_ANSWER));
+	source_require(source,
+				   total * (double) (sizeof(Respondent) + batch->n_vars * BYTES_PER_ANSWER));
 	source->respondents = new_array(Respondent, (int64) total);
 	for (int r = 0; r < batch->n_rows; r++)
 		for (int copy = 0; copy < batch->weights[r]; copy++)
@@ -198,7 +199,8 @@ static void
 make_survey(Source *source, Batch *batch, const Json *options)
 {
 	const Schema *schema = recode_rows(source, batch);
-	int n = json_get(options, "weight") != NULL ? repeat_by_frequency(source, batch) : batch->n_rows;
+	int n =
+		json_get(options, "weight") != NULL ? repeat_by_frequency(source, batch) : batch->n_rows;
 	Batch *sorted = batch_create(schema, n);
 
 	qsort_interruptible(source->respondents, n, sizeof(Respondent), compare_respondents, NULL);

@@ -75,14 +75,15 @@ draw_near(const Pool *pool, float prediction, int low, int high, int neighbours,
 
 	while (high - low < neighbours)
 	{
-		bool goes_down = high == pool->n ||
-						 (low > 0 && prediction - pool->donors[low - 1].prediction <
-										 pool->donors[high].prediction - prediction);
+		bool goes_down =
+			high == pool->n || (low > 0 && prediction - pool->donors[low - 1].prediction <
+											   pool->donors[high].prediction - prediction);
 
 		low -= goes_down;
 		high += !goes_down;
 	}
-	point = pool->earlier[low] + random_uniform(random) * (pool->earlier[high] - pool->earlier[low]);
+	point =
+		pool->earlier[low] + random_uniform(random) * (pool->earlier[high] - pool->earlier[low]);
 	for (int n = high - low; n > 1; n -= n / 2)
 		low += pool->earlier[low + n / 2] <= point ? n / 2 : 0;
 	return pool->donors[low].index;
