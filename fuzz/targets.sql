@@ -158,6 +158,7 @@ SELECT add('counts', 'bayes.counts', ARRAY[to_jsonb(counts)::text], ARRAY[
   format('made(bayes.fit(bayes.merge(c))) FROM (VALUES (%L::bayes.counts), ($1)) v (c)', counts)])
 FROM (SELECT bayes.pair_counts(t, options) FROM t, unnest(ARRAY[
   '{"columns": ["y", "a", "b"], "root": "a", "ess": 1}', '{"target": "y", "columns": ["a", "x", "z"], "weight": "w", "per_class": true}',
+  '{"columns": ["y", "a", "x"], "cluster": "b"}',
   '{"target": "y", "columns": ["a", "b", "x", "words"], "bins": {"x": [1]}, "sampling_weight": "w", "missing_as_state": ["a"], "normalize": true, "missing": [9]}'
   ]::jsonb[]) options GROUP BY options ORDER BY options) c (counts);
 

@@ -23,7 +23,7 @@ CREATE VIEW design AS SELECT y, a, b, c, d, e, x, z, w + 0.5::float8 AS w FROM w
 SELECT learner, string_agg(compare(
          learn(l, format('(SELECT y, a, b, c, d, e, x, z, w * %s AS w FROM design)', scale), '{"sampling_weight": "w"}'),
          learn(l, '(SELECT y, a, b, c, d, e, x, z, w / avg(w) OVER () AS w FROM design)', '{"weight": "w"}'),
-         '/weight(ing|_squares)?$|/margin/|/squares/'), ', ')
+         '/weight(ing|_squares)?$|/margin/|/(pair_)?squares/'), ', ')
 FROM learners l, unnest('{1e-20,1,1e20}'::float8[]) scale GROUP BY learner ORDER BY learner;
 
 -- Parts keep their share of the weight when merged.

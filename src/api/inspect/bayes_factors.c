@@ -3,6 +3,7 @@
  */
 #include "api/convert/output.h"
 #include "math/special.h"
+#include "model/design/pair_design.h"
 #include "model/nodes/conjugate.h"
 
 #define PRIOR_HINT                                                                                 \
@@ -80,16 +81,34 @@ SQL_FUNCTION(bayes_log_evidence)
 static const OptionSpec related_options[] = {
 	{"alpha", OPTION_NUMBER, "0.5", 1e-9, 1e15}, {"ess", OPTION_NUMBER, "10", 1e-9, 1e15}, {NULL}};
 
-/* Unequal sampling weights tell less than as many equal rows would. */
+/*
+ * The counts of a simple random sample that would tell as much about the pair, but never of more
+ * rows than there are; NULL if the design cannot say. An effect that is estimated from few clusters
+ * may be too low, so the deviance shrinks as Student's log density does beside the normal's.
+ */
 static Family *
-effective_counts(const Counts *counts, int parent, int child)
+effective_counts(const Counts *counts, Family *family, int parent)
 {
-	Family *family = pairs_family(counts->pairs, parent, child);
-	Family *scaled =
-		family_create(counts->schema, child, family->parents, family->n_parents, false);
+	PairEffect design = pair_design_effect(counts, family);
+	double weight = family_total(family);
+	double share = 1;
+	Family *scaled;
 
-	family_add(scaled, family, NULL,
-			   totals_effective_size(&counts->totals) / totals_size(&counts->totals));
+	if (isnan(design.effect))
+		return NULL;
+	if (counts->totals.weighting == WEIGHTING_SAMPLING)
+		share = sum_of(family->base, family->n_configs) / weight;
+	share = fmin(share, 1 / design.effect);
+	if (isfinite(design.freedom))
+	{
+		int pooled = family->kind == VAR_GAUSSIAN && family->n_inputs == 0;
+		double ratio = 2 * share * weight *
+					   family_information(family, counts->schema, parent, pooled) / design.freedom;
+
+		share *= ratio > 0 && isfinite(ratio) ? log1p(ratio) / ratio : 1;
+	}
+	scaled = family_create(counts->schema, family->var, family->parents, family->n_parents, false);
+	family_add(scaled, family, NULL, share);
 	return scaled;
 }
 
@@ -123,12 +142,15 @@ put_pair(Output *output, const Counts *counts, int a, int b, Prior prior)
 	const Schema *schema = counts->schema;
 	int child = schema->vars[b]->kind == VAR_CATEGORICAL ? a : b;
 	int parent = a + b - child;
-	const Family *given = pairs_family(counts->pairs, parent, child);
-	double factor =
-		family_total(given) > 0
-			? log_bayes_factor(schema, effective_counts(counts, parent, child), parent, prior)
-			: 0;
+	Family *given = pair_family(counts, parent, child);
+	double factor = 0;
 
+	if (family_total(given) > 0)
+	{
+		Family *effective = effective_counts(counts, given, parent);
+
+		factor = effective != NULL ? log_bayes_factor(schema, effective, parent, prior) : NAN;
+	}
 	put_text(output, schema->vars[a]->name);
 	put_text(output, schema->vars[b]->name);
 	put_number(output, family_total(given));

@@ -161,8 +161,12 @@ grow(Counter *counter)
 	for (; counter->n_vars < schema->n; counter->n_vars++)
 		add_family(counter, counter->n_vars, target);
 	if (plan_gathers(&counter->plan) == GATHER_PAIRS && counter->pairs == NULL && schema->n > 0)
+	{
 		counter->pairs =
 			pair_tally_create(schema, target, counter->plan.weighting != WEIGHTING_NONE);
+		if (counter->totals.design != NULL)
+			counter->pair_layers = pair_layers_create(schema, target, counter->totals.design);
+	}
 	require_memory(counter);
 	for (int v = 0; v < schema->n; v++)
 		if (counter->families[v]->counts == NULL)
@@ -318,6 +322,8 @@ counter_absorb(Counter *counter, const Counts *counts)
 	}
 	if (counter->pairs != NULL)
 		pair_tally_absorb(counter->pairs, counts->pairs, recoding, scale);
+	if (counter->pair_layers != NULL)
+		pair_layers_absorb(counter->pair_layers, counts->pairs, recoding, scale);
 	if (counter->rows != NULL)
 	{
 		const Recoding *sorting = counts->rows->recoding;
@@ -376,6 +382,8 @@ snapshot(Counter *counter, int max_words)
 	}
 	if (counter->pairs != NULL)
 		counts->pairs = pair_tally_finish(counter->pairs, recoding, scale);
+	if (counter->pair_layers != NULL)
+		pair_layers_finish(counter->pair_layers, counts->pairs, recoding, scale);
 	if (counter->rows != NULL)
 		counts->rows = copy_array(Rows, (&(Rows){counter->rows, recoding, scale}), 1);
 	if (counter->layer_rows != NULL)
@@ -417,4 +425,6 @@ counter_release(Counter *counter)
 	}
 	if (counter->pairs != NULL)
 		pair_tally_release(counter->pairs);
+	if (counter->pair_layers != NULL)
+		pair_layers_release(counter->pair_layers);
 }

@@ -10,6 +10,7 @@
 #include "data/count/least_squares.h"
 #include "data/design/design_reader.h"
 #include "data/design/layer_rows.h"
+#include "data/pairs/pair_layers.h"
 #include "data/pairs/pair_tally.h"
 #include "data/rows/rows.h"
 
@@ -82,6 +83,7 @@ typedef struct Counter
 	int64 margin_capacity;
 	Family **margins; /* NULL where the family's own rows give the margin */
 	PairTally *pairs;
+	PairLayers *pair_layers; /* under a sample design */
 	RowStore *rows;
 	int n_layers; /* that the families have room for */
 	LayerStore *layer_rows;

@@ -47,14 +47,20 @@ counter_grow_layers(Counter *counter)
 	for (int v = 0; v < counter->n_vars; v++)
 		if (has_layers(counter, counter->families[v]))
 			bytes += family_cells_needed(counter->families[v], counter->schema) * sizeof(double);
-	if (bytes * counter->n_layers > memory_limit())
-		memory_require(bytes * counter->n_layers,
-					   psprintf("the tables in each of %d %s", needed,
+	bytes *= counter->n_layers;
+	if (counter->pair_layers != NULL)
+		bytes += pair_layers_bytes_needed(counter->pair_layers, counter->n_layers);
+	if (bytes > memory_limit())
+		memory_require(bytes,
+					   psprintf("the %s in each of %d %s",
+								counter->pairs != NULL ? "counts of all pairs" : "tables", needed,
 								design_kind_names[counter->totals.design->kind]),
 					   "use fewer columns or states");
 	for (int v = 0; v < counter->n_vars; v++)
 		if (has_layers(counter, counter->families[v]))
 			family_reserve_layers(counter->families[v], counter->schema, counter->n_layers);
+	if (counter->pair_layers != NULL)
+		pair_layers_grow(counter->pair_layers, counter->n_layers);
 }
 
 /* Counts each row of a batch in one layer. */
@@ -66,6 +72,8 @@ count_pass(Counter *counter, const Batch *batch, const int *layers, const double
 	for (int v = 0; v < counter->n_vars; v++)
 		if (counter->families[v]->layers != NULL)
 			family_count_layers(counter->families[v], batch, layers, weights);
+	if (counter->pair_layers != NULL)
+		pair_layers_count(counter->pair_layers, batch, layers, weights);
 	for (int r = 0; row != NULL && r < batch->n_rows; r++)
 	{
 		if (weights[r] == 0)

@@ -63,6 +63,15 @@ pair_shape(const Schema *schema, int target, int parent, int child)
 	return family_shape(schema, child, parents + (target < 0), 2 - (target < 0));
 }
 
+/* The family whose counts lie as those of the pair do in the flat array. */
+Family *
+pair_stored_shape(const Schema *schema, int target, int earlier, int later)
+{
+	return schema->vars[earlier]->kind == VAR_GAUSSIAN && schema->vars[later]->kind != VAR_GAUSSIAN
+			   ? pair_shape(schema, target, later, earlier)
+			   : pair_shape(schema, target, earlier, later);
+}
+
 static void
 copy_moments(double *into, const double *from, const Family *family)
 {
@@ -127,6 +136,61 @@ pairs_store(Pairs *pairs, const Family *family)
 		if (pairs->base != NULL)
 			pairs->base[offset] = family->base[config];
 	}
+}
+
+/* Copies one configuration between a layer of a family and that layer of the pair's flat cells. */
+static void
+transfer_block(const Family *family, int config, double *block, double *cells, bool storing)
+{
+	int parent = family->parents[family->n_parents - 1];
+	int64 step = 1;
+
+	cells += (int64) config * family->width;
+	if (family->kind != VAR_CATEGORICAL)
+	{
+		copy_moments(storing ? cells : block, storing ? block : cells, family);
+		return;
+	}
+	if (parent > family->var)
+	{
+		step = family->sizes[family->n_given - 1];
+		cells -= config % step * (family->width - 1);
+	}
+	for (int s = 0; s < family->width; s++)
+		if (storing)
+			cells[s * step] = block[s];
+		else
+			block[s] = cells[s * step];
+}
+
+static void
+transfer_layers(const Pairs *pairs, const Family *family, bool storing)
+{
+	int64 offset = pairs_offset(pairs, family->parents[family->n_parents - 1], family->var);
+
+	for (int layer = 0; layer < family->n_layers; layer++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int config = 0; config < family->n_configs; config++)
+			transfer_block(family, config, family_layer(family, config, layer),
+						   pairs->layers + layer * pairs->n_cells + offset, storing);
+	}
+}
+
+Family *
+pairs_layered_family(const Pairs *pairs, int parent, int child)
+{
+	Family *family = pairs_family(pairs, parent, child);
+
+	family_reserve_layers(family, pairs->schema, pairs->n_layers);
+	transfer_layers(pairs, family, false);
+	return family;
+}
+
+void
+pairs_store_layers(Pairs *pairs, const Family *family)
+{
+	transfer_layers(pairs, family, true);
 }
 
 /* The mutual information of a table times its weight, which is added to "total". */

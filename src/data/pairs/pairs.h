@@ -23,6 +23,10 @@ typedef struct Pairs
 	int64 n_cells;
 	double *counts;
 	double *base; /* the same cells unweighted, only the first for moments; NULL without weights */
+
+	/* Under a sample design, the same cells in one layer after another; see pair_layers.c. */
+	int n_layers;
+	double *layers;
 } Pairs;
 
 static inline bool
@@ -51,8 +55,11 @@ pairs_offset(const Pairs *pairs, int a, int b)
 
 extern Pairs *pairs_shape(const Schema *schema, int target); /* with no counts yet */
 extern Family *pair_shape(const Schema *schema, int target, int parent, int child);
+extern Family *pair_stored_shape(const Schema *schema, int target, int earlier, int later);
 extern Family *pairs_family(const Pairs *pairs, int parent, int child);
 extern void pairs_store(Pairs *pairs, const Family *family);
+extern Family *pairs_layered_family(const Pairs *pairs, int parent, int child);
+extern void pairs_store_layers(Pairs *pairs, const Family *family);
 extern double *pairs_information(const Pairs *pairs, int class);
 
 #endif

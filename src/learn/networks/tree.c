@@ -12,6 +12,7 @@
 #include "learn/networks/skips.h"
 #include "math/arborescence.h"
 #include "model/class_prior.h"
+#include "model/design/pair_design.h"
 
 /* Information this close is a tie, which the earlier variable wins. */
 #define INFORMATION_TIE 1e-12
@@ -273,8 +274,7 @@ add_tree(Model *model, const Counts *counts, Skips *skips, const Json *options, 
 		parents[edges[i].child] = edges[i].parent;
 	for (int v = 0; v < schema->n; v++)
 	{
-		Family *family =
-			parents[v] >= 0 ? pairs_family(counts->pairs, parents[v], v) : counts->families[v];
+		Family *family = parents[v] >= 0 ? pair_family(counts, parents[v], v) : counts->families[v];
 		ModelNode *node;
 
 		if (v == counts->target)

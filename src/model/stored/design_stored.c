@@ -138,7 +138,7 @@ layers_store(StoredNode *stored, Json *meta, const Family *family, const Design 
 
 /* Their weights may be the squares of others, so they are only kept from being negative or
  * infinite. */
-static void
+void
 check_layers(const Family *family, const char *owner)
 {
 	for (int64 i = 0; i < family_cells(family) * family->n_layers; i++)
@@ -166,4 +166,37 @@ layers_load(Family *family, const StoredNode *stored, const Design *design)
 	family->n_layers = family->layers != NULL ? design_layers(design) : 0;
 	check_layers(family, stored->name);
 	return counts;
+}
+
+/* The layers of a declared design must follow the counts in memory, as they do when stored. */
+void
+pair_layers_store(Stored *stored, const Pairs *pairs, const Design *design)
+{
+	if (pairs->n_layers == 0)
+		return;
+	if (design_is_declared(design))
+	{
+		Assert(pairs->layers == pairs->counts + pairs->n_cells);
+		stored->pairs.n *= 1 + pairs->n_layers;
+		stored->format = Max(stored->format, FORMAT_WITH_LAYERS);
+	}
+	else
+		json_set(unconstify(Json *, stored->meta), "pair_squares",
+				 json_numbers(pairs->layers, (int) pairs->n_cells));
+}
+
+/* Checks the length of the stored pairs, and finds their layers. */
+void
+pair_layers_load(Pairs *pairs, const Stored *stored, const Design *design)
+{
+	if (design_is_declared(design) && pairs->n_cells > 0)
+		pairs->n_layers = design_layers(design);
+	check_length(stored->pairs, pairs->n_cells * (1 + pairs->n_layers), "numbers", "pairs");
+	if (pairs->n_layers > 0)
+		pairs->layers = stored->pairs.items + pairs->n_cells;
+	else if (design != NULL && design->kind == DESIGN_WEIGHTS && pairs->n_cells > 0)
+	{
+		pairs->layers = meta_numbers(stored->meta, "pair_squares", pairs->n_cells, "pairs");
+		pairs->n_layers = pairs->layers != NULL;
+	}
 }

@@ -376,7 +376,7 @@ load_pairs(Counts *counts, const Stored *stored)
 			bad_value("the counts of \"%s\" are not given the target", schema->vars[v]->name);
 	}
 	pairs = counts->pairs = pairs_shape(schema, counts->target);
-	check_length(stored->pairs, pairs->n_cells, "numbers", "pairs");
+	pair_layers_load(pairs, stored, counts->totals.design);
 	check_length(stored->pair_rows, counts->totals.weighting != WEIGHTING_NONE ? pairs->n_cells : 0,
 				 "numbers", "pair_rows");
 	pairs->counts = pairs->n_cells > 0 ? stored->pairs.items : new_array(double, 0);
@@ -389,13 +389,17 @@ load_pairs(Counts *counts, const Stored *stored)
 		{
 			int a = pairs->features[i];
 			int b = pairs->features[j];
-			Family *family = schema->vars[b]->kind == VAR_CATEGORICAL
-								 ? pair_shape(schema, counts->target, b, a)
-								 : pair_shape(schema, counts->target, a, b);
+			Family *family = pair_stored_shape(schema, counts->target, a, b);
 
 			CHECK_FOR_INTERRUPTS();
 			family->counts = pairs->counts + pairs_offset(pairs, a, b);
 			check_counts(family, "pairs");
+			family->n_layers = 1;
+			for (int layer = 0; layer < pairs->n_layers; layer++)
+			{
+				family->layers = pairs->layers + layer * pairs->n_cells + pairs_offset(pairs, a, b);
+				check_layers(family, "pairs");
+			}
 			pfree(family);
 		}
 }

@@ -142,6 +142,7 @@ counts_store(const Counts *counts, const Json *meta)
 	{
 		stored->pairs = (Numbers){pairs->n_cells, pairs->counts};
 		stored->pair_rows = (Numbers){pairs->base != NULL ? pairs->n_cells : 0, pairs->base};
+		pair_layers_store(stored, pairs, counts->totals.design);
 	}
 	return stored;
 }

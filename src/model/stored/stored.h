@@ -70,6 +70,9 @@ extern void design_store(Json *meta, const Design *design);
 extern Design *design_load(const Json *meta, Weighting weighting);
 extern int layers_store(StoredNode *stored, Json *meta, const Family *family, const Design *design);
 extern Numbers layers_load(Family *family, const StoredNode *stored, const Design *design);
+extern void check_layers(const Family *family, const char *owner);
+extern void pair_layers_store(Stored *stored, const Pairs *pairs, const Design *design);
+extern void pair_layers_load(Pairs *pairs, const Stored *stored, const Design *design);
 
 /* checks.c */
 extern const Json *meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner);
