@@ -93,7 +93,7 @@ SELECT error_of($$SELECT c.* FROM fit, bayes.compare('{clusters,weights}', ARRAY
 -- 400 samples of 40 villages, with weights that depend on the answer. People of a village share a draw
 -- half of the time, which leaves each one's log-odds as they are.
 CREATE TABLE villages AS
-SELECT sample, village, a, b, z > 0 AS y, (z > 0)::int + (z > 1.2)::int AS r, 1 + (z > 0)::int AS w
+SELECT sample, village, a, b, village % 4 < 2 AS idle, u = own AS independent, z > 0 AS y, (z > 0)::int + (z > 1.2)::int AS r, 1 + (z > 0)::int AS w
 FROM (SELECT sample, village, village % 2 = 0 AS a, uniform('village', 100 * sample + village) AS common
       FROM generate_series(1, 400) sample, generate_series(1, 40) village OFFSET 0) v,
      LATERAL (SELECT person % 2 = 0 AS b, uniform('person', 10000 * sample + 100 * village + person) AS own
@@ -104,9 +104,32 @@ WHERE z <= 0 OR (own * 1e8)::int % 2 = 0;
 CREATE TABLE covered AS
 SELECT name, avg((CASE variable WHEN 'a' THEN 0.6 ELSE -0.4 END BETWEEN lower AND upper)::int) AS share
 FROM (SELECT name, bayes.logistic(v, target, '{"columns": ["a", "b"], "sampling_weight": "w"}' || options::jsonb) AS model
-      FROM villages v, (VALUES ('binary', 'y', '{"cluster": "village"}'), ('ordinal', 'r', '{"cluster": "village", "ordinal": true}'))
-           m (name, target, options) GROUP BY name, sample) m, bayes.coefficients(model)
+      FROM villages v, (VALUES ('binary', 'y', '{"cluster": "village"}'), ('ordinal', 'r', '{"cluster": "village", "ordinal": true}'),
+                               ('weights alone', 'y', '{}')) m (name, target, options)
+      WHERE independent OR name <> 'weights alone' GROUP BY name, sample) m, bayes.coefficients(model)
 WHERE state = 'true' GROUP BY name;
+
+-- Where b is false the classes' shares are known for each a, and half of the villages have each.
+WITH shares AS (SELECT a, class, ln(1 / (1 + exp(0.6 * a - high)) - 1 / (1 + exp(0.6 * a - low))) AS log
+                FROM generate_series(0, 1) a, (VALUES ('0', -99, 0), ('1', 0, 1.2), ('2', 1.2, 99)) c (class, low, high)),
+     truth AS (SELECT class, sum((a - 0.5) * log) - avg(sum((a - 0.5) * log)) OVER () AS effect FROM shares GROUP BY class)
+INSERT INTO covered
+SELECT 'multinomial', avg((truth.effect BETWEEN lower AND upper)::int)
+FROM (SELECT bayes.logistic(v, 'r', '{"columns": ["a"], "sampling_weight": "w", "cluster": "village"}') AS model
+      FROM villages v WHERE NOT b GROUP BY sample) m, bayes.effects(model) JOIN truth USING (class) WHERE state = 'true';
 SELECT name, round(share, 3), share BETWEEN 0.93 AND 0.97 AS honest FROM covered ORDER BY name;
+
+-- A trait of villages that does nothing seldom gets a share or a Bayes factor of 3, unless the clusters are ignored.
+CREATE TABLE idle AS
+SELECT design, bayes.logistic(v, 'y', options || '{"columns": ["idle"]}') AS model,
+       bayes.logistic(v, 'y', options || '{"columns": ["y"]}') AS empty
+FROM villages v, (VALUES ('given', '{"sampling_weight": "w", "cluster": "village"}'::jsonb), ('ignored', '{"sampling_weight": "w"}'))
+     d (design, options)
+WHERE sample <= 200 GROUP BY design, sample;
+SET client_min_messages = warning;
+SELECT design, avg((share > 0)::int) < 0.07 AS seldom_shares,
+       avg(((bayes.summary(model)).log_evidence - (bayes.summary(empty)).log_evidence > ln(3))::int) < 0.02 AS seldom_favoured
+FROM idle, bayes.importance(model) GROUP BY design ORDER BY design;
+RESET client_min_messages;
 
 \i sql/include/end.sql

@@ -31,7 +31,7 @@ logistic_has_spare_rows(const Model *model)
 
 	for (int c = first_column(logistic->predictors); c < n; c++)
 		varying += logistic->design[(size_t) c * (n + 1)] > 0;
-	return varying + 1 < totals_effective_size(&model->totals);
+	return logistic->freedom >= 1 && varying + 1 < totals_effective_size(&model->totals);
 }
 
 static const double *
@@ -108,13 +108,13 @@ weigh_slot(double *weights, const Predictors *predictors, int slot, double weigh
 
 static double
 direction_of(const Model *model, const Input *input, const ClassOrder *order,
-			 const double *by_class, double reach)
+			 const double *by_class, double test_effect, double reach)
 {
 	const Logistic *logistic = model->own;
 	const Predictors *predictors = logistic->predictors;
 	const Variable *var = model->schema->vars[input->var];
 	double *weights = new_array(double, predictors->size);
-	double efficiency = totals_effective_size(&model->totals) / totals_size(&model->totals);
+	double size = totals_effective_size(&model->totals) / test_effect;
 	Trend alone;
 	Normal held;
 
@@ -125,7 +125,7 @@ direction_of(const Model *model, const Input *input, const ClassOrder *order,
 
 		alone = (Trend){
 			dot(class_covariances(logistic, column), order->ranks, predictors->slots->n_classes) *
-				sqrt(totals_effective_size(&model->totals) / (variance * order->variance)),
+				sqrt(size / (variance * order->variance)),
 			false};
 		weigh_slot(weights, predictors, input->first, 1, by_class);
 	}
@@ -133,19 +133,35 @@ direction_of(const Model *model, const Input *input, const ClassOrder *order,
 	{
 		Levels levels = levels_of_input(&logistic->logit, input, var);
 
-		alone = class_trend(&logistic->logit, input, &levels, order, 1 / efficiency);
+		alone = class_trend(&logistic->logit, input, &levels, order,
+							totals_size(&model->totals) / size);
 		for (int i = 0; i < levels.n; i++)
 			weigh_slot(weights, predictors, input->first + levels.states[i], levels.contrast[i],
 					   by_class);
 	}
 	held = logistic_contrast(logistic, weights);
 	pfree(weights);
-	return trend_direction(alone, (Trend){held.mean * sqrt(efficiency / held.variance), false},
-						   reach);
+	return trend_direction(alone, (Trend){held.mean / sqrt(held.variance), false}, reach);
+}
+
+/*
+ * The contest's size already allows for uneven weights. No input counts as better known than that,
+ * since the few rows of a rare state often happen to agree.
+ */
+static void
+follow_design(Contest *contest, const Model *model)
+{
+	const Logistic *logistic = model->own;
+	double weights_effect = totals_size(&model->totals) / contest->size;
+
+	contest->freedom = logistic->freedom;
+	for (int i = 0; i < contest->n_inputs; i++)
+		contest->inputs[i].test_effect = contest->inputs[i].value_effect =
+			fmax(logistic->design_effects[i + 1] / weights_effect, 1);
 }
 
 Contest
-logistic_contest(const Model *model, double reach)
+logistic_contest(const Model *model, double level)
 {
 	const Logistic *logistic = model->own;
 	const Slots *slots = logistic->logit.slots;
@@ -159,6 +175,8 @@ logistic_contest(const Model *model, double reach)
 
 	for (int i = 0; i < slots->n_inputs; i++)
 		contest.inputs[i] = importance_of_input(model, slots->inputs[i].var);
+	if (logistic->design_effects != NULL)
+		follow_design(&contest, model);
 	normalize_sum(rates, slots->n_classes);
 	all = columns_game(logistic, order, rates);
 	all->freedom = contest.size - 1;
@@ -169,6 +187,7 @@ logistic_contest(const Model *model, double reach)
 		by_class[k - 1] = logistic->predictors->n_scores == 1 ? 1 : rates[k] * order->ranks[k];
 	for (int i = 0; i < slots->n_inputs; i++)
 		contest.inputs[i].direction =
-			direction_of(model, &slots->inputs[i], order, by_class, reach);
+			direction_of(model, &slots->inputs[i], order, by_class, contest.inputs[i].test_effect,
+						 logistic_reach(logistic, level));
 	return contest;
 }

@@ -66,7 +66,7 @@ contest_of(const Model *model, double level)
 				 errdetail("It has %.4g effective rows, and at least as many coefficients.",
 						   totals_effective_size(&model->totals)),
 				 errhint("Use fewer columns or states, or list numbers in option \"continuous\"."));
-	return model->kind == &logistic_kind ? logistic_contest(model, reach)
+	return model->kind == &logistic_kind ? logistic_contest(model, level)
 										 : linear_contest(model, reach);
 }
 

@@ -55,7 +55,7 @@ extern Importance importance_of_input(const Model *model, int var);
  * deviations. */
 extern Contest linear_contest(const Model *model, double reach);
 extern bool linear_has_spare_rows(const Model *model);
-extern Contest logistic_contest(const Model *model, double reach);
+extern Contest logistic_contest(const Model *model, double level);
 extern bool logistic_has_spare_rows(const Model *model);
 extern Contest classifier_contest(const Model *model, double level);
 
