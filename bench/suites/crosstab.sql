@@ -17,7 +17,8 @@ CREATE VIEW cells AS SELECT * FROM bayes.crosstab((
 CALL bench.query('count(t)', $$SELECT count(t) FROM answers t$$);
 CALL bench.query('crosstab', $$TABLE cells$$, 'count(t)', at_most => 2);
 \connect
-CALL bench.once('crosstab, for its memory', $$TABLE cells$$);
+SELECT count(*) FROM cells \g /dev/null
+INSERT INTO bench.notes (note) SELECT format('Peak memory is %s MB.', bench.peak_kb() / 1024);
 
 \copy bench.reported FROM PROGRAM 'peer crosstab.R' CSV
 CALL bench.peer('svyby', 'crosstab', at_least => 20);
