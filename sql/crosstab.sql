@@ -107,6 +107,17 @@ FROM bayes.crosstab((SELECT model FROM stored WHERE name = 'naive_bayes')), LATE
   WHERE a IS NOT NULL AND y = coalesce(given ->> 'y', y)) counted
 WHERE variable = 'a';
 
+-- Memory is the clusters times the cells, and is checked before it is taken.
+SET bayes.max_memory = '8MB';
+SELECT error_of($$SELECT bayes.crosstab(bayes.naive_bayes(t, 'g', '{"cluster": "c", "categorical": ["g", "q"]}'))
+  FROM (SELECT i % 1000 AS c, i % 50 AS g, i % 97 AS q FROM generate_series(1, 5000) i) t$$) ~ 'clusters would need' AS refused;
+RESET bayes.max_memory;
+
+-- The design's columns may come first or last.
+SELECT compare(bayes.naive_bayes(early, 'g', options), bayes.naive_bayes(late, 'g', options))
+FROM (SELECT psu, g, q, x, i FROM s) early JOIN (SELECT g, q, x, i, psu FROM s) late USING (i),
+     CAST('{"cluster": "psu", "exclude": ["i"]}' AS jsonb) options;
+
 SELECT error_of(format('SELECT bayes.crosstab(m(''simple''), %L)', options)) FROM unnest(ARRAY[
   '{"nets": {"qq": {"top": [4]}}}', '{"nets": {"z*": {"top": [4]}}}', '{"nets": {"q": {"top": [9]}}}', '{"nets": {"q": [3, 4]}}',
   '{"nets": {"q": {"top": []}}}', '{"nets": {"q": {"4": [3, 4]}}}', '{"nets": {"x": {"top": [4]}}}',

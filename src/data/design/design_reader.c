@@ -36,6 +36,7 @@ struct DesignReader
 	double scale;
 	DesignColumn *columns;
 	StringInfoData key;
+	bool fetches_singly; /* the columns come so early that a walk to each beats one over all */
 
 	/* The present row: an object, or else the cells of a tuple. */
 	Jsonb *object;
@@ -152,6 +153,7 @@ design_reader_bind(DesignReader *reader, TupleDesc descriptor)
 	int *positions = new_array(int, descriptor->natts);
 	MemoryContext caller;
 	Dictionary names;
+	int steps = 0;
 
 	dictionary_init(&names, CurrentMemoryContext);
 	for (int i = 0; i < descriptor->natts; i++)
@@ -162,8 +164,13 @@ design_reader_bind(DesignReader *reader, TupleDesc descriptor)
 			positions[dictionary_add(&names, name)] = i;
 	}
 	for (int i = 0; i < N_ROLES + reader->n_replicates; i++)
-		if (reader->columns[i].name != NULL)
-			bind_column(&reader->columns[i], descriptor, &names, positions);
+	{
+		if (reader->columns[i].name == NULL)
+			continue;
+		bind_column(&reader->columns[i], descriptor, &names, positions);
+		steps += reader->columns[i].position + 1;
+	}
+	reader->fetches_singly = steps < descriptor->natts;
 	caller = MemoryContextSwitchTo(reader->context);
 	reader->descriptor = CreateTupleDescCopyConstr(descriptor);
 	reader->datums = new_array(Datum, descriptor->natts);
@@ -300,7 +307,16 @@ design_read_tuple(DesignReader *reader, HeapTupleHeader tuple, double weight, Ba
 	HeapTupleData whole = {.t_len = HeapTupleHeaderGetDatumLength(tuple), .t_data = tuple};
 
 	reader->object = NULL;
-	heap_deform_tuple(&whole, reader->descriptor, reader->datums, reader->nulls);
+	if (!reader->fetches_singly)
+		heap_deform_tuple(&whole, reader->descriptor, reader->datums, reader->nulls);
+	for (int i = 0; reader->fetches_singly && i < N_ROLES + reader->n_replicates; i++)
+	{
+		int at = reader->columns[i].position;
+
+		if (reader->columns[i].name != NULL)
+			reader->datums[at] =
+				heap_getattr(&whole, at + 1, reader->descriptor, &reader->nulls[at]);
+	}
 	return read_design(reader, weight, batch);
 }
 
