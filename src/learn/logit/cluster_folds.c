@@ -78,6 +78,13 @@ hash_of(const Matching *matching, const Value *row)
 	return hash_bytes_extended((const uint8 *) matching->packed->data, matching->packed->len, 0);
 }
 
+static const Keyed *
+find_row(const Matching *matching, const Value *row)
+{
+	return bsearch(&(Keyed){hash_of(matching, row)}, matching->rows, matching->n_rows,
+				   sizeof(Keyed), compare_keys);
+}
+
 static void
 add_to_table(void *argument, int layer, Value *row, double weight)
 {
@@ -87,8 +94,7 @@ add_to_table(void *argument, int layer, Value *row, double weight)
 
 	if (column < 0 || column >= matching->width)
 		return;
-	found = bsearch(&(Keyed){hash_of(matching, row)}, matching->rows, matching->n_rows,
-					sizeof(Keyed), compare_keys);
+	found = find_row(matching, row);
 	if (found != NULL)
 		matching->table[(size_t) found->index * matching->width + column] += weight;
 }
@@ -145,9 +151,8 @@ add_full_weight(void *argument, Value *row, double weight, double repeats)
 
 /* For each of the sample's rows, a hash of which replicates weigh it down; 0 if none does. */
 static uint64 *
-find_patterns(const Counts *counts, Dataset *sample, uint64 seed)
+find_patterns(const Counts *counts, Matching matching, uint64 seed)
 {
-	Matching matching = matching_create(sample);
 	size_t n = matching.n_rows;
 	uint64 *patterns = new_array(uint64, n);
 	double *full = matching.table = new_array(double, n);
@@ -177,7 +182,8 @@ find_patterns(const Counts *counts, Dataset *sample, uint64 seed)
 static ClusterFolds *
 folds_of_replicates(const Counts *counts, Dataset *sample, uint64 seed)
 {
-	const uint64 *patterns = find_patterns(counts, sample, seed);
+	Matching matching = matching_create(sample);
+	const uint64 *patterns = find_patterns(counts, matching, seed);
 	Keyed *clusters = new_array(Keyed, sample->n_rows);
 	ClusterFolds *folds = new_object(ClusterFolds);
 	const Batch *batch;
@@ -192,7 +198,8 @@ folds_of_replicates(const Counts *counts, Dataset *sample, uint64 seed)
 	n = qunique(clusters, n, sizeof(Keyed), compare_keys);
 	if (n < N_FOLDS)
 		return NULL;
-	*folds = (ClusterFolds){N_FOLDS, NULL, new_array(double, sample->n_rows *N_FOLDS)};
+	*folds = (ClusterFolds){N_FOLDS, NULL, new_array(double, sample->n_rows *N_FOLDS),
+							copy_array(Matching, &matching, 1)};
 	for (size_t r = 0; r < at; r++)
 	{
 		const Keyed *found =
@@ -214,4 +221,18 @@ cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed)
 	if (design != NULL && design->kind == DESIGN_REPLICATES)
 		return folds_of_replicates(counts, sample, seed);
 	return NULL;
+}
+
+int
+cluster_fold_of(const ClusterFolds *folds, int layer, const Value *row)
+{
+	const Keyed *found;
+
+	if (folds->of_cluster != NULL)
+		return layer >= 0 ? folds->of_cluster[layer] : -1;
+	found = find_row(folds->matching, row);
+	for (int f = 0; found != NULL && f < folds->n; f++)
+		if (folds->shares[(size_t) found->index * folds->n + f] > 0)
+			return f;
+	return -1;
 }

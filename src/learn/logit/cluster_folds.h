@@ -19,9 +19,14 @@ typedef struct ClusterFolds
 	 * All are 0 if its cluster is not known.
 	 */
 	double *shares;
+
+	struct Matching *matching; /* finds a row in the sample */
 } ClusterFolds;
 
 /* "sample" holds some or all of the counted rows. NULL unless those lie in several clusters. */
 extern ClusterFolds *cluster_folds_deal(const Counts *counts, Dataset *sample, uint64 seed);
+
+/* The fold of a row, whose layer matters only if the clusters were named; -1 if it is not known. */
+extern int cluster_fold_of(const ClusterFolds *folds, int layer, const Value *row);
 
 #endif

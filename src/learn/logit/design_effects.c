@@ -99,11 +99,15 @@ add_effects(const Pass *pass, const double *effects, int from, int to, double *s
 			scores[k] += effects[pass->filled[i] * pass->width + k];
 }
 
+/* "layer" is -1 under the full weights. */
 static void
-read_row(const Pass *pass, const Value *row, const double *effects)
+read_row(const Pass *pass, int layer, const Value *row)
 {
+	const Residuals *residuals = pass->residuals;
+	int fold = residuals->folds != NULL ? cluster_fold_of(residuals->folds, layer, row) : -1;
+	const double *effects = fold >= 0 ? residuals->held_out[fold] : residuals->effects;
 	int width = pass->slots->width;
-	int class = row[pass->residuals->counts->target].code;
+	int class = row[residuals->counts->target].code;
 
 	CHECK_FOR_INTERRUPTS();
 	find_slots(pass, row);
@@ -160,7 +164,7 @@ add_to_whole(void *argument, Value *row, double weight, double repeats)
 	Pass *pass = argument;
 	int width = pass->slots->width;
 
-	read_row(pass, row, pass->residuals->effects);
+	read_row(pass, -1, row);
 	pass->weight += weight;
 	for (int i = 0; i < pass->slots->n_inputs; i++)
 	{
@@ -203,9 +207,7 @@ add_to_layer(void *argument, int layer, Value *row, double weight)
 	double *line = pass->table + layer * pass->line;
 	int width = pass->slots->width;
 
-	read_row(pass, row,
-			 residuals->folds != NULL ? residuals->held_out[residuals->folds->of_cluster[layer]]
-									  : residuals->effects);
+	read_row(pass, layer, row);
 	line[0] += weight;
 	for (int i = pass->from; i < pass->to; i++)
 	{

@@ -107,42 +107,20 @@ fit_residuals(Residuals *residuals, Additive *additive, SlotRows *rows, const do
  * the variances are learnt again with each input's design effect. Returns that of the whole.
  */
 static double
-discount_evidence(const Residuals *residuals, Additive *additive, const Binning *binning)
+follow_design(Residuals *residuals, Additive *additive, const Binning *binning, SlotRows *rows,
+			  const double *rates)
 {
-	DesignEffects found = design_effects(residuals, additive, binning->weights, NULL, 0);
+	DesignEffects found;
 
+	fit_residuals(residuals, additive, rows, rates);
+	if (residuals->folds == NULL && residuals->counts->totals.design->kind != DESIGN_REPLICATES)
+		return 1;
+	found = design_effects(residuals, additive, binning->weights, NULL, 0);
 	for (int t = 0; t < binning->slots->n_inputs; t++)
 		additive->terms[t].design_effect = fmax(found.tests[t], 1);
 	additive_learn_variances(additive);
-	return fmax(found.overall, 1);
-}
-
-/*
- * A replicate's residuals come from one fit, and the first may have absorbed the clusters. So they
- * are first taken from the base rates, which absorb nothing.
- */
-static double
-follow_design(Residuals *residuals, Additive *additive, const Binning *binning, SlotRows *rows,
-			  const double *base, const double *rates)
-{
-	int width = rows->slots->width;
-	bool replicated = residuals->counts->totals.design->kind == DESIGN_REPLICATES;
-	double overall = 1;
-
-	if (replicated)
-	{
-		residuals->effects = new_array(double, (int64) rows->slots->n *width);
-		set_equal(residuals->effects, base, width);
-		add_scaled(residuals->effects, shift_of_rates(rates, width), 1, width);
-		discount_evidence(residuals, additive, binning);
-	}
-	if (replicated || residuals->folds != NULL)
-	{
-		fit_residuals(residuals, additive, rows, rates);
-		overall = discount_evidence(residuals, additive, binning);
-	}
 	fit_residuals(residuals, additive, rows, rates);
-	return overall;
+	return fmax(found.overall, 1);
 }
 
 /*
@@ -226,13 +204,8 @@ ensemble_fit(const Counts *counts, const Binning *binning, SlotRows *rows, const
 	folds = folds_deal(rows, copies, clusters, seed);
 	if (counts->layer_rows != NULL && slots->n_inputs > 0)
 	{
-		ensemble->residuals = copy_array(
-			Residuals,
-			(&(Residuals){counts,
-						  counts->totals.design->kind == DESIGN_CLUSTERS ? clusters : NULL}),
-			1);
-		folds->design_effect =
-			follow_design(ensemble->residuals, additive, binning, rows, base, rates);
+		ensemble->residuals = copy_array(Residuals, (&(Residuals){counts, clusters}), 1);
+		folds->design_effect = follow_design(ensemble->residuals, additive, binning, rows, rates);
 	}
 	set_equal(logit->effects, additive->effects, n_effects);
 
