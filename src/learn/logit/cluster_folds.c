@@ -149,9 +149,12 @@ add_full_weight(void *argument, Value *row, double weight, double repeats)
 	add_to_table(argument, 0, row, weight);
 }
 
-/* For each of the sample's rows, a hash of which replicates weigh it down; 0 if none does. */
+/*
+ * For each of the sample's rows, a hash of which replicates weigh it down; 0 if none does. "partly"
+ * marks those that one weighs down but does not drop.
+ */
 static uint64 *
-find_patterns(const Counts *counts, Matching matching, uint64 seed)
+find_patterns(const Counts *counts, Matching matching, uint64 seed, bool *partly)
 {
 	size_t n = matching.n_rows;
 	uint64 *patterns = new_array(uint64, n);
@@ -168,8 +171,14 @@ find_patterns(const Counts *counts, Matching matching, uint64 seed)
 		layer_rows_visit(counts->layer_rows, add_to_table, &matching);
 		for (size_t r = 0; r < n; r++)
 			for (int c = 0; c < Min(matching.width, replicates - matching.first); c++)
-				if (matching.table[r * matching.width + c] < WEIGHED_DOWN * full[r])
-					patterns[r] += hash_bytes_uint32_extended(matching.first + c, seed);
+			{
+				double weight = matching.table[r * matching.width + c];
+
+				if (weight >= WEIGHED_DOWN * full[r])
+					continue;
+				patterns[r] += hash_bytes_uint32_extended(matching.first + c, seed);
+				partly[r] |= weight > 0;
+			}
 		pfree(matching.table);
 	}
 	return patterns;
@@ -177,13 +186,15 @@ find_patterns(const Counts *counts, Matching matching, uint64 seed)
 
 /*
  * The rows of a cluster are weighed down by the same replicates. Equal rows from several clusters
- * have a mixed pattern, so only the patterns of single rows are taken for clusters.
+ * have a mixed pattern, so a pattern is taken for a cluster only if a single row has it, or rows
+ * that are dropped whole.
  */
 static ClusterFolds *
 folds_of_replicates(const Counts *counts, Dataset *sample, uint64 seed)
 {
 	Matching matching = matching_create(sample);
-	const uint64 *patterns = find_patterns(counts, matching, seed);
+	bool *partly = new_array(bool, sample->n_rows);
+	const uint64 *patterns = find_patterns(counts, matching, seed, partly);
 	Keyed *clusters = new_array(Keyed, sample->n_rows);
 	ClusterFolds *folds = new_object(ClusterFolds);
 	const Batch *batch;
@@ -192,7 +203,7 @@ folds_of_replicates(const Counts *counts, Dataset *sample, uint64 seed)
 
 	for (int page = 0; (batch = dataset_batch(sample, page)) != NULL; page++)
 		for (int r = 0; r < batch->n_rows; r++, at++)
-			if (batch->repeats[r] == 1 && patterns[at] != 0)
+			if ((batch->repeats[r] == 1 || !partly[at]) && patterns[at] != 0)
 				clusters[n++].key = patterns[at];
 	qsort(clusters, n, sizeof(Keyed), compare_keys);
 	n = qunique(clusters, n, sizeof(Keyed), compare_keys);
