@@ -93,6 +93,10 @@ FROM bayes.imputations(NULL::counted, 50, '{"weight": "n"}');
 CREATE TABLE boxes AS SELECT i % 3 AS x, CASE WHEN i % 4 = 0 THEN 1 ELSE -1 END AS box FROM generate_series(1, 100) i;
 SELECT count(*) AS ticked FROM bayes.imputations(NULL::boxes, 1, '{"missing": [-1]}') WHERE (completed).box = 1;
 
+-- No donor is like the rows with a high x.
+CREATE VIEW cut AS SELECT i / 7.0 AS x, CASE WHEN i <= 60 AND i % 6 > 0 THEN i / 3.0 END AS y FROM generate_series(0, 99) i;
+SELECT max((completed).y) < 20 AS within_answers FROM bayes.imputations(NULL::cut, 2);
+
 -- Of many columns, the one that matters is found.
 SELECT format('CREATE TABLE wide AS SELECT %s, CASE WHEN i %% 4 > 0 THEN uniform(''77'', i) END AS y FROM generate_series(1, 200) i',
               string_agg(format('uniform(''%s'', i) AS x%s', c, c), ', ')) FROM generate_series(1, 90) c \gset make_

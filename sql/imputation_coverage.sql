@@ -38,6 +38,26 @@ FROM generate_series(0, 499) sample, analysis(sample),
                   (pooled -> 'estimate')::float8 - truth) _ (covers, error)
 GROUP BY figure ORDER BY figure;
 
+-- Thirty villages of eight, whose people are alike. Each copy's error is that of the villages' means.
+CREATE TABLE villagers AS
+SELECT i / 240 AS sample, i / 8 AS village, x,
+       CASE WHEN draw(1, i) > 0.1 + 0.5 * x THEN x + draw(2, i / 8) + 2 * draw(3, i) END AS y
+FROM generate_series(0, 240 * 500 - 1) i, draw(6, i) x;
+CREATE INDEX ON villagers (sample);
+ANALYZE villagers;
+CREATE VIEW villages AS SELECT village, x, y FROM villagers WHERE sample = current_setting('regress.sample')::int;
+CREATE FUNCTION clustered(sample int) RETURNS jsonb LANGUAGE sql AS $$
+  SELECT set_config('regress.sample', sample::text, true);
+  SELECT bayes.pool(estimate, error, '{"df": 29}') FROM (
+    SELECT avg(y), stddev(y) / sqrt(30) FROM (
+      SELECT imputation, avg((completed).y) AS y
+      FROM bayes.imputations(NULL::villages, 8, jsonb_build_object('seed', sample, 'cluster', 'village'))
+      GROUP BY imputation, (completed).village) means
+    GROUP BY imputation) _ (estimate, error)
+$$;
+SELECT avg((2 BETWEEN (pooled -> 'lower')::float8 AND (pooled -> 'upper')::float8)::int) BETWEEN 0.93 AND 0.97 AS covers
+FROM generate_series(0, 499) sample, clustered(sample) pooled;
+
 -- The answers alone are far off.
 SELECT avg(y) < 1.4 AS mean_is_low, avg(buys::int) < 0.37 AS share_is_low FROM people;
 

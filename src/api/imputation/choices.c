@@ -10,6 +10,11 @@
 
 #define MOST_SKIPS_SHOWN 10
 
+/* A warning needs this many gaps out of reach, this share of them, and this many times chance. */
+#define FEWEST_BEYOND 10
+#define LEAST_SHARE_BEYOND 0.2
+#define TIMES_CHANCE 5
+
 typedef struct Choices
 {
 	const Selection *given;
@@ -180,4 +185,75 @@ notice_skips(const Survey *survey)
 							  "%d questions stay blank where they were not asked", n, n),
 				errdetail("%s", text.data),
 				errhint("To impute those gaps too, set option \"keep_skips\" to false."));
+}
+
+/* Whether the row may have been asked, for all that its own answers show. */
+static bool
+may_be_asked(const Survey *survey, const SurveyItem *item, int row)
+{
+	for (int i = 0; i < list_length(item->filters); i++)
+	{
+		const Filter *filter = list_nth(item->filters, i);
+		const SurveyItem *earlier = &survey->items[filter->item];
+
+		if (earlier->answered[row] && filter->stops[earlier->levels[row]])
+			return false;
+	}
+	return true;
+}
+
+/* The share of a target's gaps in which a number is beyond every donor's; 0 if that is harmless. */
+static double
+share_beyond(const Survey *survey, const SurveyItem *target, const SurveyItem *by)
+{
+	double low = INFINITY, high = -INFINITY, donors = 0, gaps = 0, beyond = 0;
+
+	CHECK_FOR_INTERRUPTS();
+	for (int r = 0; r < survey->n_rows; r++)
+		if (target->answered[r] && by->answered[r])
+		{
+			low = Min(low, by->numbers[r]);
+			high = Max(high, by->numbers[r]);
+			donors++;
+		}
+	for (int r = 0; r < survey->n_rows; r++)
+		if (!target->answered[r] && may_be_asked(survey, target, r))
+		{
+			gaps++;
+			beyond += by->answered[r] && (by->numbers[r] < low || by->numbers[r] > high);
+		}
+	if (beyond < FEWEST_BEYOND ||
+		beyond < gaps * fmax(LEAST_SHARE_BEYOND, TIMES_CHANCE * 2 / (donors + 1)))
+		return 0;
+	return beyond / gaps;
+}
+
+void
+notice_reach(const Survey *survey)
+{
+	for (int t = 0; t < survey->n_targets; t++)
+	{
+		const SurveyItem *target = &survey->items[survey->targets[t]];
+
+		for (int p = 0; p < target->n_predictors; p++)
+		{
+			const SurveyItem *by = &survey->items[target->predictors[p].item];
+			double share;
+
+			if (target->predictors[p].level != PREDICTOR_NUMBER || by->var == NULL)
+				continue;
+			share = share_beyond(survey, target, by);
+			if (share == 0)
+				continue;
+			ereport(WARNING, errcode(ERRCODE_WARNING),
+					errmsg("in %.0f%% of the gaps in \"%s\", \"%s\" is beyond that of every row "
+						   "that answers",
+						   100 * share, target->var->name, by->var->name),
+					errdetail("Those gaps take the nearest answers, which understates any trend."),
+					errhint("If those rows were not asked, list \"%s\" in option "
+							"\"missing_as_state\".",
+							target->var->name));
+			break;
+		}
+	}
 }

@@ -13,4 +13,7 @@ extern Json *options_for_source(Oid source, const Json *options);
 
 extern void notice_skips(const Survey *survey);
 
+/* Warns of gaps that no donor resembles. The survey must have been planned. */
+extern void notice_reach(const Survey *survey);
+
 #endif

@@ -138,7 +138,7 @@ put_imputation(Writer *writer, int number, int32 *const *sources)
 	{
 		int first = writer->firsts[record];
 
-		if (writer->copies[record] == 0 || !has_target(source->survey, first))
+		if (sources == NULL || writer->copies[record] == 0 || !has_target(source->survey, first))
 			put_row(writer, number, PointerGetDatum(source->records[record]));
 		else
 			for (int row = first; row < first + writer->copies[record]; row++)
@@ -171,6 +171,7 @@ SQL_FUNCTION(bayes_imputations)
 			filters_find(source->survey);
 		notice_skips(source->survey);
 		survey_plan(source->survey);
+		notice_reach(source->survey);
 		map_columns(&writer, options);
 	}
 	for (int number = 1; number <= PG_GETARG_INT32(1); number++)
