@@ -51,6 +51,11 @@ FROM bayes.tables((SELECT bayes.em(s, '{"x": ["a"]}', '{"columns": ["a", "x"], "
 JOIN bayes.tables((SELECT bayes.network(s, '{"x": ["a"]}', '{"columns": ["a", "x"], "cluster": "psu", "sampling_weight": "w"}') FROM s)) counted
 USING (variable, given) WHERE variable = 'x';
 
+-- Structural EM ends with a fit that has them too.
+CREATE VIEW holes AS SELECT CASE WHEN psu > 5 THEN a END AS a, CASE WHEN stratum > 0 THEN b END AS b FROM s;
+SELECT options, (SELECT bayes.learn_network(h, options) FROM holes h).meta ->> 'intervals' AS source
+FROM (VALUES ('{}'::jsonb), ('{"intervals": false}')) v (options);
+
 -- Two items cannot identify two classes; the column beside them keeps its interval.
 SELECT variable, count(*), count(lower) AS intervals
 FROM bayes.tables((SELECT bayes.em(s, '{"a": ["h"], "b": ["h"], "c": []}', '{"hidden": {"h": 2}, "alpha": 0}') FROM s))

@@ -64,6 +64,11 @@ validation_arguments(FunctionCallInfo fcinfo, int first)
 	/* Holding out a fold can leave a stratum with one cluster. */
 	if (design_is_declared(design_of(own)))
 		json_set(own, "single_cluster", json_string("centre"));
+
+	/* Nothing reads the intervals of a fold's model, which cost time after EM. */
+	if (options_include(learner->options, "intervals") &&
+		option_bool(own, "semi_supervised", learner->gather == GATHER_ROWS))
+		json_set(own, "intervals", json_bool(false));
 	prior_of(own, LAPLACE_PRIOR);
 	if (learner->prepare != NULL)
 		learner->prepare(own);

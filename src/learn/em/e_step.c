@@ -16,7 +16,7 @@
 #define MOST_DRAWS 100
 
 /* The work of one node for one row, and of a request to the shards; see "pass_work" in EmTask. */
-#define STAR_WORK 2.0
+#define STAR_WORK 10.0
 #define ENGINE_WORK 50.0
 #define REQUEST_WORK 3e6
 

@@ -156,7 +156,7 @@ information_work(const Information *information)
 		work += information->task->pass_work * information->shares[a] *
 				(information->shares[a] < 1 && starts_block(&information->axes, a) ? 2 : 1);
 	if (totals->design != NULL)
-		work += n * n * n + totals->rows * (2 * cells + n * n / 4);
+		work += n * n * n + totals->rows * (cells + n * n / 8);
 	return work;
 }
 

@@ -62,10 +62,12 @@ fit_by_em(const Search *search, const Counts *counts, const bool *graph, Notices
 	if (notices == NULL)
 	{
 		json_set(options, "tolerance", json_number(ROUND_TOLERANCE));
+		json_set(options, "intervals", json_bool(false));
 		return em_learner.fit(counts, options, NULL);
 	}
 	pass_option(options, search->options, "max_iterations");
 	pass_option(options, search->options, "tolerance");
+	pass_option(options, search->options, "intervals");
 	return em_learner.fit(counts, options, notices);
 }
 
@@ -294,6 +296,7 @@ static const OptionSpec search_options[] = {
 	{"tabu", OPTION_INTEGER, "10", 0, 10000},
 	{"rounds", OPTION_INTEGER, "10", 1, 10000},
 	{"bootstrap", OPTION_INTEGER, "100", 0, 1e6},
+	{"intervals", OPTION_BOOL, "false"},
 	{NULL}};
 
 const Learner learn_network_learner = {

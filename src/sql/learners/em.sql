@@ -87,7 +87,8 @@ BEGIN
         RETURN QUERY EXECUTE pg_catalog.format('SELECT $1, log_likelihood, parameters, aic, bic, adjusted_bic,
                 entropy, smallest_class, starts_at_best, converged
             FROM bayes.summary((SELECT bayes.latent_class(source.*, $1, $2) FROM %s source))', bayes.full_name(source))
-            USING classes, options;
+            USING classes, CASE WHEN pg_catalog.jsonb_typeof(options) OPERATOR(pg_catalog.=) 'object'
+                THEN '{"intervals": false}' OPERATOR(pg_catalog.||) options ELSE options END;
     END LOOP;
 EXCEPTION WHEN OTHERS OR query_canceled THEN
     GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
