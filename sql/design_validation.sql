@@ -78,8 +78,6 @@ SELECT (bayes.learn_network(p, :'replicates'::jsonb || '{"columns": ["y", "z"], 
 \set VERBOSITY terse
 SELECT count(*) FROM learnt, bayes.compare('{a,b}', ARRAY[m, m]);
 SELECT (bayes.average(ARRAY[m, m])).kind, bayes.report(m) LIKE '%do not allow for the sample''s design%' AS reported FROM learnt;
-SELECT count(*) FROM (SELECT bayes.linear(p, 'y', '{"columns": ["z"], "sampling_weight": "wt"}') FROM people p) l (m),
-       bayes.subsets(m), bayes.inclusion(m);
 \set VERBOSITY default
 SELECT count(bayes.drop_model(name)) FROM unnest('{powers,subgroup,view,too few,replicates}'::text[]) name;
 

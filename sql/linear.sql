@@ -109,7 +109,7 @@ SELECT bayes.expect(m, '{"a": 1}'), bayes.log_likelihood(m, '{"a": 1, "b": 1, "c
 -- Weights, order, merging and workers.
 SELECT compare(bayes.linear(d, 'y', '{"exclude": ["i"], "weight": "w", "noise_sd": "sd"}'),
   (SELECT bayes.linear(d, 'y', '{"exclude": ["i", "w"], "noise_sd": "sd"}') FROM d, generate_series(1, w)), 'base|rows|weight') FROM d;
-SELECT compare(bayes.linear(s, 'y', '{"sampling_weight": "w"}'), (SELECT m FROM fit), 'base|weight')
+SELECT compare(bayes.linear(s, 'y', '{"sampling_weight": "w"}'), (SELECT m FROM fit), 'base|weight|format|nodes/[67]')
 FROM (SELECT *, 0.01 AS w FROM v ORDER BY y) s;
 SET client_min_messages = error;
 SELECT compare(bayes.merge(m), (SELECT m FROM fit))

@@ -39,6 +39,12 @@
 #define new_object(type) new_array(type, 1)
 #define copy_array(type, from, n) ((type *) memory_copy(from, n, sizeof(type)))
 
+typedef struct Numbers
+{
+	int64 n;
+	double *items;
+} Numbers;
+
 /* Makes room for n elements, by doubling; new ones are zero. */
 #define reserve_array(context, type, array, capacity, n)                                           \
 	((n) > (capacity)                                                                              \

@@ -5,11 +5,21 @@
 
 #include "math/special.h"
 
+double
+forecast_noise(const Regression *regression, const Value *row)
+{
+	int noise = regression->squares->noise;
+	double sd = noise >= 0 ? row[noise].number : 1;
+
+	if (!isnan(sd))
+		checked_noise(regression->model->schema, noise, sd);
+	return regression->variance * sd * sd;
+}
+
 Normal
 forecast(const Regression *regression, const Value *row, bool with_noise)
 {
 	const LeastSquares *squares = regression->squares;
-	double sd = with_noise && squares->noise >= 0 ? row[squares->noise].number : 1;
 	double x[MAX_TERMS];
 	Normal answer;
 
@@ -22,11 +32,9 @@ forecast(const Regression *regression, const Value *row, bool with_noise)
 			return (Normal){NAN, NAN};
 		x[j] = term.state < 0 ? value.number : value.code == term.state;
 	}
-	if (!isnan(sd))
-		checked_noise(regression->model->schema, squares->noise, sd);
 	answer = regression_line(regression, x);
 	if (with_noise)
-		answer.variance += regression->variance * sd * sd;
+		answer.variance += forecast_noise(regression, row);
 	return answer;
 }
 

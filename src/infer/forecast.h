@@ -9,6 +9,9 @@
 /* The mean is NaN if the row lacks an input: a regression has no model of those. */
 extern Normal forecast(const Regression *regression, const Value *row, bool with_noise);
 
+/* The variance that a new observation adds to that of its mean. */
+extern double forecast_noise(const Regression *regression, const Value *row);
+
 /* The log density of the target given the inputs; NaN if the row lacks any of them. */
 extern double forecast_log_density(const Regression *regression, const Value *row);
 

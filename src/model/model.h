@@ -12,12 +12,6 @@
 #include "model/kinds/kind.h"
 #include "model/nodes/node.h"
 
-typedef struct Numbers
-{
-	int64 n;
-	double *items;
-} Numbers;
-
 /* Numbers that belong to no one variable, and are too many for the meta. */
 typedef struct NamedArray
 {

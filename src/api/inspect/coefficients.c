@@ -7,6 +7,7 @@
 #include "math/special.h"
 #include "math/vector.h"
 #include "model/kinds/logistic.h"
+#include "model/kinds/regression_design.h"
 #include "model/nodes/interval.h"
 
 double
@@ -46,8 +47,9 @@ reference_term(const Regression *regression, int index)
 }
 
 static void
-put_linear(Output *output, const Regression *regression, double reach)
+put_linear(Output *output, const Regression *regression, double level)
 {
+	double reach = regression_reach(regression, level);
 	const Regressor *terms = regression->squares->terms + 1;
 	double *x = new_array(double, regression->p);
 
@@ -127,7 +129,8 @@ SQL_FUNCTION(bayes_coefficients)
 
 	output_begin(&output, fcinfo);
 	if (model->kind == &linear_kind)
-		put_linear(&output, regression_of(model), reach_of(options));
+		put_linear(&output, regression_under_design(regression_of(model)),
+				   spec_number(options, level_option, "level"));
 	else if (model->kind == &logistic_kind)
 		put_logistic(&output, model->own, options);
 	else

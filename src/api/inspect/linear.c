@@ -6,7 +6,7 @@
 #include "api/scoring/scorer.h"
 #include "learn/regression/subsets.h"
 #include "math/special.h"
-#include "model/evidence/evidence.h"
+#include "model/kinds/regression_design.h"
 #include "model/nodes/interval.h"
 
 static const OptionSpec noise_option[] = {{"noise", OPTION_BOOL, "false", .otherwise = true},
@@ -31,22 +31,26 @@ regression_argument(FunctionCallInfo fcinfo)
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 
 	require_linear(model);
-	return regression_of(model);
+	return regression_discounted(regression_under_design(regression_of(model)));
 }
 
 typedef struct Bounding
 {
 	double reach;
+	double line_reach; /* for the mean, which has a design's degrees of freedom */
 	bool with_noise;
 } Bounding;
 
 static void
 prepare_bounds(Scorer *scorer)
 {
-	Bounding bounds = {reach_of(scorer->options),
+	Bounding bounds = {reach_of(scorer->options), 0,
 					   spec_bool(scorer->options, noise_option, "noise")};
 
 	require_linear(scorer->model);
+	scorer->regression = regression_under_design(scorer->regression);
+	bounds.line_reach =
+		regression_reach(scorer->regression, spec_number(scorer->options, level_option, "level"));
 	if (!bounds.with_noise)
 		scorer->reader->optional = scorer->regression->squares->noise;
 	scorer->prepared = copy_array(Bounding, &bounds, 1);
@@ -59,12 +63,17 @@ SQL_FUNCTION(bayes_predict_interval)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &bounding);
 	const Bounding *bounds = scorer->prepared;
-	Normal answer =
-		forecast(scorer->regression, scorer_read(scorer, fcinfo, 1), bounds->with_noise);
+	const Value *row = scorer_read(scorer, fcinfo, 1);
+	Normal answer = forecast(scorer->regression, row, false);
+	double noise = bounds->with_noise ? forecast_noise(scorer->regression, row) : 0;
+	double reach = bounds->line_reach;
 	Output output;
 
+	answer.variance += noise;
+	if (noise > 0)
+		reach += (bounds->reach - reach) * noise / answer.variance;
 	output_begin(&output, fcinfo);
-	put_normal(&output, answer, bounds->reach);
+	put_normal(&output, answer, reach);
 	return end_row(&output);
 }
 
@@ -98,7 +107,6 @@ SQL_FUNCTION(bayes_subsets)
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	Output output;
 
-	notice_ignored_design(regression->model, "the evidence", call_notices(fcinfo));
 	ranking_sort(ranking);
 	output_begin(&output, fcinfo);
 	for (int i = 0; i < top; i++)
@@ -134,7 +142,6 @@ SQL_FUNCTION(bayes_inclusion)
 	const int *places = candidate_places(ranking);
 	Output output;
 
-	notice_ignored_design(regression->model, "the evidence", call_notices(fcinfo));
 	output_begin(&output, fcinfo);
 	for (int v = 0; v < schema->n; v++)
 	{

@@ -29,12 +29,7 @@ merge_part(FunctionCallInfo fcinfo, const Learner *learner, Json *options, const
 static Datum
 merge_regression(FunctionCallInfo fcinfo, const Model *model)
 {
-	Json *options = regression_given(model);
-	CountPlan plan = count_plan(GATHER_LEAST_SQUARES, options);
-	Counts *counts = counts_of_model(model);
-
-	least_squares_load(counts, model->meta, &plan);
-	return merge_part(fcinfo, &linear_learner, options, counts);
+	return merge_part(fcinfo, &linear_learner, regression_given(model), regression_counts(model));
 }
 
 SQL_FUNCTION(bayes_merge_model_step)

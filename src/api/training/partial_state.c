@@ -224,6 +224,13 @@ partial_state_write(const PartialState *partial)
 		pq_sendint64(&bytes, var->whole_values);
 	}
 	send_clues(&bytes, &counts->clues, counts->schema);
+	if (counts->squares != NULL && counts->totals.design != NULL)
+	{
+		const LayerMoments *moments = counts->squares->layers;
+
+		send_numbers(&bytes, (Numbers){all_seconds(moments), moments->seconds});
+		send_numbers(&bytes, (Numbers){all_fourths(moments), moments->fourths});
+	}
 	if (counts->layer_rows != NULL)
 		layer_rows_visit(counts->layer_rows, send_layer_row, &(RowWriter){&bytes, counts->schema});
 	if (counts->totals.design != NULL)
@@ -262,6 +269,12 @@ partial_state_read(const bytea *bytes)
 	receive_clues(&wire, &counts->clues, counts->schema);
 	if (plan_leaves_out_gaps(&plan))
 		least_squares_load(counts, stored->meta, &plan);
+	if (counts->squares != NULL && counts->totals.design != NULL)
+	{
+		Numbers seconds = receive_numbers(&wire);
+
+		layer_moments_load(counts->squares, counts->totals.design, seconds, receive_numbers(&wire));
+	}
 	if (counts->totals.design != NULL)
 		counts->layer_rows = receive_layer_rows(&wire, counts);
 	if (plan_gathers(&plan) == GATHER_ROWS)

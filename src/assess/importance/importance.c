@@ -52,8 +52,6 @@ importance_has_rows(const Model *model)
 static Contest
 contest_of(const Model *model, double level)
 {
-	double reach = normal_quantile((1 + level) / 2);
-
 	if (model->kind == &classifier_kind)
 		return classifier_contest(model, level);
 	if (model->kind != &logistic_kind && model->kind->form != FORM_LINEAR)
@@ -67,7 +65,7 @@ contest_of(const Model *model, double level)
 						   totals_effective_size(&model->totals)),
 				 errhint("Use fewer columns or states, or list numbers in option \"continuous\"."));
 	return model->kind == &logistic_kind ? logistic_contest(model, level)
-										 : linear_contest(model, reach);
+										 : linear_contest(model, level);
 }
 
 /*

@@ -51,9 +51,8 @@ extern Importance *model_importance(const Model *model, double level, int *n, do
 /* With its base, and no share, interval or direction. */
 extern Importance importance_of_input(const Model *model, int var);
 
-/* terms.c, classes.c and scores.c. "reach" is half the width of an interval, in standard
- * deviations. */
-extern Contest linear_contest(const Model *model, double reach);
+/* terms.c, classes.c and scores.c. "level" is the probability of an interval. */
+extern Contest linear_contest(const Model *model, double level);
 extern bool linear_has_spare_rows(const Model *model);
 extern Contest logistic_contest(const Model *model, double level);
 extern bool logistic_has_spare_rows(const Model *model);

@@ -4,10 +4,11 @@
 #include "assess/importance/importance.h"
 
 #include "assess/importance/screening.h"
+#include "assess/importance/term_effects.h"
 #include "assess/importance/trend.h"
 #include "math/triangle.h"
 #include "math/vector.h"
-#include "model/kinds/regression.h"
+#include "model/kinds/regression_design.h"
 
 /* Sets the inputs, and returns their game with a covariance of zeros. */
 static Game *
@@ -96,9 +97,10 @@ linear_has_spare_rows(const Model *model)
 }
 
 Contest
-linear_contest(const Model *model, double reach)
+linear_contest(const Model *model, double level)
 {
-	const Regression *regression = regression_of(model);
+	const Regression *regression = regression_under_design(regression_of(model));
+	double reach = regression_reach(regression, level);
 	const LeastSquares *squares = regression->squares;
 	Contest contest = {0};
 	Game *all = group_terms(&contest, model, squares->terms + 1, regression->p, 1);
@@ -106,6 +108,7 @@ linear_contest(const Model *model, double reach)
 
 	all->freedom = contest.size - 1;
 	set_correlations(all, squares);
+	set_term_effects(&contest, all, regression);
 	screen_players(&contest, all, NULL);
 	for (int j = 0; j < contest.n_inputs; j++)
 	{
@@ -117,7 +120,7 @@ linear_contest(const Model *model, double reach)
 		set_zero(contrast, regression->p);
 		alone = trend_alone(all, j, model->schema->vars[input->var], contrast);
 		slope = regression_contrast(regression, contrast);
-		slope.variance *= totals_size(&model->totals) / contest.size;
+		alone.z /= sqrt(input->test_effect);
 		input->direction =
 			trend_direction(alone, (Trend){slope.mean / sqrt(slope.variance), false}, reach);
 	}

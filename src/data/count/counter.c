@@ -186,6 +186,8 @@ grow(Counter *counter)
 	if (counter->squares != NULL)
 		least_squares_grow(counter->squares, schema, target,
 						   schema_find(schema, counter->plan.noise));
+	if (counter->squares != NULL && counter->totals.design != NULL)
+		layer_moments_grow(counter->squares, schema, counter->totals.design);
 }
 
 /*
@@ -303,6 +305,8 @@ counter_absorb(Counter *counter, const Counts *counts)
 	clues_add(&counter->clues, &counts->clues, recoding);
 	if (counter->squares != NULL)
 		least_squares_absorb(counter->squares, counts->squares, recoding, scale);
+	if (counter->squares != NULL && counter->totals.design != NULL)
+		layer_moments_absorb(counter->squares, counts->squares, recoding, scale);
 	for (int v = 0; v < counts->schema->n; v++)
 	{
 		Family *family = counter->families[recoding->vars[v]];
@@ -391,6 +395,8 @@ snapshot(Counter *counter, int max_words)
 			copy_array(LayerRows, (&(LayerRows){counter->layer_rows, recoding, scale}), 1);
 	if (counter->squares != NULL)
 		counts->squares = least_squares_finish(counter->squares, counts->target, recoding, scale);
+	if (counter->squares != NULL && counter->totals.design != NULL)
+		layer_moments_finish(counts->squares, counter->squares, recoding, scale);
 	counts->gaps = counter->gaps;
 	clues_add(&counts->clues, &counter->clues, recoding);
 	return counts;

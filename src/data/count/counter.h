@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "data/count/clues.h"
-#include "data/count/least_squares.h"
+#include "data/count/layer_moments.h"
 #include "data/design/design_reader.h"
 #include "data/design/layer_rows.h"
 #include "data/pairs/pair_layers.h"

@@ -1,6 +1,6 @@
 /*
  * The counter's part in a sample design: it counts each row again in its layers. Tables get layers
- * of counts, and learners that gather rows get the rows of each layer.
+ * of counts, a regression of moments, and learners that gather rows get the rows of each layer.
  */
 #include "data/count/counter.h"
 
@@ -74,6 +74,9 @@ count_pass(Counter *counter, const Batch *batch, const int *layers, const double
 			family_count_layers(counter->families[v], batch, layers, weights);
 	if (counter->pair_layers != NULL)
 		pair_layers_count(counter->pair_layers, batch, layers, weights);
+	if (counter->squares != NULL)
+		layer_moments_count(counter->squares, counter->schema, counter->totals.design, batch,
+							layers, weights);
 	for (int r = 0; row != NULL && r < batch->n_rows; r++)
 	{
 		if (weights[r] == 0)

@@ -219,7 +219,7 @@ least_squares_count(LeastSquares *squares, const Schema *schema, const Batch *ba
 }
 
 /* Where each term of one LeastSquares lies in another. */
-static int *
+int *
 term_places(const LeastSquares *into, const LeastSquares *from, const Recoding *recoding)
 {
 	int *places = new_array(int, from->n);
@@ -277,6 +277,13 @@ centre(LeastSquares *squares)
 	}
 }
 
+void
+refuse_large_sums(void)
+{
+	fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE, errmsg("the sums of the regression are too large"),
+		 errhint("Rescale the columns, the weights or the noise."));
+}
+
 /* A finished copy that, up to rounding, does not depend on the order of the rows. */
 LeastSquares *
 least_squares_finish(const LeastSquares *squares, int target, const Recoding *recoding,
@@ -288,9 +295,7 @@ least_squares_finish(const LeastSquares *squares, int target, const Recoding *re
 	least_squares_absorb(finished, squares, recoding, scale);
 	for (int64 i = 0; i < (int64) finished->n * finished->n; i++)
 		if (!(fabs(finished->factor[i]) <= MAX_FACTOR))
-			fail(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-				 errmsg("the sums of the regression are too large"),
-				 errhint("Rescale the columns, the weights or the noise."));
+			refuse_large_sums();
 	triangle_settle(finished->factor, finished->n, COLLINEAR);
 	centre(finished);
 	return finished;

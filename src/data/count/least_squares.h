@@ -32,9 +32,10 @@ typedef struct LeastSquares
 	int n;
 	Regressor *terms;
 	double *shifts;
-	double *factor;	  /* n by n */
-	int noise;		  /* the variable that holds each row's standard deviation, or -1 */
-	double log_noise; /* the weighted sum of its logarithm */
+	double *factor;				 /* n by n */
+	int noise;					 /* the variable that holds each row's standard deviation, or -1 */
+	double log_noise;			 /* the weighted sum of its logarithm */
+	struct LayerMoments *layers; /* under a sample design; see layer_moments.h */
 } LeastSquares;
 
 /* The rows that were left out for a gap, and the columns at fault. */
@@ -46,6 +47,9 @@ typedef struct Gaps
 
 extern double checked_noise(const Schema *schema, int noise, double sd);
 extern void require_regressor(const Variable *var);
+extern void refuse_large_sums(void);
+extern int *term_places(const LeastSquares *into, const LeastSquares *from,
+						const Recoding *recoding);
 extern LeastSquares *least_squares_create(void);
 extern LeastSquares *least_squares_shape(const Schema *schema, int target, int noise);
 extern void least_squares_grow(LeastSquares *squares, const Schema *schema, int target, int noise);

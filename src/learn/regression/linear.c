@@ -248,6 +248,7 @@ fit_linear(const Counts *counts, const Json *options, Notices *notices)
 		node_estimate(model->nodes[v], model->schema);
 	record(model->meta, regression, options);
 	least_squares_store(model->meta, counts);
+	regression_store_layers(model, counts->squares->layers);
 	return model;
 }
 

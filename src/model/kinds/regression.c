@@ -5,6 +5,7 @@
 
 #include "math/special.h"
 #include "math/triangle.h"
+#include "math/vector.h"
 
 /* Residuals below this share of the target's variance are rounding error. */
 #define NOISE_FLOOR 1e-24
@@ -158,9 +159,32 @@ regression_best_variance(const Regression *regression, double squares)
 								   : regression->spread;
 }
 
-/* The posterior of a weighted sum of the coefficients. */
-Normal
-regression_contrast(const Regression *regression, double *x)
+double
+regression_reach(const Regression *regression, double level)
+{
+	return regression->posterior_spread != NULL
+			   ? student_upper_quantile((1 - level) / 2, regression->design_freedom)
+			   : normal_quantile((1 + level) / 2);
+}
+
+static double
+design_variance(const Regression *regression, double level, const double *x)
+{
+	int p = regression->p;
+	const double *line = regression->posterior_spread;
+	double variance = level * (level * line[0] + 2 * dot(line + 1, x, p));
+
+	for (int j = 0; j < p; j++)
+	{
+		line += p + 1;
+		variance += x[j] * (x[j] * line[j + 1] + 2 * dot(line + 1, x, j));
+	}
+	return variance < 0 ? 0 : variance;
+}
+
+/* "level" is the part of the target's mean in the sum, over the root of the total weight. */
+static Normal
+weighted_sum(const Regression *regression, double level, double *x)
 {
 	Normal sum = {0, 0};
 
@@ -169,8 +193,18 @@ regression_contrast(const Regression *regression, double *x)
 	triangle_solve_transposed(regression->posterior, regression->p + 1, regression->p, x);
 	for (int j = 0; j < regression->p; j++)
 		sum.variance += regression->variance * x[j] * x[j];
+	sum.variance += regression->variance * level * level;
+	if (regression->posterior_spread != NULL)
+		sum.variance = design_variance(regression, level, x);
 	require_finite(sum.mean + sum.variance);
 	return sum;
+}
+
+/* The posterior of a weighted sum of the coefficients. */
+Normal
+regression_contrast(const Regression *regression, double *x)
+{
+	return weighted_sum(regression, 0, x);
 }
 
 /* The posterior of the target's mean at x. */
@@ -187,9 +221,8 @@ regression_line(const Regression *regression, double *x)
 		return regression_contrast(regression, x);
 	for (int j = 0; j < p; j++)
 		x[j] = (x[j] - shifts[j]) - remainders[j] / root_weight;
-	line = regression_contrast(regression, x);
+	line = weighted_sum(regression, 1 / root_weight, x);
 	line.mean = shifts[p] + (line.mean + remainders[p] / root_weight);
-	line.variance += regression->variance / root_weight / root_weight;
 	require_finite(line.mean + line.variance);
 	return line;
 }

@@ -29,6 +29,12 @@ typedef struct Regression
 	double variance;   /* of the noise; 1 if a column gives it */
 	double *posterior; /* "data" with a row for each coefficient's prior */
 	double *coefficients;
+
+	/* Set by regression_under_design. Both matrices are of the intercept and the terms. */
+	const double
+		*white_covariance; /* of least squares, in coordinates where "data" is the identity */
+	const double *posterior_spread; /* of the coefficients, in those where "posterior" is */
+	double design_freedom;
 } Regression;
 
 typedef struct Normal
@@ -58,6 +64,9 @@ extern double regression_evidence(const Regression *regression, double variance,
 								  double log_gain);
 extern double regression_best_variance(const Regression *regression, double squares);
 
+/* Half the width of an interval, in standard deviations. */
+extern double regression_reach(const Regression *regression, double level);
+
 /* Each overwrites x, which has a number for each term. */
 extern Normal regression_contrast(const Regression *regression, double *x);
 extern Normal regression_line(const Regression *regression, double *x);
@@ -65,6 +74,8 @@ extern Normal regression_line(const Regression *regression, double *x);
 /* regression_stored.c */
 extern void least_squares_store(Json *meta, const Counts *counts);
 extern void least_squares_load(Counts *counts, const Json *meta, const CountPlan *plan);
+extern void regression_store_layers(Model *model, const LayerMoments *moments);
+extern Counts *regression_counts(const Model *model);
 extern Json *regression_given(const Model *model);
 extern Regression *regression_of(const Model *model); /* of a loaded model */
 

@@ -98,8 +98,25 @@ regression_given(const Model *model)
 	return options;
 }
 
-static const LeastSquares *
-stored_squares(const Model *model)
+void
+regression_store_layers(Model *model, const LayerMoments *moments)
+{
+	if (moments != NULL && moments->order > 0)
+		model_add_array(model, "seconds", moments->seconds, all_seconds(moments));
+	if (moments != NULL && moments->order == 4)
+		model_add_array(model, "fourths", moments->fourths, all_fourths(moments));
+}
+
+static Numbers
+array_or_none(const Model *model, const char *name)
+{
+	const Numbers *numbers = model_find_array(model, name);
+
+	return numbers != NULL ? *numbers : (Numbers){0, NULL};
+}
+
+Counts *
+regression_counts(const Model *model)
 {
 	CountPlan plan = count_plan(GATHER_LEAST_SQUARES, regression_given(model));
 	Counts *counts = counts_of_model(model);
@@ -107,7 +124,10 @@ stored_squares(const Model *model)
 	if (model->totals.rows == 0)
 		bad_value("it has no rows");
 	least_squares_load(counts, model->meta, &plan);
-	return counts->squares;
+	if (model->totals.design != NULL)
+		layer_moments_load(counts->squares, model->totals.design, array_or_none(model, "seconds"),
+						   array_or_none(model, "fourths"));
+	return counts;
 }
 
 /* The model's "own" is its LeastSquares. */
@@ -115,7 +135,7 @@ static Model *
 linear_load(const ModelKind *kind, const Stored *stored)
 {
 	Model *model = model_load_nodes(kind, stored);
-	const LeastSquares *squares = stored_squares(model);
+	const LeastSquares *squares = regression_counts(model)->squares;
 
 	if (squares->noise < 0)
 		meta_number(model->meta, "noise_sd", 1e-150, 1e150, 1, "model");
