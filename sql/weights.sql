@@ -18,12 +18,12 @@ FROM learners l, (VALUES (1, '{"exclude": ["seed"]}'::jsonb), (2, '{"exclude": [
 GROUP BY learner ORDER BY learner;
 
 -- The scale of sampling weights changes nothing: they are frequencies that sum to the row count.
--- Rounding decides whether a margin is stored or derived.
+-- Only the intervals differ, and rounding decides whether a margin is stored or derived.
 CREATE VIEW design AS SELECT y, a, b, c, d, e, x, z, w + 0.5::float8 AS w FROM weighted WHERE seed = 2 AND y IS NOT NULL;
 SELECT learner, string_agg(compare(
          learn(l, format('(SELECT y, a, b, c, d, e, x, z, w * %s AS w FROM design)', scale), '{"sampling_weight": "w"}'),
          learn(l, '(SELECT y, a, b, c, d, e, x, z, w / avg(w) OVER () AS w FROM design)', '{"weight": "w"}'),
-         '/weight(ing|_squares)?$|/margin/|/(pair_)?squares/'), ', ')
+         '/weight(ing|_squares)?$|/margin/|/(pair_)?squares/|/variances/|^/meta/(freedom|intervals)$'), ', ')
 FROM learners l, unnest('{1e-20,1,1e20}'::float8[]) scale GROUP BY learner ORDER BY learner;
 
 -- Parts keep their share of the weight when merged.

@@ -17,7 +17,7 @@ INSERT INTO recipes VALUES
   ('tree', 'chow_liu', '{"bins": {"x": [1, 2]}, "missing_as_state": ["d"]}'),
   ('TAN', 'tan', '{"target": "y", "per_class": true, "sampling_weight": "w"}'),
   ('regression', 'linear', '{"target": "z", "columns": ["a", "x"], "sampling_weight": "w"}'),
-  ('classifier', 'classifier', '{"target": "y", "sampling_weight": "w", "max_words": 4, "missing_as_state": ["d"]}'),
+  ('classifier', 'classifier', '{"target": "y", "weight": "w", "max_words": 4, "missing_as_state": ["d"]}'),
   ('classifier of frequencies', 'classifier', '{"target": "c", "weight": "w", "sets": ["words"], "bins": {"x": [1, 2]}}'),
   ('semi-supervised', 'naive_bayes', '{"target": "y", "semi_supervised": true}'),
   ('EM', 'em', '{"structure": {"b": ["a", "y"], "c": ["b"], "z": ["a", "x"]}, "sampling_weight": "w", "max_iterations": 9, "intervals": false, "tolerance": 0, "accelerate": true}'),

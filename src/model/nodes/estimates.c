@@ -178,7 +178,7 @@ bool
 errors_are_outdated(const Model *model)
 {
 	return json_get(model->meta, "iterations") != NULL && !model->kind->undirected &&
-		   json_get(model->meta, "intervals") == NULL;
+		   model->kind != &rake_kind && json_get(model->meta, "intervals") == NULL;
 }
 
 const char *
