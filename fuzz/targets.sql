@@ -130,7 +130,7 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     format('defined(probability) FROM two r, bayes.state_posteriors($1, %s)', evidence), $$bayes.export($1, 'svg')$$]
   WHEN (model).kind IN ('classifier', 'logistic') THEN ARRAY[
     '* FROM bayes.coefficients($1)', '* FROM bayes.effects($1)', '* FROM bayes.importance($1)', 'e.* FROM two r, bayes.explain($1, r) e',
-    $$* FROM bayes.posterior($1, '{"x": 1}')$$, 'bayes.evaluate($1, r), bayes.curves($1, r) FROM two r', $$bayes.drift_rows($1, r, '{}') FROM two r$$]
+    $$* FROM bayes.posterior($1, '{"x": 1}')$$, 'bayes.evaluate($1, r), bayes.curves($1, r) FROM two r', 'bayes.shift($1, r) FROM two r']
   WHEN (model).kind = 'linear' THEN ARRAY[
     '* FROM bayes.coefficients($1)', '* FROM bayes.subsets($1)', '* FROM bayes.inclusion($1)', '* FROM bayes.importance($1)',
     'i.* FROM two r, bayes.predict_interval($1, r) i', $$bayes.drift_rows($1, r, '{}') FROM two r$$]

@@ -6,22 +6,60 @@
 
 #include "math/moments.h"
 
-void
-drift_init(Drift *drift, const Variable *var)
+static double
+total_of(const double *counts, int n)
 {
-	*drift = (Drift){.context = CurrentMemoryContext,
-					 .var = var,
-					 .counts = new_array(double, Max(var->n_states, moments_width(1)))};
+	double total = 0;
+
+	for (int i = 0; i < n; i++)
+		total += counts[i];
+	return total;
+}
+
+int
+baseline_width(const Baseline *baseline)
+{
+	return kind_is_number(baseline->kind) ? moments_width(1) : baseline->n_states;
+}
+
+Baseline
+baseline_of(const Model *model, const Variable *var)
+{
+	const Model *learnt = model->members != NULL ? model->members[0] : model;
+	const double *margin = model_margin(learnt, schema_find(learnt->schema, var->name));
+	Baseline then = {var->name, var->kind, var->n_states, var->truncated, variable_is_empty(var),
+					 NAN};
+
+	if (margin != NULL)
+		then.known = total_of(margin, var->kind == VAR_CATEGORICAL ? var->n_states : 1);
+	if (!(then.known > 0))
+		then.counts = new_array(double, baseline_width(&then));
+	else if (kind_is_number(var->kind))
+		then.counts =
+			copy_array(double, ((double[]){margin[0], margin[1], margin_squares(var, margin)}), 3);
+	else
+		then.counts = copy_array(double, margin + kind_is_bag(var->kind), var->n_states);
+	/* A regression counts only complete rows, which say nothing of the gaps. */
+	if (learnt->totals.rows > 0 && !model->kind->complete_rows)
+		then.unknown = fmax(0, 1 - then.known / totals_size(&learnt->totals));
+	return then;
 }
 
 void
-drift_note_unseen(void *argument, Span label)
+drift_init(Drift *drift, const Baseline *then)
 {
-	Drift *drift = argument;
-	char *text = span_string(drift->var->normalize ? label_fold(label, true) : label);
+	*drift = (Drift){.context = CurrentMemoryContext,
+					 .then = *then,
+					 .counts = new_array(double, baseline_width(then))};
+	drift->then.name = pstrdup(then->name);
+	drift->then.counts = copy_array(double, then->counts, baseline_width(then));
+}
+
+static void
+add_example(Drift *drift, const char *text)
+{
 	int place = 0;
 
-	drift->unseen_items++;
 	while (place < drift->n_examples && strcmp(drift->examples[place], text) < 0)
 		place++;
 	if (place == DRIFT_EXAMPLES ||
@@ -32,6 +70,15 @@ drift_note_unseen(void *argument, Span label)
 	drift->examples[place] = MemoryContextStrdup(drift->context, text);
 	if (drift->n_examples > DRIFT_EXAMPLES)
 		pfree(drift->examples[--drift->n_examples]);
+}
+
+void
+drift_note_unseen(void *argument, Span label)
+{
+	Drift *drift = argument;
+
+	drift->unseen_items++;
+	add_example(drift, span_string(drift->var->normalize ? label_fold(label, true) : label));
 }
 
 void
@@ -56,14 +103,20 @@ drift_add(Drift *drift, Value value, double weight)
 	drift->unseen_items = 0;
 }
 
-static double
-total_of(const double *counts, int n)
+void
+drift_merge(Drift *drift, const Drift *part)
 {
-	double total = 0;
-
-	for (int i = 0; i < n; i++)
-		total += counts[i];
-	return total;
+	drift->has_column |= part->has_column;
+	drift->weight += part->weight;
+	drift->known += part->known;
+	drift->unseen += part->unseen;
+	if (kind_is_number(drift->then.kind))
+		moments_merge(drift->counts, part->counts, 1, 1);
+	else
+		for (int s = 0; s < drift->then.n_states; s++)
+			drift->counts[s] += part->counts[s];
+	for (int i = 0; i < part->n_examples; i++)
+		add_example(drift, part->examples[i]);
 }
 
 /*
@@ -84,14 +137,14 @@ states_distance(const double *now, double unseen, const double *then, int n)
 
 /* The distance of a set is that of the item whose share of the rows has moved most. */
 static double
-set_distance(const Drift *drift, const double *margin)
+set_distance(const Drift *drift)
 {
 	double largest = NAN;
 
-	for (int s = 0; s < drift->var->n_states; s++)
+	for (int s = 0; s < drift->then.n_states; s++)
 	{
 		double now[] = {drift->counts[s], fmax(drift->known - drift->counts[s], 0)};
-		double then[] = {margin[1 + s], fmax(margin[0] - margin[1 + s], 0)};
+		double then[] = {drift->then.counts[s], fmax(drift->then.known - drift->then.counts[s], 0)};
 
 		largest = fmax(largest, states_distance(now, 0, then, 2));
 	}
@@ -112,13 +165,13 @@ normal_distance(double mean_a, double sd_a, double mean_b, double sd_b)
 }
 
 static double
-add_moments(Json *row, const Drift *drift, const double *margin)
+add_moments(Json *row, const Drift *drift)
 {
+	const Baseline *then = &drift->then;
 	double mean = drift->known > 0 ? drift->counts[1] : NAN;
 	double sd = sqrt(drift->counts[2] / drift->known);
-	double training_mean = margin != NULL ? margin[1] : NAN;
-	double training_sd =
-		margin != NULL ? sqrt(margin_squares(drift->var, margin) / margin[0]) : NAN;
+	double training_mean = then->known > 0 ? then->counts[1] : NAN;
+	double training_sd = sqrt(then->counts[2] / then->known);
 
 	json_add(row, "mean", json_number(mean));
 	json_add(row, "sd", json_number(sd));
@@ -128,60 +181,57 @@ add_moments(Json *row, const Drift *drift, const double *margin)
 }
 
 static double
-add_states(Json *row, const Drift *drift, const double *margin)
+add_states(Json *row, const Drift *drift)
 {
-	const Variable *var = drift->var;
+	const Baseline *then = &drift->then;
 
-	json_add(row, "unseen",
-			 json_number(drift->unseen / (total_of(drift->counts, var->n_states) + drift->unseen)));
+	json_add(
+		row, "unseen",
+		json_number(drift->unseen / (total_of(drift->counts, then->n_states) + drift->unseen)));
 	json_add(row, "examples",
 			 json_strings((const char *const *) drift->examples, drift->n_examples));
-	if (margin == NULL)
+	if (!(then->known > 0))
 		return NAN;
-	if (var->kind == VAR_SET)
-		return set_distance(drift, margin);
+	if (then->kind == VAR_SET)
+		return set_distance(drift);
 	/* The words that "max_words" dropped would look new in the training rows themselves. */
-	return states_distance(drift->counts, var->truncated ? 0 : drift->unseen,
-						   margin + kind_is_bag(var->kind), var->n_states);
+	return states_distance(drift->counts, then->truncated ? 0 : drift->unseen, then->counts,
+						   then->n_states);
 }
 
-static double
-known_in_training(const Variable *var, const double *margin)
+/* A JSON null would fail a cast to a number, where a missing key gives NULL. */
+static Json *
+without_nulls(const Json *object)
 {
-	if (margin == NULL)
-		return 0;
-	return total_of(margin, var->kind == VAR_CATEGORICAL ? var->n_states : 1);
+	Json *kept = json_new_object();
+
+	for (int i = 0; i < object->n; i++)
+		if (object->items[i]->kind != JSON_NULL)
+			json_add(kept, object->keys[i], object->items[i]);
+	return kept;
 }
 
 Json *
-drift_describe(const Drift *drift, const Model *model, bool has_column)
+drift_describe(const Drift *drift)
 {
-	const Variable *var = drift->var;
-	const Model *learnt = model->members != NULL ? model->members[0] : model;
-	const double *margin = model_margin(learnt, schema_find(learnt->schema, var->name));
-	double known = known_in_training(var, margin);
-	const char *status = known > 0 ? "compared" : "no training counts";
+	const Baseline *then = &drift->then;
+	const char *status = then->known > 0 ? "compared" : "no training counts";
 	Json *row = json_new_object();
 
-	json_add(row, "variable", json_string(var->name));
-	json_add(row, "kind", json_string(kind_names[var->kind]));
-	/* A regression counts only complete rows, which say nothing of the gaps. */
-	if (learnt->totals.rows > 0 && !model->kind->complete_rows)
-		json_add(row, "training_unknown",
-				 json_number(fmax(0, 1 - known / totals_size(&learnt->totals))));
-	if (variable_is_empty(var))
+	json_add(row, "kind", json_string(kind_names[then->kind]));
+	json_add(row, "training_unknown", json_number(then->unknown));
+	if (then->unused)
 		status = "not used";
-	else if (!has_column)
+	else if (!drift->has_column)
 		status = "no column";
 	else
 	{
-		margin = known > 0 ? margin : NULL;
 		json_add(row, "unknown", json_number(1 - drift->known / drift->weight));
 		json_add(row, "distance",
-				 json_number(kind_is_number(var->kind) ? add_moments(row, drift, margin)
-													   : add_states(row, drift, margin)));
+				 json_number(kind_is_number(then->kind) ? add_moments(row, drift)
+														: add_states(row, drift)));
 		status = drift->known > 0 ? status : "all unknown";
 	}
 	json_add(row, "status", json_string(status));
-	return row;
+	return without_nulls(row);
 }

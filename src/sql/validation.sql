@@ -1,4 +1,4 @@
--- Cross-validation and drift.
+-- Cross-validation.
 
 CREATE OR REPLACE FUNCTION bayes.fold_count(method text, target text, options jsonb) RETURNS int
     AS 'MODULE_PATHNAME', 'bayes_fold_count' LANGUAGE c IMMUTABLE PARALLEL SAFE;
@@ -103,46 +103,3 @@ EXCEPTION WHEN OTHERS OR query_canceled THEN
 END $$;
 COMMENT ON FUNCTION bayes.cross_validate(regclass, text, text, jsonb)
     IS 'how well a learner predicts each fold of a table from the others';
-
-CREATE OR REPLACE FUNCTION bayes.drift_step(internal, bayes.model, anyelement, jsonb) RETURNS internal
-    AS 'MODULE_PATHNAME', 'bayes_drift_step' LANGUAGE c STABLE PARALLEL SAFE COST 20;
-COMMENT ON FUNCTION bayes.drift_step(internal, bayes.model, anyelement, jsonb)
-    IS 'aggregate support: counts a row''s values';
-
-CREATE OR REPLACE FUNCTION bayes.drift_final(internal) RETURNS jsonb
-    AS 'MODULE_PATHNAME', 'bayes_drift_final' LANGUAGE c STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bayes.drift_final(internal) IS 'aggregate support: compares the counts with the model''s';
-
-CREATE OR REPLACE AGGREGATE bayes.drift_rows(model bayes.model, "row" anyelement, options jsonb) (
-    SFUNC = bayes.drift_step, STYPE = internal, SSPACE = 32768, FINALFUNC = bayes.drift_final, PARALLEL = SAFE);
-COMMENT ON AGGREGATE bayes.drift_rows(bayes.model, anyelement, jsonb) IS 'validation support: the rows of bayes.drift';
-
-CREATE OR REPLACE FUNCTION bayes.drift(model bayes.model, source regclass, options jsonb DEFAULT '{}')
-    RETURNS TABLE (variable text, kind text, status text, distance float8, unknown float8,
-        training_unknown float8, unseen float8, examples text[], mean float8, training_mean float8,
-        sd float8, training_sd float8)
-    LANGUAGE plpgsql STABLE ROWS 20 AS $$
-DECLARE
-    found_rows pg_catalog.jsonb;
-    detail pg_catalog.text;
-    hint pg_catalog.text;
-BEGIN
-    IF pg_catalog.num_nulls(model, source) OPERATOR(pg_catalog.>) 0 THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'the model and the source must not be NULL',
-            HINT = 'A learner gives NULL when it has no rows.';
-    END IF;
-    EXECUTE pg_catalog.format('SELECT bayes.drift_rows($1, source.*, $2) FROM %s source', bayes.full_name(source))
-        INTO found_rows USING model, options;
-    IF found_rows IS NULL THEN
-        RAISE data_exception USING MESSAGE = pg_catalog.format('%s has no rows to compare with the model', source),
-            HINT = 'Rows of weight 0, and those hidden by row-level security, do not count.';
-    END IF;
-    RETURN QUERY SELECT * FROM pg_catalog.jsonb_to_recordset(found_rows) r (variable pg_catalog.text,
-        kind pg_catalog.text, status pg_catalog.text, distance float, unknown float, training_unknown float,
-        unseen float, examples pg_catalog.text[], mean float, training_mean float, sd float, training_sd float);
-EXCEPTION WHEN OTHERS OR query_canceled THEN
-    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
-    PERFORM bayes_internal.raise_again(SQLSTATE, SQLERRM, detail, hint);
-END $$;
-COMMENT ON FUNCTION bayes.drift(bayes.model, regclass, jsonb)
-    IS 'how far each column of a table lies from the model''s training rows';
