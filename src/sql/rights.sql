@@ -16,6 +16,7 @@ BEGIN
             ('bayes_internal.model_contents', 'SELECT, DELETE'),
             ('bayes.models', 'SELECT'),
             ('bayes.versions', 'SELECT'),
+            ('bayes.health', 'SELECT'),
             ('bayes.runs', 'SELECT, DELETE'),
             ('bayes.kept_parts', 'SELECT'),
             ('bayes.new_models', 'INSERT'),

@@ -7,10 +7,13 @@
 #include "api/convert/output.h"
 #include "utils/builtins.h"
 
-static const OptionSpec registry_options[] = {
-	{"keep", OPTION_INTEGER, "10", 1, 1e9},	  {"gate", OPTION_OBJECT, "{\"share\": 0.2}"},
-	{"warm_start", OPTION_BOOL, "false"},	  {"incremental", OPTION_TEXT, "\"id\""},
-	{"window", OPTION_INTEGER, "30", 1, 1e6}, {NULL}};
+static const OptionSpec registry_options[] = {{"keep", OPTION_INTEGER, "10", 1, 1e9},
+											  {"gate", OPTION_OBJECT, "{\"share\": 0.2}"},
+											  {"warm_start", OPTION_BOOL, "false"},
+											  {"incremental", OPTION_TEXT, "\"id\""},
+											  {"window", OPTION_INTEGER, "30", 1, 1e6},
+											  {"stale_hours", OPTION_NUMBER, "26", 0.01, 1e6},
+											  {NULL}};
 
 static const OptionSpec gate_options[] = {
 	{"holdout", OPTION_TEXT, "\"public.checked_rows\""},
@@ -18,6 +21,7 @@ static const OptionSpec gate_options[] = {
 	{"key", OPTION_TEXT, "\"id\""},
 	{"metric", OPTION_TEXT, "\"accuracy\"",
 	 .choices = OPTION_CHOICES("log_loss", "brier", "accuracy", "auc", "log_likelihood")},
+	{"on_reject", OPTION_TEXT, "\"error\"", .choices = OPTION_CHOICES("warning", "error")},
 	{"tolerance", OPTION_NUMBER, "0.01", 0, 1e100},
 	{NULL}};
 

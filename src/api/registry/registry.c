@@ -1,9 +1,10 @@
 /*
- * Reading a model from the registry. The rest of the registry is PL/pgSQL, which would decompress a
- * model to return it; this passes on the value as stored, which is all that the caches need.
+ * What the registry's PL/pgSQL cannot do. It would decompress a model to return it, so load passes
+ * on the value as stored, which is all that the caches need. Nor can it ask whether it may commit.
  */
 #include "api/convert/values.h"
 
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 
@@ -44,4 +45,10 @@ SQL_FUNCTION(bayes_load)
 		model = SPI_datumTransfer(model, false, -1);
 	SPI_finish();
 	return model;
+}
+
+/* Answers for the procedure in which the call is written. */
+SQL_FUNCTION(bayes_can_commit)
+{
+	PG_RETURN_BOOL(SPI_inside_nonatomic_context() && !IsSubTransaction());
 }

@@ -33,15 +33,15 @@ CREATE OR REPLACE TRIGGER drop_all_contents BEFORE TRUNCATE ON bayes.model_store
     EXECUTE FUNCTION bayes_internal.drop_contents();
 
 -- Under REPEATABLE READ, a deleter cannot see rows that were added after its snapshot. Rewriting the
--- model's row makes it fail with a serialization error instead. A row that another writer has locked
--- is left to that writer, so that the failure of a run can be recorded while another is training.
+-- model's row makes it fail with a serialization error instead. A row that another writer has locked,
+-- or is training for, is left to that writer, so that the failure of a run can be recorded meanwhile.
 CREATE OR REPLACE FUNCTION bayes_internal.hold_model(model_name text, rewrite boolean) RETURNS boolean
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM FROM bayes.own_models WHERE name = model_name FOR KEY SHARE;
     IF NOT FOUND THEN
         RETURN false;
-    ELSIF rewrite THEN
+    ELSIF rewrite AND pg_try_advisory_xact_lock(hashtextextended('bayes run ' || model_name, 1)) THEN
         PERFORM FROM bayes.own_models WHERE name = model_name FOR NO KEY UPDATE SKIP LOCKED;
         IF FOUND THEN
             UPDATE bayes.own_models SET last_version = (SELECT last_version FROM bayes.models WHERE name = model_name)

@@ -1,8 +1,16 @@
 -- Taking turns to change a model.
+--
+-- Writers take turns for each owner, not for each model, so that two jobs that change several models
+-- in different orders cannot deadlock. A promotion by hand needs only the model's row, which a run
+-- leaves unlocked until it has something to store. Readers take no lock.
 
--- Writers take turns for each owner, not for each model, so that two jobs that change several
--- models in different orders cannot deadlock. Readers take no lock.
-CREATE OR REPLACE FUNCTION bayes.lock_model(model_name text, creating boolean) RETURNS bayes.own_models
+CREATE OR REPLACE FUNCTION bayes_internal.turn_key(model_name text) RETURNS bigint LANGUAGE sql STABLE
+    SET search_path = pg_catalog, pg_temp AS $$
+    SELECT hashtextextended('bayes ' || coalesce((SELECT owner FROM bayes.own_models WHERE name = model_name), CURRENT_USER), 0)
+$$;
+COMMENT ON FUNCTION bayes_internal.turn_key(text) IS 'registry support: the advisory lock of a model''s owner';
+
+CREATE OR REPLACE FUNCTION bayes_internal.own_model(model_name text, creating boolean) RETURNS bayes.own_models
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry bayes.own_models;
@@ -11,8 +19,6 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'a model''s name must have 1 to 1000 bytes',
             HINT = 'Give the name as the first argument.';
     END IF;
-    PERFORM pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtextextended('bayes ' || coalesce(
-        (SELECT owner FROM bayes.own_models WHERE name = model_name), CURRENT_USER), 0));
     IF creating THEN
         INSERT INTO bayes.new_models VALUES (model_name, CURRENT_USER) ON CONFLICT DO NOTHING;
         -- A restore that failed halfway can have left rows under a free name.
@@ -21,7 +27,7 @@ BEGIN
         END IF;
     END IF;
     -- A role that may change another's models must not take a name of theirs for a free one.
-    PERFORM FROM bayes.own_models WHERE name = model_name AND (owner = CURRENT_USER OR NOT creating) FOR NO KEY UPDATE;
+    PERFORM FROM bayes.own_models WHERE name = model_name AND (owner = CURRENT_USER OR NOT creating) FOR KEY SHARE;
     IF FOUND THEN
         SELECT * INTO entry FROM bayes.models WHERE name = model_name;
         RETURN entry;
@@ -32,5 +38,132 @@ BEGIN
     RAISE undefined_object USING MESSAGE = format('there is no model "%s"', model_name),
         HINT = 'The view bayes.models lists those that you can read.';
 END $$;
+COMMENT ON FUNCTION bayes_internal.own_model(text, boolean)
+    IS 'registry support: a model that the caller may change, which is kept from being deleted';
+
+-- A wait that polls has to apply lock_timeout itself.
+CREATE OR REPLACE FUNCTION bayes_internal.pause(since timestamptz, awaited text) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF clock_timestamp() - since > nullif(current_setting('lock_timeout')::interval, '0') THEN
+        RAISE lock_not_available USING MESSAGE = format('lock timeout while waiting for %s', awaited),
+            HINT = 'Try again when the transaction that holds it has ended.';
+    END IF;
+    PERFORM pg_sleep(0.1);
+END $$;
+COMMENT ON FUNCTION bayes_internal.pause(timestamptz, text) IS 'registry support: waits before another try for a lock';
+
+-- The caller has the turn. A transaction that has promoted the model may go on to wait for that turn,
+-- and the server would break the deadlock by failing either. Here the promotion always survives.
+CREATE OR REPLACE FUNCTION bayes_internal.lock_row(model_name text) RETURNS bayes.own_models
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    since timestamptz := clock_timestamp();
+    awaited boolean := false;
+BEGIN
+    LOOP
+        PERFORM FROM bayes.own_models WHERE name = model_name FOR NO KEY UPDATE SKIP LOCKED;
+        EXIT WHEN FOUND;
+        PERFORM bayes_internal.own_model(model_name, false);
+        IF awaited THEN
+            RAISE serialization_failure USING MESSAGE = format('another transaction is changing model "%s" by hand', model_name),
+                HINT = 'Try again when it has ended.';
+        END IF;
+        awaited := EXISTS (SELECT FROM pg_locks
+                           WHERE locktype = 'advisory' AND NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)));
+        PERFORM bayes_internal.pause(since, format('model "%s"', model_name));
+    END LOOP;
+    RETURN bayes_internal.own_model(model_name, false);
+END $$;
+COMMENT ON FUNCTION bayes_internal.lock_row(text) IS 'registry support: holds off promotions, and reads a model afresh';
+
+CREATE OR REPLACE FUNCTION bayes.lock_model(model_name text, creating boolean) RETURNS bayes.own_models
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(bayes_internal.turn_key(model_name));
+    PERFORM bayes_internal.own_model(model_name, creating);
+    RETURN bayes_internal.lock_row(model_name);
+END $$;
 COMMENT ON FUNCTION bayes.lock_model(text, boolean)
     IS 'registry support: waits for the right to change a model';
+
+-- Promotions take turns among themselves, by a lock of their own. Whoever has the writers' turn does
+-- not wait for that lock, whose holder may be waiting for the turn.
+CREATE OR REPLACE FUNCTION bayes_internal.lock_to_promote(model_name text) RETURNS bayes.own_models
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    turn bigint := bayes_internal.turn_key(model_name);
+BEGIN
+    IF pg_try_advisory_xact_lock(turn) THEN
+        PERFORM pg_try_advisory_xact_lock(~turn);
+        RETURN bayes.lock_model(model_name, false);
+    END IF;
+    PERFORM pg_advisory_xact_lock(~turn);
+    PERFORM FROM bayes.own_models WHERE name = model_name FOR NO KEY UPDATE;
+    RETURN bayes_internal.own_model(model_name, false);
+END $$;
+COMMENT ON FUNCTION bayes_internal.lock_to_promote(text) IS 'registry support: locks a model without waiting for a run';
+
+-- A query that reads no row still locks what lies behind a view, and every partition.
+CREATE OR REPLACE FUNCTION bayes_internal.lock_sources(model_name text, sources regclass[], path text) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '10ms' AS $$
+DECLARE
+    queries text[] := ARRAY(SELECT format('SELECT FROM %s LIMIT 0', s) FROM unnest(sources) s WHERE s IS NOT NULL);
+    query text;
+BEGIN
+    -- This tells hold_model that a run is under way.
+    PERFORM pg_advisory_xact_lock(hashtextextended('bayes run ' || model_name, 1));
+    PERFORM set_config('search_path', path, true);
+    FOREACH query IN ARRAY queries LOOP
+        EXECUTE query;
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION bayes_internal.lock_sources(text, regclass[], text)
+    IS 'registry support: locks what a run will read, or fails at once';
+
+-- A load may truncate a source before or after it retrains, so no order of locking is safe. A run takes
+-- its turn and its sources together, and lets go of them all while any source is busy. Without
+-- "sources", they are those of the stored recipe.
+CREATE OR REPLACE FUNCTION bayes_internal.begin_run(model_name text, sources regclass[], path text) RETURNS bayes.own_models
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    since timestamptz := clock_timestamp();
+    entry bayes.own_models;
+BEGIN
+    LOOP
+        entry := NULL;
+        BEGIN
+            PERFORM pg_advisory_xact_lock(bayes_internal.turn_key(model_name));
+            entry := bayes_internal.own_model(model_name, sources IS NOT NULL);
+            -- Any other role is about to be refused.
+            IF entry.owner = CURRENT_USER THEN
+                PERFORM bayes_internal.lock_sources(model_name, coalesce(sources,
+                    ARRAY[to_regclass(entry.source), to_regclass(entry.options #>> '{gate,holdout}')]), path);
+            END IF;
+            RETURN bayes_internal.own_model(model_name, false);
+        EXCEPTION WHEN lock_not_available THEN
+            IF entry.name IS NULL THEN
+                RAISE;
+            END IF;
+        END;
+        PERFORM bayes_internal.pause(since, format('the source of model "%s"', model_name));
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION bayes_internal.begin_run(text, regclass[], text)
+    IS 'registry support: waits for the right to train a model, and for its sources';
+
+-- A run calls this before it stores anything. It was judged against the version that was live when it
+-- began, so a person's choice since then stands, even if they chose that same version.
+CREATE OR REPLACE FUNCTION bayes_internal.overtaken(entry bayes.own_models, since timestamptz) RETURNS text
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    live int := (bayes_internal.lock_row(entry.name)).live_version;
+BEGIN
+    IF live IS DISTINCT FROM entry.live_version OR EXISTS (
+        SELECT FROM bayes.runs WHERE name = entry.name AND metrics ? 'by_hand' AND started > since) THEN
+        RETURN format('version %s was promoted by hand during this run', live);
+    END IF;
+    RETURN NULL;
+END $$;
+COMMENT ON FUNCTION bayes_internal.overtaken(bayes.own_models, timestamptz)
+    IS 'registry support: locks a model, and gives any reason why a run must now leave its live version alone';

@@ -30,7 +30,8 @@ BEGIN
     INSERT INTO bayes.own_versions VALUES (entry.name, version, clock_timestamp(), entry.source, entry.method,
         entry.options, (summary -> 'rows')::bigint, metrics, model);
     UPDATE bayes.own_models SET last_version = version,
-        live_version = CASE WHEN reason IS NULL THEN version ELSE entry.live_version END WHERE name = entry.name;
+        live_version = CASE WHEN reason IS NULL THEN version ELSE (SELECT m.live_version FROM bayes.models m WHERE m.name = entry.name) END
+    WHERE name = entry.name;
     INSERT INTO bayes.new_runs VALUES (entry.name, started, clock_timestamp() - started,
         CASE WHEN reason IS NULL THEN 'promoted' ELSE 'rejected' END, version, (summary -> 'rows')::bigint, metrics, reason);
     IF reason IS NOT NULL THEN
@@ -67,10 +68,11 @@ COMMENT ON FUNCTION bayes.save(text, bayes.model) IS 'stores a model as a new li
 
 CREATE OR REPLACE FUNCTION bayes.promote(name text, version int) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    entry bayes.own_models := bayes.lock_model(name, false);
+    entry bayes.own_models := bayes_internal.lock_to_promote(name);
 BEGIN
     PERFORM bayes.load(name, coalesce(version, 0));
     UPDATE bayes.own_models m SET live_version = version WHERE m.name = entry.name;
+    PERFORM bayes_internal.log_promotion(entry, version);
 END $$;
 COMMENT ON FUNCTION bayes.promote(text, int) IS 'makes a kept version the live one';
 

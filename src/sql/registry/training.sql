@@ -1,6 +1,6 @@
 -- Storing a recipe, and running it.
 
--- The entry must be locked.
+-- The caller has called begin_run.
 CREATE OR REPLACE FUNCTION bayes.run_recipe(recipe bayes.own_models, warm boolean, path text) RETURNS int
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -54,6 +54,7 @@ BEGIN
     IF recipe.options ? 'gate' THEN
         SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END, path);
     END IF;
+    reason := coalesce(bayes_internal.overtaken(recipe, started), reason);
     -- The rows of a rejected run are read again by the next, after they may have been mended.
     IF reason IS NULL THEN
         DELETE FROM bayes.own_parts WHERE name = recipe.name;
@@ -70,7 +71,7 @@ COMMENT ON FUNCTION bayes.run_recipe(bayes.own_models, boolean, text)
 CREATE OR REPLACE FUNCTION bayes.store_recipe(name text, source regclass, method text, target text, options jsonb, holdout regclass)
     RETURNS bayes.own_models LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    recipe bayes.own_models := bayes.lock_model(name, true);
+    recipe bayes.own_models := bayes_internal.own_model(name, true);
 BEGIN
     IF source IS NULL OR method IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
@@ -98,12 +99,16 @@ COMMENT ON FUNCTION bayes.store_recipe(text, regclass, text, text, jsonb, regcla
 
 CREATE OR REPLACE FUNCTION bayes.train(name text, source regclass, method text, target text DEFAULT NULL,
     options jsonb DEFAULT '{}') RETURNS int LANGUAGE sql
-    RETURN bayes.run_recipe(
+BEGIN ATOMIC
+    SELECT bayes_internal.begin_run(name, ARRAY[source, (options -> 'gate' ->> 'holdout')::regclass], current_setting('search_path'));
+    SELECT bayes.run_recipe(
         bayes.store_recipe(name, source, method, target, options, (options -> 'gate' ->> 'holdout')::regclass),
         false, current_setting('search_path'));
+END;
 COMMENT ON FUNCTION bayes.train(text, regclass, text, text, jsonb)
     IS 'stores a recipe, and trains a new version by it';
 
 CREATE OR REPLACE FUNCTION bayes.retrain(name text) RETURNS int LANGUAGE sql
-    RETURN bayes.run_recipe(bayes.lock_model(name, false), true, current_setting('search_path'));
+    RETURN bayes.run_recipe(bayes_internal.begin_run(name, NULL, current_setting('search_path')), true,
+                            current_setting('search_path'));
 COMMENT ON FUNCTION bayes.retrain(text) IS 'trains a new version by the stored recipe';

@@ -53,9 +53,13 @@ CREATE OR REPLACE VIEW bayes.new_runs AS
     SELECT * FROM bayes.run_store WHERE name IN (SELECT name FROM bayes.own_models) WITH CHECK OPTION;
 COMMENT ON VIEW bayes.new_runs IS 'registry support: adds a run of one of the caller''s models';
 
+-- The text of an error or a rejection can quote the source, which a reader may have no right to see.
 CREATE OR REPLACE VIEW bayes.runs WITH (security_barrier) AS
-    SELECT m.name, started, duration, outcome, version, rows, metrics, reason
-    FROM bayes.own_models m, LATERAL (SELECT * FROM bayes.run_store WHERE name = m.name OFFSET 0) r;
+    SELECT m.name, started, duration, outcome, version, rows, metrics,
+        CASE WHEN reason IS NULL OR metrics ? 'by_hand' OR bayes.acts_as(m.owner) AND m.owner <> 'public' THEN reason
+             ELSE 'only the model''s owner can see the reason' END AS reason
+    FROM bayes.models m, LATERAL (SELECT * FROM bayes.run_store WHERE name = m.name OFFSET 0) r;
 CREATE OR REPLACE RULE forget AS ON DELETE TO bayes.runs DO INSTEAD
-    DELETE FROM bayes.run_store r WHERE r.name = OLD.name AND r.started = OLD.started RETURNING r.*;
-COMMENT ON VIEW bayes.runs IS 'the runs of the caller''s models, rejected and failed ones included';
+    DELETE FROM bayes.run_store r WHERE r.name = OLD.name AND r.started = OLD.started
+        AND r.name IN (SELECT name FROM bayes.own_models) RETURNING r.*;
+COMMENT ON VIEW bayes.runs IS 'the runs of the models that the caller can read, rejected and failed ones included';
