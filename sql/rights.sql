@@ -97,7 +97,7 @@ SELECT outcome('SELECT bayes.' || call) FROM unnest(ARRAY[
   $$grant_read('ann', NULL)$$, $$revoke_read(NULL, 'public')$$, $$prune('ann', NULL)$$]) call;
 SELECT bayes.revoke_read('ann', 'regress_bobb');
 
--- Roles are kept by name: a renamed one loses its models until a superuser follows the change.
+-- A renamed role keeps its models, and the statement that version 1.0 needed for that does no harm.
 ALTER ROLE regress_ann RENAME TO regress_anne;
 SET ROLE regress_anne;
 SELECT count(*) FROM bayes.models;

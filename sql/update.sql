@@ -79,13 +79,14 @@ CREATE VIEW built AS SELECT count(*) AS views FROM pg_views WHERE viewname ^@ 'o
 TABLE built;
 
 CREATE VIEW registry AS
-SELECT m::text FROM bayes.model_store m UNION ALL SELECT v::text FROM bayes.version_store v UNION ALL
+SELECT m::text FROM bayes.models m UNION ALL SELECT v::text FROM bayes.version_store v UNION ALL
 SELECT r::text FROM bayes.run_store r UNION ALL SELECT p::text FROM bayes.part_store p;
 CREATE TABLE registry_before AS TABLE registry;
 
 -- An administrator's grants outlast the update. Where new functions are private, its helpers are not.
 CREATE ROLE regress_owner;
 CREATE ROLE regress_backup;
+CREATE ROLE regress_reader;
 BEGIN;
 REVOKE USAGE ON SCHEMA bayes FROM PUBLIC;
 GRANT USAGE ON SCHEMA bayes TO regress_owner;
@@ -134,5 +135,5 @@ SELECT to_regnamespace('bayes_internal') AS helpers, (SELECT count(*) FROM pg_pr
 
 \c :home
 DROP DATABASE regress_bayes_update;
-DROP ROLE regress_owner, regress_backup;
+DROP ROLE regress_owner, regress_backup, regress_reader;
 \i sql/include/end.sql

@@ -14,6 +14,7 @@ BEGIN
         WITH for_everyone (identity, privileges) AS (VALUES
             ('bayes_internal', 'USAGE'),
             ('bayes_internal.model_contents', 'SELECT, DELETE'),
+            ('bayes_internal.model_roles', 'SELECT (name), UPDATE (owner_ref, reader_refs)'),
             ('bayes.models', 'SELECT'),
             ('bayes.versions', 'SELECT'),
             ('bayes.health', 'SELECT'),
@@ -50,4 +51,16 @@ BEGIN
             EXECUTE format('GRANT %s ON %s %s TO PUBLIC', member.privileges, member.kind, member.identity);
         END IF;
     END LOOP;
+END $$;
+
+-- Said now, or the owner's nightly pg_dump would be the first to tell.
+DO $$
+DECLARE
+    owner name := (SELECT pg_get_userbyid(datdba) FROM pg_database WHERE datname = current_database());
+BEGIN
+    IF EXISTS (SELECT FROM pg_extension, unnest(extconfig) dumped
+               WHERE extname = 'bayes' AND NOT has_table_privilege(owner, dumped, 'SELECT')) THEN
+        RAISE WARNING 'pg_dump will fail for role "%", which owns this database but cannot read the registry of models', owner
+            USING HINT = format('To let it dump and restore every role''s models, run: SELECT bayes.grant_backup(%L);', owner);
+    END IF;
 END $$;

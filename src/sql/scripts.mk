@@ -1,12 +1,14 @@
 # Joins the files of this folder into the extension's scripts, in build/:
 #
-#   install   preamble.sql, SQL_STORAGE,      the declarations, rights.sql
-#   update    preamble.sql, updates/FROM.sql, the declarations, rights.sql
+#   install   preamble.sql, SQL_STORAGE,                     the declarations, rights.sql
+#   update    preamble.sql, SQL_NEW_TYPES, updates/FROM.sql, the declarations, rights.sql
 #
 # Every file that has no other part to play is one of declarations. These say CREATE OR REPLACE, so
 # the same text installs and updates, and what users have built on an object survives.
 
-SQL_STORAGE = src/sql/types.sql src/sql/registry/tables.sql
+# Types that version 1.0 lacks.
+SQL_NEW_TYPES = src/sql/registry/role_ref.sql
+SQL_STORAGE = src/sql/types.sql $(SQL_NEW_TYPES) src/sql/registry/tables.sql
 
 # Files that other declarations refer to come first, in this order, and the rest in that of their names.
 SQL_FIRST = $(addprefix src/sql/,sources.sql scoring.sql learners/support.sql \
@@ -26,5 +28,6 @@ endef
 build/bayes--$(EXTVERSION).sql: src/sql/preamble.sql $(SQL_STORAGE) $(SQL_DECLARATIONS) src/sql/rights.sql FORCE
 	$(join_sql)
 
-build/bayes--%--$(EXTVERSION).sql: src/sql/preamble.sql src/sql/updates/%.sql $(SQL_DECLARATIONS) src/sql/rights.sql FORCE
+build/bayes--%--$(EXTVERSION).sql: src/sql/preamble.sql $(SQL_NEW_TYPES) src/sql/updates/%.sql \
+	$(SQL_DECLARATIONS) src/sql/rights.sql FORCE
 	$(join_sql)

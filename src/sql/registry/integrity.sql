@@ -6,8 +6,8 @@
 
 -- The rule runs with the rights of the view's owner, so a caller needs none on the three tables.
 CREATE OR REPLACE VIEW bayes_internal.model_contents WITH (security_barrier) AS
-    SELECT name FROM bayes.model_store
-    WHERE bayes.acts_as(owner) AND owner <> 'public' OR has_table_privilege(tableoid, 'DELETE, TRUNCATE');
+    SELECT name FROM bayes_internal.model_entries
+    WHERE bayes.acts_as(owner) AND owner <> 'public' OR has_table_privilege('bayes.model_store'::regclass, 'DELETE, TRUNCATE');
 CREATE OR REPLACE RULE clear AS ON DELETE TO bayes_internal.model_contents DO INSTEAD (
     DELETE FROM bayes.version_store WHERE name = OLD.name;
     DELETE FROM bayes.run_store WHERE name = OLD.name;

@@ -1,4 +1,4 @@
--- The registry's tables. Roles and sources are kept by name, so that a dump restores whether or not
+-- The registry's tables. Roles and sources are dumped by name, so that a dump restores whether or not
 -- they exist. There are no foreign keys, for the reason in integrity.sql. Every table needs a primary
 -- key or a replica identity, or nothing can be deleted from it under a publication FOR ALL TABLES.
 
@@ -10,7 +10,9 @@ CREATE TABLE bayes.model_store (
     method text,
     options jsonb,
     live_version int,
-    last_version int NOT NULL DEFAULT 0);
+    last_version int NOT NULL DEFAULT 0,
+    owner_ref bayes_internal.role_ref,
+    reader_refs bayes_internal.role_ref[]);
 COMMENT ON TABLE bayes.model_store IS 'registry support: names, rights and recipes';
 
 CREATE TABLE bayes.version_store (
@@ -50,7 +52,8 @@ COMMENT ON TABLE bayes.part_store IS 'registry support: counts that later runs a
 
 -- Statistics would show through the planner's estimates.
 ALTER TABLE bayes.model_store ALTER readers SET STATISTICS 0, ALTER source SET STATISTICS 0,
-    ALTER method SET STATISTICS 0, ALTER options SET STATISTICS 0;
+    ALTER method SET STATISTICS 0, ALTER options SET STATISTICS 0, ALTER owner_ref SET STATISTICS 0,
+    ALTER reader_refs SET STATISTICS 0;
 ALTER TABLE bayes.version_store ALTER created SET STATISTICS 0, ALTER source SET STATISTICS 0,
     ALTER method SET STATISTICS 0, ALTER options SET STATISTICS 0, ALTER rows SET STATISTICS 0,
     ALTER metrics SET STATISTICS 0, ALTER model SET STATISTICS 0;

@@ -16,8 +16,16 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes.acts_as(name) IS 'registry support: whether the caller has a role''s privileges';
 
+-- Every view that asks who owns or reads a model builds on this one. A dropped owner's name is empty. The
+-- references are NULL only in a row of version 1.0 that was loaded with triggers disabled.
+CREATE OR REPLACE VIEW bayes_internal.model_entries AS
+    SELECT name, coalesce(owner_ref::name, owner) AS owner, coalesce(array_remove(reader_refs::name[], ''), readers) AS readers,
+        source, method, options, live_version, last_version, owner_ref, reader_refs
+    FROM bayes.model_store;
+COMMENT ON VIEW bayes_internal.model_entries IS 'registry support: all models, with the current names of their roles';
+
 CREATE OR REPLACE VIEW bayes.models WITH (security_barrier) AS
-    SELECT name, m.* FROM bayes.model_store, LATERAL (
+    SELECT name, m.* FROM bayes_internal.model_entries, LATERAL (
         SELECT owner, readers, source, method, options, live_version, last_version
         WHERE bayes.acts_as(owner) OR EXISTS (SELECT FROM unnest(readers) r WHERE bayes.acts_as(r)) OFFSET 0) m;
 COMMENT ON VIEW bayes.models IS 'the models that the caller can read, with their recipes';
@@ -33,7 +41,8 @@ CREATE OR REPLACE VIEW bayes.new_models AS
 COMMENT ON VIEW bayes.new_models IS 'registry support: adds a model of the caller''s';
 
 CREATE OR REPLACE VIEW bayes.own_models WITH (security_barrier) AS
-    SELECT * FROM bayes.model_store WHERE bayes.acts_as(owner) AND owner <> 'public' WITH CHECK OPTION;
+    SELECT name, owner, readers, source, method, options, live_version, last_version FROM bayes_internal.model_entries
+    WHERE bayes.acts_as(owner) AND owner <> 'public' WITH CHECK OPTION;
 COMMENT ON VIEW bayes.own_models IS 'registry support: the models that the caller can change';
 
 CREATE OR REPLACE VIEW bayes.own_versions WITH (security_barrier) AS
