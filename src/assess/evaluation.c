@@ -10,9 +10,6 @@
 #define BINS_PER_UNIT 16384
 #define MAX_LOG_ODDS 800
 
-/* The loss of a label with probability zero, as if it were 1e-15. */
-#define RULED_OUT_LOSS 34.538776394910684
-
 #define SH_PREFIX scores
 #define SH_ELEMENT_TYPE ScoreBin
 #define SH_KEY_TYPE uint64

@@ -8,6 +8,9 @@
 #include "base/json.h"
 #include "data/count/counter.h"
 
+/* The loss of a label with probability zero, as if it were 1e-15. */
+#define RULED_OUT_LOSS 34.538776394910684
+
 /* The scores of one class that fall in one bin. */
 typedef struct ScoreBin
 {

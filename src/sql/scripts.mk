@@ -12,7 +12,7 @@ SQL_STORAGE = src/sql/types.sql $(SQL_NEW_TYPES) src/sql/registry/tables.sql
 
 # Files that other declarations refer to come first, in this order, and the rest in that of their names.
 SQL_FIRST = $(addprefix src/sql/,sources.sql scoring.sql learners/support.sql \
-	registry/views.sql registry/locks.sql registry/models.sql)
+	registry/views.sql registry/locks.sql registry/models.sql registry/columns.sql)
 
 SQL_UPDATES = $(wildcard src/sql/updates/*.sql)
 SQL_DECLARATIONS = $(SQL_FIRST) $(filter-out src/sql/preamble.sql src/sql/rights.sql $(SQL_STORAGE) \

@@ -7,7 +7,9 @@
 #include "api/convert/output.h"
 #include "utils/builtins.h"
 
-static const OptionSpec registry_options[] = {{"keep", OPTION_INTEGER, "10", 1, 1e9},
+static const OptionSpec registry_options[] = {{"freeze_columns", OPTION_BOOL, "true"},
+											  {"frozen_columns", OPTION_OBJECT, "{}"},
+											  {"keep", OPTION_INTEGER, "10", 1, 1e9},
 											  {"gate", OPTION_OBJECT, "{\"share\": 0.2}"},
 											  {"warm_start", OPTION_BOOL, "false"},
 											  {"incremental", OPTION_TEXT, "\"id\""},
@@ -20,7 +22,7 @@ static const OptionSpec gate_options[] = {
 	{"share", OPTION_NUMBER, "0.2", 0.001, 0.9},
 	{"key", OPTION_TEXT, "\"id\""},
 	{"metric", OPTION_TEXT, "\"accuracy\"",
-	 .choices = OPTION_CHOICES("log_loss", "brier", "accuracy", "auc", "log_likelihood")},
+	 .choices = OPTION_CHOICES("log_loss", "brier", "accuracy", "auc", "rmse", "log_likelihood")},
 	{"on_reject", OPTION_TEXT, "\"error\"", .choices = OPTION_CHOICES("warning", "error")},
 	{"tolerance", OPTION_NUMBER, "0.01", 0, 1e100},
 	{NULL}};

@@ -60,6 +60,46 @@ score_row(Scorer *scorer, Value *row)
 	return outcome;
 }
 
+static const OptionSpec metric_option[] = {
+	{"metric", OPTION_TEXT, "\"brier\"",
+	 .choices = OPTION_CHOICES("log_loss", "brier", "accuracy")},
+	{NULL}};
+
+static const Use losing = {OPTION_LISTS(strict_option, metric_option), true, false,
+						   prepare_labelled, .asks = ASKS_CLASS_OF_ROW};
+
+static double
+brier_score(const Outcome *outcome, int n)
+{
+	double squares = outcome->actual < 0;
+
+	for (int s = 0; s < n; s++)
+	{
+		double miss =
+			(outcome->posterior != NULL ? outcome->posterior[s] : 1.0 / n) - (s == outcome->actual);
+
+		squares += miss * miss;
+	}
+	return squares;
+}
+
+/* One row's part in a metric, for a gate. The Brier score is summed over the classes, even two. */
+SQL_FUNCTION(bayes_class_loss)
+{
+	Scorer *scorer = scorer_get(fcinfo, 0, 2, &losing);
+	Value *row = scorer_read(scorer, fcinfo, 1);
+	Outcome outcome;
+
+	if (row == NULL)
+		PG_RETURN_NULL();
+	outcome = score_row(scorer, row);
+	if (option_is(scorer->options, "metric", "accuracy"))
+		PG_RETURN_FLOAT8(outcome.posterior == NULL || outcome.predicted != outcome.actual);
+	if (option_is(scorer->options, "metric", "brier"))
+		PG_RETURN_FLOAT8(brier_score(&outcome, categorical_target(scorer)->n_states));
+	PG_RETURN_FLOAT8(isinf(outcome.log_probability) ? RULED_OUT_LOSS : -outcome.log_probability);
+}
+
 /* The first argument's evaluation, created if it is NULL, and checked to have these labels. */
 static Evaluation *
 state_like(FunctionCallInfo fcinfo, const Evaluation *like)

@@ -72,15 +72,16 @@ DECLARE
     weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
     w text := coalesce('source.' || quote_ident(weight), '1') || '::float';
 BEGIN
-    IF metric = 'log_likelihood' THEN
-        RETURN (SELECT sum(sums[1]) / sum(sums[2]) FROM bayes.on_shards(source,
+    IF metric IN ('log_likelihood', 'rmse') THEN
+        RETURN (SELECT CASE metric WHEN 'rmse' THEN sqrt(sum(sums[1]) / sum(sums[2])) ELSE sum(sums[1]) / sum(sums[2]) END FROM bayes.on_shards(source,
             format('ARRAY[pg_catalog.sum(%1$s OPERATOR(pg_catalog.*) %2$s), pg_catalog.sum(%1$s) FILTER (WHERE %2$s IS NOT NULL)]',
-                   w, format('bayes.log_likelihood(%L, source.*)', model)),
+                   w, format($sql$%s(%L, source.*, '{"strict": false}')$sql$,
+                             CASE metric WHEN 'rmse' THEN 'bayes_internal.squared_error' ELSE 'bayes.log_likelihood' END, model)),
             format('(%s) AND %s OPERATOR(pg_catalog.>) 0', condition, w)) part,
             CAST(part AS float8[]) sums);
     END IF;
     RETURN (SELECT bayes.merge_evaluation(part::bytea) ->> metric FROM bayes.on_shards(source,
-        format('bayes.evaluate_part(%L, source.*, %L)', model, jsonb_strip_nulls(jsonb_build_object('weight', weight))),
+        format('bayes.evaluate_part(%L, source.*, %L)', model, jsonb_strip_nulls(jsonb_build_object('weight', weight, 'strict', false))),
         condition) part);
 END $$;
 COMMENT ON FUNCTION bayes.shard_score(bayes.model, text, regclass, jsonb, text)
@@ -90,64 +91,100 @@ CREATE OR REPLACE FUNCTION bayes.gate_score(model bayes.model, metric text, sour
     RETURNS float8 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
-    weighting jsonb := jsonb_strip_nulls(jsonb_build_object('weight', weight));
-    query text := format(CASE WHEN metric = 'log_likelihood' THEN
+    weighting jsonb := jsonb_strip_nulls(jsonb_build_object('weight', weight, 'strict', false));
+    query text := format(CASE WHEN metric IN ('log_likelihood', 'rmse') THEN
         'SELECT pg_catalog.sum(w OPERATOR(pg_catalog.*) l) OPERATOR(pg_catalog./) pg_catalog.sum(w)
-         FROM (SELECT %3$s::float, bayes.log_likelihood($1, source.*) FROM %1$s source WHERE %2$s OFFSET 0) scores (w, l)
+         FROM (SELECT %3$s::float, %4$s($1, source.*, ''{"strict": false}'') FROM %1$s source WHERE %2$s OFFSET 0) scores (w, l)
          WHERE w OPERATOR(pg_catalog.>) 0 AND l IS NOT NULL'
         ELSE 'SELECT (bayes.evaluate($1, source.*, $2) OPERATOR(pg_catalog.->>) $3)::float FROM %s source WHERE %s' END,
-        bayes.full_name(source), condition, coalesce('source.' || quote_ident(weight), '1'));
+        bayes.full_name(source), condition, coalesce('source.' || quote_ident(weight), '1'),
+        CASE metric WHEN 'rmse' THEN 'bayes_internal.squared_error' ELSE 'bayes.log_likelihood' END);
     score float8;
 BEGIN
     PERFORM set_config('search_path', path, true);
     EXECUTE query INTO score USING model, weighting, metric;
-    RETURN score;
+    RETURN CASE WHEN metric OPERATOR(pg_catalog.=) 'rmse' THEN pg_catalog.sqrt(score) ELSE score END;
 END $$;
 COMMENT ON FUNCTION bayes.gate_score(bayes.model, text, regclass, jsonb, text, text)
     IS 'registry support: one metric of a model on held-out rows';
+
+CREATE OR REPLACE FUNCTION bayes_internal.judged_rows(source regclass, options jsonb, path text, OUT rows regclass, OUT condition text)
+    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    rows := coalesce((options #>> '{gate,holdout}')::regclass, source);
+    condition := CASE WHEN options -> 'gate' ? 'holdout' THEN 'true' ELSE bayes_internal.gate_condition(source, options) END;
+    IF options ->> 'subgroup' IS NOT NULL THEN
+        condition := format($sql$%s AND CASE WHEN pg_catalog.length(%2$s) OPERATOR(pg_catalog.>) 0 THEN %2$s::boolean END$sql$,
+            condition, bayes_internal.design_label(rows, options, 'subgroup'));
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes_internal.judged_rows(regclass, jsonb, text) IS 'registry support: the rows on which a recipe''s gate scores';
+
+-- In one statement, both see the same rows.
+CREATE OR REPLACE FUNCTION bayes_internal.gate_scores(candidate bayes.model, live bayes.model, metric text, rows regclass,
+    options jsonb, condition text, path text) RETURNS float8[] LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT array_agg(CASE WHEN bayes.is_distributed(rows) THEN bayes.shard_score(model, metric, rows, options, condition)
+                          ELSE bayes.gate_score(model, metric, rows, options, condition, path) END ORDER BY place)
+    FROM (VALUES (1, candidate), (2, live)) models (place, model)
+$$;
+COMMENT ON FUNCTION bayes_internal.gate_scores(bayes.model, bayes.model, text, regclass, jsonb, text, text)
+    IS 'registry support: one metric of two models, either of which may be NULL';
 
 -- "reason" is NULL if the candidate may go live.
 CREATE OR REPLACE FUNCTION bayes.judge(recipe bayes.own_models, source regclass, candidate bayes.model, live bayes.model,
     path text, OUT metrics jsonb, OUT reason text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     gate jsonb := recipe.options -> 'gate';
-    metric text := coalesce(gate ->> 'metric', CASE WHEN recipe.options ? 'target'
-        AND NOT (bayes_internal.learner(recipe.method)).regresses
-        AND NOT coalesce(recipe.options -> 'hidden' ? (recipe.options ->> 'target'), false)
-        THEN 'log_loss' ELSE 'log_likelihood' END);
-    rows regclass := coalesce((gate ->> 'holdout')::regclass, source);
-    condition text := CASE WHEN gate ? 'holdout' THEN 'true' ELSE bayes_internal.gate_condition(source, recipe.options) END;
-    new_score float8;
-    old_score float8;
-    better int := CASE WHEN metric IN ('log_loss', 'brier') THEN -1 ELSE 1 END;
+    metric text := coalesce(gate ->> 'metric', bayes_internal.default_metric(candidate, recipe.options));
+    kinds jsonb := bayes_internal.column_kinds(candidate);
+    changed text[] := ARRAY(SELECT key FROM jsonb_each(bayes_internal.column_kinds(live)) WHERE value IS DISTINCT FROM kinds -> key);
+    rows regclass;
+    condition text;
+    lacking text;
+    lost boolean;
+    scores float8[];
+    figures jsonb;
 BEGIN
-    IF recipe.options ->> 'subgroup' IS NOT NULL THEN
-        condition := format($sql$%s AND CASE WHEN pg_catalog.length(%2$s) OPERATOR(pg_catalog.>) 0 THEN %2$s::boolean END$sql$,
-            condition, bayes_internal.design_label(rows, recipe.options, 'subgroup'));
+    SELECT * INTO rows, condition FROM bayes_internal.judged_rows(source, recipe.options, path);
+    lacking := (SELECT min(k) FROM jsonb_object_keys(kinds - ARRAY(SELECT jsonb_object_keys(bayes_internal.column_types(rows)))) k);
+    IF lacking IS NOT NULL AND recipe.live_version IS NULL THEN
+        RAISE undefined_column USING MESSAGE = format('the holdout %s has no column "%s", which the model uses', rows, lacking),
+            HINT = 'Add it there, or list it in option "exclude".';
+    ELSIF lacking IS NOT NULL THEN
+        reason := format('it uses column "%s", which the holdout %s lacks', lacking, rows);
+        RETURN;
+    ELSIF bayes_internal.what_is_scored(candidate, metric) <> bayes_internal.what_is_scored(live, metric) THEN
+        reason := format('it predicts %s and version %s predicts %s, so they cannot be compared',
+            bayes_internal.what_is_scored(candidate, metric), recipe.live_version, bayes_internal.what_is_scored(live, metric));
+        live := NULL;
     END IF;
-    IF bayes.is_distributed(rows) THEN
-        new_score := bayes.shard_score(candidate, metric, rows, recipe.options, condition);
-        old_score := bayes.shard_score(live, metric, rows, recipe.options, condition);
-    ELSE
-        -- In one statement, both see the same rows.
-        SELECT bayes.gate_score(candidate, metric, rows, recipe.options, condition, path),
-               bayes.gate_score(live, metric, rows, recipe.options, condition, path) INTO new_score, old_score;
-    END IF;
-    metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric,
-        'score', bayes.exact_json(new_score), 'live_score', bayes.exact_json(old_score)));
-    IF new_score IS NULL AND recipe.options ->> 'cluster' IS NOT NULL AND NOT gate ? 'holdout' THEN
+    lost := NOT bayes_internal.column_types(rows) ?& changed;
+    BEGIN
+        scores := bayes_internal.gate_scores(candidate, live, metric, rows, recipe.options, condition, path);
+    EXCEPTION WHEN datatype_mismatch OR data_exception OR external_routine_exception THEN
+        -- The live model may be unable to read a column whose type has changed.
+        IF changed = '{}' THEN
+            RAISE;
+        END IF;
+        lost := true;
+        live := bayes_internal.without_columns(live, changed);
+        scores := bayes_internal.gate_scores(candidate, live, metric, rows, recipe.options, condition, path);
+    END;
+    IF scores[1] IS NULL AND recipe.options ->> 'cluster' IS NOT NULL AND NOT gate ? 'holdout' THEN
         RAISE WARNING 'the gate of model "%" holds out no cluster that gives a score', recipe.name
             USING HINT = 'With few clusters, raise its "share" or give it a "holdout".';
     END IF;
-    IF recipe.live_version IS NULL THEN
-        RETURN;
-    ELSIF new_score IS NULL OR old_score IS NULL THEN
-        reason := format('the held-out rows give no %s', metric);
-    ELSIF better * new_score < better * old_score - coalesce((gate -> 'tolerance')::float8, 0) - 1e-9 THEN
-        reason := format('its %s on the held-out rows is %s, against %s for version %s', metric,
-                         bayes.exact_json(new_score::float4) #>> '{}', bayes.exact_json(old_score::float4) #>> '{}',
-                         recipe.live_version);
+    IF recipe.live_version IS NOT NULL AND reason IS NULL THEN
+        IF scores[1] IS NOT NULL AND scores[2] IS NOT NULL THEN
+            SELECT * INTO figures, reason
+            FROM bayes_internal.contest(recipe, candidate, live, metric, scores[1], scores[2], rows, condition, path);
+        -- A regression that has lost a column predicts nothing, so there is nothing to beat.
+        ELSIF scores[1] IS NULL OR NOT lost THEN
+            reason := format('the held-out rows give no %s', metric);
+        END IF;
     END IF;
+    metrics := jsonb_build_object('gate', jsonb_build_object('metric', metric,
+        'score', bayes.exact_json(scores[1]), 'live_score', bayes.exact_json(scores[2])) || coalesce(figures, '{}'));
 END $$;
 COMMENT ON FUNCTION bayes.judge(bayes.own_models, regclass, bayes.model, bayes.model, text)
     IS 'registry support: compares a new model with the live one';

@@ -38,7 +38,7 @@ BEGIN
         RAISE WARNING 'version % of model "%" was not promoted: %', version, entry.name, reason
             USING HINT = 'To use it anyway, call bayes.promote.';
     END IF;
-    IF entry.options ? 'keep' THEN
+    IF entry.options ? 'keep' AND NOT metrics ? 'new_recipe' THEN
         PERFORM bayes.prune(entry.name, (entry.options -> 'keep')::int);
     END IF;
     RETURN version;
@@ -71,6 +71,7 @@ DECLARE
     entry bayes.own_models := bayes_internal.lock_to_promote(name);
 BEGIN
     PERFORM bayes.load(name, coalesce(version, 0));
+    PERFORM bayes_internal.adopt_recipe(entry, version);
     UPDATE bayes.own_models m SET live_version = version WHERE m.name = entry.name;
     PERFORM bayes_internal.log_promotion(entry, version);
 END $$;

@@ -1,11 +1,13 @@
 -- Storing a recipe, and running it.
 
--- The caller has called begin_run.
+-- The caller has called begin_run. Unless "warm", the recipe is new, and is stored only if its version goes live.
 CREATE OR REPLACE FUNCTION bayes.run_recipe(recipe bayes.own_models, warm boolean, path text) RETURNS int
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     started timestamptz := clock_timestamp();
     options jsonb := bayes.learner_options(recipe.method, recipe.options);
+    learning bayes.own_models := recipe;
+    old_parts bayes.own_parts[];
     live bayes.model;
     source regclass;
     condition text;
@@ -31,6 +33,12 @@ BEGIN
         RAISE undefined_table USING MESSAGE = format('the source %s of model "%s" no longer exists', recipe.source, recipe.name),
             HINT = 'Call bayes.train with its new name.';
     END IF;
+    IF NOT warm THEN
+        old_parts := ARRAY(SELECT ROW(p.*)::bayes.own_parts FROM bayes.kept_parts p WHERE p.name = recipe.name);
+        DELETE FROM bayes.own_parts WHERE name = recipe.name;
+    END IF;
+    learning.options := bayes_internal.frozen_options(recipe, source);
+    options := bayes.learner_options(recipe.method, learning.options);
     condition := format('NOT (%s)', bayes_internal.gate_condition(source, recipe.options));
     IF recipe.live_version IS NOT NULL THEN
         live := bayes.load(recipe.name);
@@ -41,7 +49,7 @@ BEGIN
     END IF;
 
     IF recipe.options ? 'incremental' THEN
-        parts := bayes.updated_parts(recipe, source, condition, path);
+        parts := bayes.updated_parts(learning, source, condition, path);
         model := (SELECT coalesce(bayes.merge(p.model), bayes.fit(bayes.merge(p.counts))) FROM unnest(parts) p);
     ELSE
         model := bayes.learn(source, recipe.method, options, condition, path);
@@ -51,14 +59,27 @@ BEGIN
             HINT = 'Rows without a target or weight, and those hidden by row-level security, do not count.';
     END IF;
 
+    IF recipe.options -> 'freeze_columns' = 'true' AND NOT warm THEN
+        recipe.options := recipe.options || jsonb_build_object('frozen_columns', bayes_internal.frozen_columns(source, model));
+    END IF;
+    PERFORM bayes_internal.check_frozen(recipe, model);
     IF recipe.options ? 'gate' THEN
         SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END, path);
+    ELSIF warm THEN
+        metrics := bayes_internal.warn_of_columns(recipe, model, live);
     END IF;
     reason := coalesce(bayes_internal.overtaken(recipe, started), reason);
     -- The rows of a rejected run are read again by the next, after they may have been mended.
     IF reason IS NULL THEN
         DELETE FROM bayes.own_parts WHERE name = recipe.name;
         INSERT INTO bayes.own_parts SELECT * FROM unnest(parts);
+    END IF;
+    IF NOT warm AND reason IS NULL THEN
+        UPDATE bayes.own_models m SET source = recipe.source, method = recipe.method, options = recipe.options
+        WHERE m.name = recipe.name;
+    ELSIF NOT warm THEN
+        INSERT INTO bayes.own_parts SELECT * FROM unnest(old_parts);
+        metrics := coalesce(metrics, '{}') || '{"new_recipe": true}';
     END IF;
     RETURN bayes.add_version(recipe, model, started, metrics, reason);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
@@ -89,13 +110,30 @@ BEGIN
         RAISE NOTICE 'replicate weights do not name the clusters, so the gate may split them'
             USING HINT = 'If the table has the clusters, give option "cluster" instead.';
     END IF;
-    UPDATE bayes.own_models m SET source = recipe.source, method = recipe.method, options = recipe.options
-    WHERE m.name = recipe.name;
-    DELETE FROM bayes.own_parts p WHERE p.name = recipe.name;
+    -- These may have been copied from an older recipe.
+    IF jsonb_typeof(recipe.options) = 'object' THEN
+        recipe.options := recipe.options - 'frozen_columns';
+    END IF;
     RETURN recipe;
 END $$;
 COMMENT ON FUNCTION bayes.store_recipe(text, regclass, text, text, jsonb, regclass)
-    IS 'registry support: locks a model, new or not, and replaces its recipe';
+    IS 'registry support: locks a model, new or not, and gives it with the recipe to try';
+
+-- The entry must be locked. Accepting the version of a rejected train accepts its recipe.
+CREATE OR REPLACE FUNCTION bayes_internal.adopt_recipe(entry bayes.own_models, promoted int) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tried record;
+BEGIN
+    SELECT v.source, v.method, v.options INTO tried FROM bayes.versions v
+    WHERE v.name = entry.name AND v.version = promoted AND v.metrics ? 'new_recipe';
+    IF FOUND AND (tried.source, tried.method, tried.options) IS DISTINCT FROM (entry.source, entry.method, entry.options) THEN
+        UPDATE bayes.own_models SET source = tried.source, method = tried.method, options = tried.options WHERE name = entry.name;
+        DELETE FROM bayes.own_parts WHERE name = entry.name;
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes_internal.adopt_recipe(bayes.own_models, int)
+    IS 'registry support: stores the recipe of a version that is promoted by hand, if it was never stored';
 
 CREATE OR REPLACE FUNCTION bayes.train(name text, source regclass, method text, target text DEFAULT NULL,
     options jsonb DEFAULT '{}') RETURNS int LANGUAGE sql
