@@ -25,13 +25,13 @@ CREATE OR REPLACE AGGREGATE bayes_internal.paired(new_loss float8, old_loss floa
 COMMENT ON AGGREGATE bayes_internal.paired(float8, float8, float8, boolean)
     IS 'registry support: the sums behind the mean difference of two losses and its standard error';
 
--- "model" is an expression. The AUC has no loss for a row, and borrows the Brier score's.
+-- "model" is an expression.
 CREATE OR REPLACE FUNCTION bayes_internal.loss_call(model text, metric text, price float8) RETURNS text
     LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('bayes_internal.%I(%s, source.*, %L)',
         CASE metric WHEN 'log_likelihood' THEN 'likelihood_loss' WHEN 'rmse' THEN 'squared_error' ELSE 'class_loss' END, model,
         '{"strict": false}' || CASE metric WHEN 'log_likelihood' THEN jsonb_build_object('price', round(price::numeric, 6))
-            WHEN 'rmse' THEN '{}' ELSE jsonb_build_object('metric', replace(metric, 'auc', 'brier')) END)
+            WHEN 'rmse' THEN '{}' ELSE jsonb_build_object('metric', metric) END)
 $$;
 COMMENT ON FUNCTION bayes_internal.loss_call(text, text, float8) IS 'registry support: a model''s loss on the alias "source"';
 
@@ -41,7 +41,7 @@ CREATE OR REPLACE FUNCTION bayes_internal.paired_losses(candidate bayes.model, l
     options jsonb, condition text, path text, OUT new_loss float8, OUT old_loss float8, OUT standard_error float8)
     LANGUAGE plpgsql STRICT SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    w text := coalesce('source.' || quote_ident(coalesce(options ->> 'weight', options ->> 'sampling_weight')), '1') || '::float';
+    w text := bayes_internal.row_weight(options);
     is_frequency text := (NOT options ? 'sampling_weight')::text;
     price float8 := ln(2 + greatest((candidate.meta -> 'rows')::float8, (live.meta -> 'rows')::float8,
         (SELECT max(total) FROM unnest(candidate.nodes || live.nodes) n, LATERAL (SELECT sum(c) FROM unnest(n.counts) c) t (total)
@@ -81,11 +81,21 @@ END $$;
 COMMENT ON FUNCTION bayes_internal.paired_losses(bayes.model, bayes.model, text, regclass, jsonb, text, text)
     IS 'registry support: two models'' mean losses on held-out rows, and the standard error of their difference';
 
+-- The AUC is no mean over rows, so it has no paired error. That of one class's AUC is at most
+-- sqrt(A (1 - A) / m), where m rows are on its smaller side.
+CREATE OR REPLACE FUNCTION bayes_internal.auc_error(evaluation jsonb) RETURNS float8
+    LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT avg(sqrt(greatest(0, auc * (1 - auc) / nullif(least(support, (evaluation -> 'weight')::float8 - support), 0))))
+    FROM jsonb_each(evaluation -> 'classes'), jsonb_to_record(value) class (auc float8, support float8) WHERE auc IS NOT NULL
+$$;
+COMMENT ON FUNCTION bayes_internal.auc_error(jsonb) IS 'registry support: a bound on the standard error of the AUC that evaluate gives';
+
 -- With many rows, a loss too small to matter is still beyond chance; hence the floor. A few huge losses
 -- raise the standard error as much as the mean; hence the ceiling.
 CREATE OR REPLACE FUNCTION bayes_internal.default_tolerance(metric text, old_loss float8, standard_error float8) RETURNS float8
     LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-    RETURN least(greatest(3 * standard_error, 0.005 * CASE metric WHEN 'log_likelihood' THEN 1 ELSE old_loss END),
+    RETURN least(greatest(CASE metric WHEN 'auc' THEN 1 ELSE 3 END * standard_error,
+                          0.005 * CASE metric WHEN 'log_likelihood' THEN 1 ELSE old_loss END),
                  CASE WHEN metric = 'log_likelihood' THEN 1 WHEN metric IN ('log_loss', 'rmse') THEN old_loss / 2 END);
 COMMENT ON FUNCTION bayes_internal.default_tolerance(text, float8, float8)
     IS 'registry support: how much worse a good model may score';
@@ -131,7 +141,13 @@ BEGIN
         candidate := bayes_internal.without_columns(candidate, unshared);
         live := bayes_internal.without_columns(live, unshared);
     END IF;
-    SELECT * INTO losses FROM bayes_internal.paired_losses(candidate, live, metric, rows, recipe.options, condition, path);
+    IF metric = 'auc' THEN
+        SELECT 1 - old_score AS old_loss, bayes_internal.auc_error(CASE WHEN bayes.is_distributed(rows)
+            THEN bayes_internal.shard_evaluation(live, rows, recipe.options, condition)
+            ELSE bayes_internal.gate_evaluation(live, rows, recipe.options, condition, path) END) AS standard_error INTO losses;
+    ELSE
+        SELECT * INTO losses FROM bayes_internal.paired_losses(candidate, live, metric, rows, recipe.options, condition, path);
+    END IF;
     IF losses.old_loss IS NULL THEN
         reason := format('no held-out row gives both it and version %s a score', recipe.live_version);
         RETURN;
@@ -143,11 +159,10 @@ BEGIN
         old_score := sqrt(losses.old_loss);
         losses.standard_error := coalesce(losses.standard_error / nullif(new_score + old_score, 0), 0);
         losses.old_loss := old_score;
-    ELSIF metric IN ('brier', 'auc') THEN
-        -- Each is taken to vary by the same share of its loss as the Brier score summed over the classes.
-        losses.standard_error := coalesce(losses.standard_error / nullif(losses.old_loss, 0), 0);
-        losses.old_loss := CASE metric WHEN 'auc' THEN 1 - old_score ELSE old_score END;
-        losses.standard_error := losses.standard_error * losses.old_loss;
+    ELSIF metric = 'brier' THEN
+        -- With two classes, the score is half the loss.
+        losses.standard_error := coalesce(losses.standard_error * old_score / nullif(losses.old_loss, 0), 0);
+        losses.old_loss := old_score;
     END IF;
     worse_by := CASE WHEN metric IN ('log_loss', 'brier', 'rmse') THEN new_score - old_score ELSE old_score - new_score END;
     tolerance := coalesce((recipe.options #> '{gate,tolerance}')::float8,

@@ -66,48 +66,6 @@ END $$;
 COMMENT ON FUNCTION bayes_internal.gate_condition(regclass, jsonb)
     IS 'registry support: the condition that picks the rows or clusters of a recipe''s gate';
 
-CREATE OR REPLACE FUNCTION bayes.shard_score(model bayes.model, metric text, source regclass, options jsonb, condition text)
-    RETURNS float8 LANGUAGE plpgsql STRICT SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
-    w text := coalesce('source.' || quote_ident(weight), '1') || '::float';
-BEGIN
-    IF metric IN ('log_likelihood', 'rmse') THEN
-        RETURN (SELECT CASE metric WHEN 'rmse' THEN sqrt(sum(sums[1]) / sum(sums[2])) ELSE sum(sums[1]) / sum(sums[2]) END FROM bayes.on_shards(source,
-            format('ARRAY[pg_catalog.sum(%1$s OPERATOR(pg_catalog.*) %2$s), pg_catalog.sum(%1$s) FILTER (WHERE %2$s IS NOT NULL)]',
-                   w, format($sql$%s(%L, source.*, '{"strict": false}')$sql$,
-                             CASE metric WHEN 'rmse' THEN 'bayes_internal.squared_error' ELSE 'bayes.log_likelihood' END, model)),
-            format('(%s) AND %s OPERATOR(pg_catalog.>) 0', condition, w)) part,
-            CAST(part AS float8[]) sums);
-    END IF;
-    RETURN (SELECT bayes.merge_evaluation(part::bytea) ->> metric FROM bayes.on_shards(source,
-        format('bayes.evaluate_part(%L, source.*, %L)', model, jsonb_strip_nulls(jsonb_build_object('weight', weight, 'strict', false))),
-        condition) part);
-END $$;
-COMMENT ON FUNCTION bayes.shard_score(bayes.model, text, regclass, jsonb, text)
-    IS 'registry support: one metric of a model on the held-out rows of shards';
-
-CREATE OR REPLACE FUNCTION bayes.gate_score(model bayes.model, metric text, source regclass, options jsonb, condition text, path text)
-    RETURNS float8 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    weight text := coalesce(options ->> 'weight', options ->> 'sampling_weight');
-    weighting jsonb := jsonb_strip_nulls(jsonb_build_object('weight', weight, 'strict', false));
-    query text := format(CASE WHEN metric IN ('log_likelihood', 'rmse') THEN
-        'SELECT pg_catalog.sum(w OPERATOR(pg_catalog.*) l) OPERATOR(pg_catalog./) pg_catalog.sum(w)
-         FROM (SELECT %3$s::float, %4$s($1, source.*, ''{"strict": false}'') FROM %1$s source WHERE %2$s OFFSET 0) scores (w, l)
-         WHERE w OPERATOR(pg_catalog.>) 0 AND l IS NOT NULL'
-        ELSE 'SELECT (bayes.evaluate($1, source.*, $2) OPERATOR(pg_catalog.->>) $3)::float FROM %s source WHERE %s' END,
-        bayes.full_name(source), condition, coalesce('source.' || quote_ident(weight), '1'),
-        CASE metric WHEN 'rmse' THEN 'bayes_internal.squared_error' ELSE 'bayes.log_likelihood' END);
-    score float8;
-BEGIN
-    PERFORM set_config('search_path', path, true);
-    EXECUTE query INTO score USING model, weighting, metric;
-    RETURN CASE WHEN metric OPERATOR(pg_catalog.=) 'rmse' THEN pg_catalog.sqrt(score) ELSE score END;
-END $$;
-COMMENT ON FUNCTION bayes.gate_score(bayes.model, text, regclass, jsonb, text, text)
-    IS 'registry support: one metric of a model on held-out rows';
-
 CREATE OR REPLACE FUNCTION bayes_internal.judged_rows(source regclass, options jsonb, path text, OUT rows regclass, OUT condition text)
     LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
