@@ -100,6 +100,7 @@ test-operations:
 
 test-races:
 	@scripts/tests/test-races
+	@scripts/tests/test-locks
 
 test-restore:
 	@scripts/tests/test-restore

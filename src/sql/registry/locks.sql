@@ -53,8 +53,17 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes_internal.pause(timestamptz, text) IS 'registry support: waits before another try for a lock';
 
--- The caller has the turn. A transaction that has promoted the model may go on to wait for that turn,
--- and the server would break the deadlock by failing either. Here the promotion always survives.
+-- The server finds no deadlock that passes through a wait that polls, so that wait must look for itself.
+CREATE OR REPLACE FUNCTION bayes_internal.held_up() RETURNS SETOF int
+    LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE waits AS (SELECT pid, pg_blocking_pids(pid) AS blockers FROM pg_locks WHERE NOT granted),
+    chain (pid) AS (SELECT pg_backend_pid() UNION SELECT w.pid FROM chain c JOIN waits w ON c.pid = ANY (w.blockers))
+    SELECT pid FROM chain WHERE pid <> pg_backend_pid()
+$$;
+COMMENT ON FUNCTION bayes_internal.held_up() IS 'registry support: the sessions that wait for this one, directly or not';
+
+-- The caller has the turn. A transaction that has promoted the model may go on to wait for that turn or
+-- for a source, and the server would break the deadlock by failing either. Here the promotion survives.
 CREATE OR REPLACE FUNCTION bayes_internal.lock_row(model_name text) RETURNS bayes.own_models
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -69,8 +78,7 @@ BEGIN
             RAISE serialization_failure USING MESSAGE = format('another transaction is changing model "%s" by hand', model_name),
                 HINT = 'Try again when it has ended.';
         END IF;
-        awaited := EXISTS (SELECT FROM pg_locks
-                           WHERE locktype = 'advisory' AND NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)));
+        awaited := EXISTS (SELECT FROM bayes_internal.held_up());
         PERFORM bayes_internal.pause(since, format('model "%s"', model_name));
     END LOOP;
     RETURN bayes_internal.own_model(model_name, false);
@@ -104,13 +112,15 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes_internal.lock_to_promote(text) IS 'registry support: locks a model without waiting for a run';
 
--- A query that reads no row still locks what lies behind a view, and every partition.
-CREATE OR REPLACE FUNCTION bayes_internal.lock_sources(model_name text, sources regclass[], path text) RETURNS void
-    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '10ms' AS $$
+-- A query that reads no row still locks what lies behind a view, and every partition. The SET clauses
+-- undo both calls of set_config.
+CREATE OR REPLACE FUNCTION bayes_internal.lock_sources(model_name text, sources regclass[], path text, timeout text)
+    RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = 0 AS $$
 DECLARE
-    queries text[] := ARRAY(SELECT format('SELECT FROM %s LIMIT 0', s) FROM unnest(sources) s WHERE s IS NOT NULL);
+    queries text[] := ARRAY(SELECT format('SELECT FROM %s LIMIT 0', s) FROM unnest(sources) s JOIN pg_class c ON c.oid = s);
     query text;
 BEGIN
+    PERFORM set_config('lock_timeout', timeout, true);
     -- This tells hold_model that a run is under way.
     PERFORM pg_advisory_xact_lock(hashtextextended('bayes run ' || model_name, 1));
     PERFORM set_config('search_path', path, true);
@@ -118,8 +128,28 @@ BEGIN
         EXECUTE query;
     END LOOP;
 END $$;
-COMMENT ON FUNCTION bayes_internal.lock_sources(text, regclass[], text)
-    IS 'registry support: locks what a run will read, or fails at once';
+COMMENT ON FUNCTION bayes_internal.lock_sources(text, regclass[], text, text)
+    IS 'registry support: locks what a run will read';
+
+-- A run that has let go can still hold locks from earlier in its transaction, as when one statement
+-- retrains several models. If a load waits for those, the run fails, since it is the cheaper to repeat.
+-- A transaction that is itself a load waits in the ordinary way, where the server can see a deadlock.
+CREATE OR REPLACE FUNCTION bayes_internal.await_load(model_name text, sources regclass[], path text, since timestamptz)
+    RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    loads int[] := ARRAY(SELECT pid FROM pg_locks WHERE locktype = 'relation' AND mode = 'AccessExclusiveLock');
+BEGIN
+    IF pg_backend_pid() = ANY (loads) THEN
+        PERFORM bayes_internal.lock_sources(model_name, sources, path, current_setting('lock_timeout'));
+    ELSIF loads && ARRAY(SELECT bayes_internal.held_up()) THEN
+        RAISE deadlock_detected USING MESSAGE = format('the source of model "%s" is locked, and a load is waiting for this transaction', model_name),
+            HINT = 'Retrain each model in a transaction of its own.';
+    ELSE
+        PERFORM bayes_internal.pause(since, format('the source of model "%s"', model_name));
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes_internal.await_load(text, regclass[], text, timestamptz)
+    IS 'registry support: waits before another try for a run''s sources';
 
 -- A load may truncate a source before or after it retrains, so no order of locking is safe. A run takes
 -- its turn and its sources together, and lets go of them all while any source is busy. Without
@@ -129,24 +159,25 @@ CREATE OR REPLACE FUNCTION bayes_internal.begin_run(model_name text, sources reg
 DECLARE
     since timestamptz := clock_timestamp();
     entry bayes.own_models;
+    wanted regclass[];
 BEGIN
     LOOP
-        entry := NULL;
+        wanted := NULL;
         BEGIN
             PERFORM pg_advisory_xact_lock(bayes_internal.turn_key(model_name));
             entry := bayes_internal.own_model(model_name, sources IS NOT NULL);
             -- Any other role is about to be refused.
             IF entry.owner = CURRENT_USER THEN
-                PERFORM bayes_internal.lock_sources(model_name, coalesce(sources,
-                    ARRAY[to_regclass(entry.source), to_regclass(entry.options #>> '{gate,holdout}')]), path);
+                wanted := coalesce(sources, ARRAY[to_regclass(entry.source), to_regclass(entry.options #>> '{gate,holdout}')]);
+                PERFORM bayes_internal.lock_sources(model_name, wanted, path, '10ms');
             END IF;
             RETURN bayes_internal.own_model(model_name, false);
         EXCEPTION WHEN lock_not_available THEN
-            IF entry.name IS NULL THEN
+            IF wanted IS NULL THEN
                 RAISE;
             END IF;
         END;
-        PERFORM bayes_internal.pause(since, format('the source of model "%s"', model_name));
+        PERFORM bayes_internal.await_load(model_name, wanted, path, since);
     END LOOP;
 END $$;
 COMMENT ON FUNCTION bayes_internal.begin_run(text, regclass[], text)
