@@ -32,7 +32,7 @@ baseline_of(const Model *model, const Variable *var)
 
 	if (margin != NULL)
 		then.known = total_of(margin, var->kind == VAR_CATEGORICAL ? var->n_states : 1);
-	if (!(then.known > 0))
+	if (margin == NULL || !(then.known > 0))
 		then.counts = new_array(double, baseline_width(&then));
 	else if (kind_is_number(var->kind))
 		then.counts =
