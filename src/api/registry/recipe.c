@@ -9,6 +9,8 @@
 
 static const OptionSpec registry_options[] = {{"freeze_columns", OPTION_BOOL, "true"},
 											  {"frozen_columns", OPTION_OBJECT, "{}"},
+											  {"by", OPTION_TEXT, "\"region\""},
+											  {"group", OPTION_OBJECT, "{}"},
 											  {"keep", OPTION_INTEGER, "10", 1, 1e9},
 											  {"gate", OPTION_OBJECT, "{\"share\": 0.2}"},
 											  {"warm_start", OPTION_BOOL, "false"},

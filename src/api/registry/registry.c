@@ -26,6 +26,15 @@ version_plan(void)
 	return kept = plan;
 }
 
+static bool
+has_groups(Datum name, const char *is_null)
+{
+	return SPI_execute_with_args("SELECT FROM bayes.models WHERE name OPERATOR(pg_catalog.=) $1 "
+								 "AND options OPERATOR(pg_catalog.?) 'by'",
+								 1, (Oid[]){TEXTOID}, &name, is_null, true, 1) == SPI_OK_SELECT &&
+		   SPI_processed > 0;
+}
+
 SQL_FUNCTION(bayes_load)
 {
 	Datum arguments[] = {PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)};
@@ -35,11 +44,17 @@ SQL_FUNCTION(bayes_load)
 	SPI_connect();
 	if (SPI_execute_plan(version_plan(), arguments, nulls, true, 1) != SPI_OK_SELECT ||
 		SPI_processed == 0)
+	{
+		const char *hint = has_groups(arguments[0], nulls)
+							   ? "It has a model for each group. Call bayes.load_group."
+							   : "The view bayes.versions lists those that you can read.";
+
 		fail(ERRCODE_UNDEFINED_OBJECT,
 			 errmsg("there is no %s of model \"%s\"",
 					PG_ARGISNULL(1) ? "live version" : psprintf("version %d", PG_GETARG_INT32(1)),
 					PG_ARGISNULL(0) ? "" : string_argument(fcinfo, 0)),
-			 errhint("The view bayes.versions lists those that you can read."));
+			 errhint("%s", hint));
+	}
 	model = SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &fcinfo->isnull);
 	if (!fcinfo->isnull)
 		model = SPI_datumTransfer(model, false, -1);

@@ -4,12 +4,15 @@ CREATE OR REPLACE FUNCTION bayes_internal.can_commit() RETURNS boolean
     AS 'MODULE_PATHNAME', 'bayes_can_commit' LANGUAGE c STRICT;
 COMMENT ON FUNCTION bayes_internal.can_commit() IS 'registry support: whether the calling procedure may commit';
 
--- A version can be gone by now, pruned by option "keep", but its run is not.
+-- A version can be gone by now, pruned by option "keep", but its run is not. Only a run of groups
+-- can both fail and have a version.
 CREATE OR REPLACE FUNCTION bayes_internal.fatal_rejection(model_name text, new_version int) RETURNS text
     LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT format('version %s of model "%s" was not promoted: %s', version, name, reason)
+    SELECT format(CASE WHEN metrics ? 'groups' THEN 'in run %s of model "%s", %s'
+                       ELSE 'version %s of model "%s" was not promoted: %s' END, version, name, reason)
     FROM bayes.models JOIN bayes.runs USING (name)
-    WHERE name = model_name AND version = new_version AND outcome = 'rejected' AND options #>> '{gate,on_reject}' = 'error'
+    WHERE name = model_name AND version = new_version
+        AND (outcome = 'failed' OR outcome = 'rejected' AND options #>> '{gate,on_reject}' = 'error')
 $$;
 COMMENT ON FUNCTION bayes_internal.fatal_rejection(text, int) IS 'registry support: the error that "on_reject" asks for, if any';
 
@@ -38,7 +41,10 @@ BEGIN
         END IF;
         code := '22000';
         detail := '';
-        hint := CASE WHEN can_commit THEN 'To use it anyway, call bayes.promote.' ELSE '' END;
+        hint := CASE WHEN NOT can_commit THEN ''
+            WHEN EXISTS (SELECT FROM bayes.models m WHERE m.name OPERATOR(pg_catalog.=) run.name AND m.options OPERATOR(pg_catalog.?) 'by')
+            THEN 'The other groups went live. The view bayes.health shows each.'
+            ELSE 'To use it anyway, call bayes.promote.' END;
     ELSIF can_commit THEN
         -- Under REPEATABLE READ the model may have changed since this transaction's snapshot.
         COMMIT;

@@ -8,6 +8,8 @@ BEGIN
     IF keep IS NULL OR keep < 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'the number of versions to keep must be 0 or more',
             HINT = 'Give 0 to keep only the live version.';
+    ELSIF entry.options ? 'by' THEN
+        RETURN (SELECT coalesce(sum(bayes.prune(g.name, keep)), 0) FROM bayes_internal.groups_of(entry) g);
     END IF;
     DELETE FROM bayes.own_versions v WHERE v.name = entry.name AND v.version IS DISTINCT FROM entry.live_version
         AND v.version NOT IN (SELECT k.version FROM bayes.own_versions k WHERE k.name = entry.name
@@ -57,6 +59,9 @@ BEGIN
     IF model.format IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = format('the model to save as "%s" is NULL', name),
             HINT = 'A learner gives NULL when it has no rows.';
+    ELSIF entry.options ? 'by' THEN
+        RAISE wrong_object_type USING MESSAGE = format('model "%s" has versions only in its groups', name),
+            HINT = 'Save it under the name of a group, which the view bayes.models lists.';
     END IF;
     -- The version did not come from the recipe, which stays.
     entry.source := NULL;
@@ -70,6 +75,10 @@ CREATE OR REPLACE FUNCTION bayes.promote(name text, version int) RETURNS void LA
 DECLARE
     entry bayes.own_models := bayes_internal.lock_to_promote(name);
 BEGIN
+    IF entry.options ? 'by' THEN
+        PERFORM bayes_internal.promote_groups(entry, version);
+        RETURN;
+    END IF;
     PERFORM bayes.load(name, coalesce(version, 0));
     PERFORM bayes_internal.adopt_recipe(entry, version);
     UPDATE bayes.own_models m SET live_version = version WHERE m.name = entry.name;
@@ -81,6 +90,6 @@ CREATE OR REPLACE FUNCTION bayes.drop_model(name text) RETURNS void LANGUAGE plp
 DECLARE
     entry bayes.own_models := bayes.lock_model(name, false);
 BEGIN
-    DELETE FROM bayes.own_models m WHERE m.name = entry.name;
+    DELETE FROM bayes.own_models m WHERE m.name = ANY (ARRAY(SELECT g.name FROM bayes_internal.with_groups(entry) g));
 END $$;
 COMMENT ON FUNCTION bayes.drop_model(text) IS 'drops a model with its versions and runs';

@@ -3,10 +3,10 @@
 CREATE OR REPLACE FUNCTION bayes_internal.log_promotion(entry bayes.own_models, version int) RETURNS void
     LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     INSERT INTO bayes.new_runs
-    SELECT v.name, clock_timestamp(), '0', 'promoted', v.version, v.rows,
+    SELECT entry.name, clock_timestamp(), '0', 'promoted', version,
+        (SELECT rows FROM bayes.versions v WHERE v.name = entry.name AND v.version = log_promotion.version),
         jsonb_build_object('by_hand', jsonb_build_object('role', SESSION_USER, 'replaced', entry.live_version)),
-        'promoted by hand' || coalesce(' in place of version ' || nullif(entry.live_version, v.version), '')
-    FROM bayes.versions v WHERE v.name = entry.name AND v.version = log_promotion.version
+        'promoted by hand' || coalesce(' in place of version ' || nullif(entry.live_version, version), '')
 $$;
 COMMENT ON FUNCTION bayes_internal.log_promotion(bayes.own_models, int) IS 'registry support: records a promotion by hand';
 

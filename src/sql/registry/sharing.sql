@@ -47,8 +47,8 @@ BEGIN
         RAISE WARNING 'role "%" has not been granted model "%"', role, name
             USING HINT = 'The view bayes.models lists its readers.';
     END IF;
-    UPDATE bayes_internal.model_roles m SET reader_refs = array_remove(entry.readers, role)::bayes_internal.role_ref[]
-    WHERE m.name = entry.name;
+    UPDATE bayes_internal.model_roles m SET reader_refs = array_remove(g.readers, role)::bayes_internal.role_ref[]
+    FROM bayes_internal.with_groups(entry) g WHERE m.name = g.name;
 END $$;
 COMMENT ON FUNCTION bayes.revoke_read(text, name) IS 'takes back bayes.grant_read';
 
@@ -59,8 +59,8 @@ BEGIN
     IF role IS DISTINCT FROM 'public' THEN
         PERFORM bayes_internal.require_role(role, 'Give its exact name, or public for everyone.');
     END IF;
-    UPDATE bayes_internal.model_roles m SET reader_refs = (array_remove(entry.readers, role) || role)::bayes_internal.role_ref[]
-    WHERE m.name = entry.name;
+    UPDATE bayes_internal.model_roles m SET reader_refs = (array_remove(g.readers, role) || role)::bayes_internal.role_ref[]
+    FROM bayes_internal.with_groups(entry) g WHERE m.name = g.name;
 END $$;
 COMMENT ON FUNCTION bayes.grant_read(text, name) IS 'lets a role, or public, load a model';
 
@@ -73,8 +73,12 @@ BEGIN
     IF NOT bayes.acts_as(role) THEN
         RAISE insufficient_privilege USING MESSAGE = format('cannot give model "%s" to role "%s"', name, role),
             HINT = 'That takes a member of both the old owner and the new, or a superuser.';
+    ELSIF entry.options ? 'group' THEN
+        RAISE wrong_object_type USING MESSAGE = format('model "%s" is a group of another', name),
+            HINT = 'Change the owner of the whole model, or let the role read this group with bayes.grant_read.';
     END IF;
-    UPDATE bayes_internal.model_roles m SET owner_ref = role::bayes_internal.role_ref WHERE m.name = entry.name;
+    UPDATE bayes_internal.model_roles m SET owner_ref = role::bayes_internal.role_ref
+    FROM bayes_internal.with_groups(entry) g WHERE m.name = g.name;
     -- An oid needs no right on the source's schema, as its name would.
     IF EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
                WHERE format('%I.%I', n.nspname, c.relname) IN (entry.source, entry.options #>> '{gate,holdout}')

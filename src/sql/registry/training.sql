@@ -33,6 +33,9 @@ BEGIN
         RAISE undefined_table USING MESSAGE = format('the source %s of model "%s" no longer exists', recipe.source, recipe.name),
             HINT = 'Call bayes.train with its new name.';
     END IF;
+    IF recipe.options ? 'by' THEN
+        RETURN bayes_internal.run_groups(recipe, source, warm, path);
+    END IF;
     IF NOT warm THEN
         old_parts := ARRAY(SELECT ROW(p.*)::bayes.own_parts FROM bayes.kept_parts p WHERE p.name = recipe.name);
         DELETE FROM bayes.own_parts WHERE name = recipe.name;
@@ -40,6 +43,7 @@ BEGIN
     learning.options := bayes_internal.frozen_options(recipe, source);
     options := bayes.learner_options(recipe.method, learning.options);
     condition := format('NOT (%s)', bayes_internal.gate_condition(source, recipe.options));
+    condition := bayes_internal.in_group(source, recipe.options, condition);
     IF recipe.live_version IS NOT NULL THEN
         live := bayes.load(recipe.name);
     END IF;
@@ -98,6 +102,7 @@ BEGIN
         RAISE null_value_not_allowed USING MESSAGE = 'the source and the method must not be NULL',
             HINT = 'For example: bayes.train(''vote'', ''survey'', ''tan'', ''vote'').';
     END IF;
+    PERFORM bayes_internal.keep_grouping(recipe, options);
     recipe.source := bayes.full_name(source);
     recipe.method := method;
     recipe.options := coalesce(options, '{}') || jsonb_strip_nulls(jsonb_build_object('target', target));
