@@ -10,12 +10,16 @@ CREATE OR REPLACE FUNCTION bayes_internal.log_promotion(entry bayes.own_models, 
 $$;
 COMMENT ON FUNCTION bayes_internal.log_promotion(bayes.own_models, int) IS 'registry support: records a promotion by hand';
 
+CREATE OR REPLACE FUNCTION bayes_internal.notify_on_commit(payload text) RETURNS void
+    AS 'MODULE_PATHNAME', 'bayes_notify_on_commit' LANGUAGE c STRICT;
+COMMENT ON FUNCTION bayes_internal.notify_on_commit(text) IS 'registry support: a NOTIFY that allows PREPARE TRANSACTION';
+
 -- Any role can listen on any channel, so the payload is only the name, which is no secret. A listener
 -- asks the views for the rest. A payload that was too long would fail the insert.
 CREATE OR REPLACE FUNCTION bayes_internal.announce() RETURNS trigger
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM pg_notify('bayes', left(NEW.name, 1000));
+    PERFORM bayes_internal.notify_on_commit(left(NEW.name, 1000));
     RETURN NULL;
 END $$;
 COMMENT ON FUNCTION bayes_internal.announce() IS 'registry support: tells listeners that a run has been recorded';
