@@ -29,6 +29,19 @@ SELECT agree(metric, CASE metric WHEN 'accuracy' THEN 1 - new_loss ELSE new_loss
 FROM pair, unnest('{log_loss,brier,accuracy}'::text[]) metric,
   bayes_internal.paired_losses(new, old, metric, 'fresh', '{"sampling_weight": "w"}', 'true', 'regress');
 
+-- A stand-in with two shards gives the same.
+CREATE VIEW paired AS SELECT metric, p.* FROM pair, unnest('{brier,log_likelihood}'::text[]) metric,
+  bayes_internal.paired_losses(new, old, metric, 'fresh', '{"sampling_weight": "w"}', 'true', 'regress') p;
+CREATE TABLE on_one_node AS TABLE paired;
+BEGIN;
+CREATE OR REPLACE FUNCTION bayes.is_distributed(source regclass) RETURNS boolean RETURN true;
+CREATE OR REPLACE FUNCTION bayes.on_shards(source regclass, call text, condition text DEFAULT 'true')
+RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN QUERY EXECUTE format('SELECT %s::text FROM %s source WHERE %s GROUP BY id %% 2', call, source, condition);
+END $$;
+SELECT metric, compare(to_jsonb(s), to_jsonb(o)) FROM paired s JOIN on_one_node o USING (metric) ORDER BY 1;
+ROLLBACK;
 -- Two classes of 100 and 300 rows with an AUC of 0.8: sqrt(0.8 * 0.2 / 100).
 SELECT near(bayes_internal.auc_error('{"weight": 400, "classes": {"a": {"auc": 0.8, "support": 100}, "b": {"auc": 0.8, "support": 300}}}'), 0.04);
 
@@ -67,6 +80,13 @@ SELECT gate ->> 'metric' AS metric, near((gate -> 'score')::float8,
   (SELECT sqrt(avg((z - bayes.expect(bayes.load('line'), r)) ^ 2)) FROM refusals r WHERE z <> 999)) FROM last_run WHERE name = 'line';
 SELECT error_of($$SELECT bayes.train('n', 'd', 'tan', 'y', '{"gate": {"key": "id", "metric": "rmse"}, "columns": ["a"]}')$$);
 SELECT error_of($$SELECT bayes.train('n', 'd', 'linear', 'z', '{"gate": {"holdout": "refusals"}, "columns": ["w"]}')$$);
+
+-- As version 1.0 would have left it.
+SELECT bayes.train('old line', 'd', 'linear', 'z', '{"columns": ["x"], "gate": {"key": "id", "tolerance": 0.01, "metric": "log_likelihood"}}');
+UPDATE bayes.model_store SET options = options #- '{gate,metric}' WHERE name = 'old line';
+UPDATE bayes.version_store SET options = options #- '{gate,metric}' WHERE name = 'old line';
+SELECT bayes.retrain('old line');
+SELECT outcome, gate ->> 'metric' AS metric FROM last_run WHERE name = 'old line';
 
 \echo Each label that a model has not seen has its price, however many rows have it.
 CREATE TABLE brands AS SELECT 'p' AS brand, '{p,q}'::text[] AS said FROM generate_series(1, 10);

@@ -94,7 +94,11 @@ CREATE OR REPLACE FUNCTION bayes.judge(recipe bayes.own_models, source regclass,
     path text, OUT metrics jsonb, OUT reason text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     gate jsonb := recipe.options -> 'gate';
-    metric text := coalesce(gate ->> 'metric', bayes_internal.default_metric(candidate, recipe.options));
+    -- Version 1.0 judged a regression by its likelihood, and a stored tolerance is in those units.
+    metric text := coalesce(gate ->> 'metric',
+        (SELECT 'log_likelihood' FROM bayes.versions v WHERE v.name = recipe.name AND v.version = recipe.live_version
+             AND v.options = recipe.options AND gate ? 'tolerance' AND v.metrics #>> '{gate,metric}' = 'log_likelihood'),
+        bayes_internal.default_metric(candidate, recipe.options));
     kinds jsonb := bayes_internal.column_kinds(candidate);
     changed text[] := ARRAY(SELECT key FROM jsonb_each(bayes_internal.column_kinds(live)) WHERE value IS DISTINCT FROM kinds -> key);
     rows regclass;
