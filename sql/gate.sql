@@ -105,6 +105,17 @@ CREATE VIEW merged AS SELECT least(a, 1) AS a, b FROM d;
 SELECT bayes.train('lost', 'merged', 'chow_liu', NULL, '{"gate": {"holdout": "fresh"}}');
 SELECT outcome, (gate -> 'score')::float8 > (gate -> 'live_score')::float8 AS better_if_unpriced FROM last_run WHERE name = 'lost';
 
+\echo A window is judged on its own rows. Over all history, the live model would win.
+CREATE TABLE moving AS SELECT id, day, y, a, b FROM d;
+SELECT bayes.train('moving', 'moving', 'naive_bayes', 'y', '{"incremental": "day", "window": 2, "exclude": ["id"], "gate": {"key": "id"}}');
+INSERT INTO moving SELECT id, day, y, a, CASE WHEN id % 2 = 0 THEN (y + 1) % 3 ELSE b END FROM respondents(2000, 2999);
+SELECT bayes.retrain('moving');
+SELECT (gate -> 'worse_by')::float8 < 0 AS better, near((gate -> 'score')::float8, inside) AS on_the_window, everywhere > live_everywhere AS worse_on_all
+FROM last_run, (SELECT (bayes.evaluate(bayes.load('moving', 2), m) FILTER (WHERE day >= 4) -> 'log_loss')::float8 AS inside,
+    (bayes.evaluate(bayes.load('moving', 2), m) -> 'log_loss')::float8 AS everywhere,
+    (bayes.evaluate(bayes.load('moving', 1), m) -> 'log_loss')::float8 AS live_everywhere
+  FROM moving m WHERE bayes.key_place(id::text) < 0.2) scores WHERE name = 'moving';
+
 \echo Every learner can be trained again after a column is dropped, retyped or added.
 CREATE TABLE changing AS SELECT id, y, a, b, x, w FROM d;
 ALTER TABLE changing ADD PRIMARY KEY (id);

@@ -70,7 +70,8 @@ CREATE OR REPLACE FUNCTION bayes_internal.judged_rows(source regclass, options j
     LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     rows := coalesce((options #>> '{gate,holdout}')::regclass, source);
-    condition := CASE WHEN options -> 'gate' ? 'holdout' THEN 'true' ELSE bayes_internal.gate_condition(source, options) END;
+    condition := CASE WHEN options -> 'gate' ? 'holdout' THEN 'true'
+        ELSE bayes_internal.gate_condition(source, options) || ' AND ' || bayes_internal.window_condition(source, options, path) END;
     condition := bayes_internal.in_group(rows, options, condition);
     IF options ->> 'subgroup' IS NOT NULL THEN
         condition := format($sql$%s AND CASE WHEN pg_catalog.length(%2$s) OPERATOR(pg_catalog.>) 0 THEN %2$s::boolean END$sql$,
