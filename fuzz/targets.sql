@@ -114,10 +114,12 @@ FROM (VALUES
   ('xmlbif', E'<?xml version="1.0" encoding="US-ASCII"?>\r<!DOCTYPE BIF [<!ELEMENT BIF (NETWORK)*><!ATTLIST VARIABLE TYPE (nature|decision) "nature">]>
      <BIF VERSION="0.3"><NETWORK><!-- c --><VARIABLE TYPE="nature"><NAME>a&amp;&#233;</NAME><OUTCOME><![CDATA[<p>]]></OUTCOME><OUTCOME>q</OUTCOME>
      <PROPERTY/><PROPERTY>bayes_missing = "9 %00"</PROPERTY></VARIABLE><?p i?><DEFINITION><FOR>a&amp;é</FOR><TABLE>0.2 0.8</TABLE></DEFINITION></NETWORK></BIF>')) f (format, written);
+SELECT add('json', 'text', ARRAY(SELECT bayes.export(model, 'json') FROM models WHERE name IN ('coded', 'average', 'ordinal', 'hmm')),
+  ARRAY[$$bayes.import(bayes.export(bayes.import($1, 'json'), 'json'), 'json')$$]);
 
 -- Stored values, through everything that reads them.
 SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
-    '* FROM bayes.summary($1)', '* FROM bayes.tables($1)', '* FROM bayes.edges($1)', '* FROM bayes.labels($1)', 'bayes.structure($1)', '* FROM bayes.trace($1)',
+    '* FROM bayes.summary($1)', '* FROM bayes.tables($1)', '* FROM bayes.edges($1)', '* FROM bayes.labels($1)', 'bayes.structure($1)', $$bayes.import(bayes.export($1, 'json'), 'json')$$, '* FROM bayes.trace($1)',
     format($$bayes.predict($1, %1$s), bayes.predict_proba($1, %1$s) FROM two r$$, evidence),
     format($$defined(value::float8) FROM two r, jsonb_each_text(bayes.predict_proba($1, %s))$$, evidence),
     format($$bayes.log_likelihood($1, %s) FROM two r$$, evidence),
@@ -228,6 +230,7 @@ SELECT add('query_options', 'jsonb', ARRAY[seed], ARRAY[format(query, format('%L
 
 -- Evidence and rows, as jsonb.
 SELECT add('evidence', 'jsonb', ARRAY['{"a": ["p", "q"], "y": {"no": 0.9, "yes": 0.3}}', '{"a": "p", "b": null}',
+    '{"x": {"min": 0, "max": 1.5}, "a": []}', '{"x": {"min": -1}, "z": {"min": null, "max": "2"}, "b": {"min": 1}}',
     (SELECT jsonb_object_agg(key, value)::text FROM two r, jsonb_each(to_jsonb(r)) WHERE key = ANY (variables(model)))],
   ARRAY(SELECT format(query, format('%L::bayes.model', model)) FROM unnest(ARRAY[
     $$bayes.log_likelihood(%s, $1, '{"strict": false}')$$, 'defined(value::float8) FROM jsonb_each_text(bayes.predict_proba(%s, $1))',

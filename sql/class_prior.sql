@@ -26,7 +26,7 @@ SELECT name, bool_and(scaled(bayes.predict_proba(m, e || '{"y": [2, 3]}'), p, '{
   bool_and(scaled(bayes.predict_proba(m, e || '{"y": {"1": 0.1, "2": 0.5, "3": 2}}'), p, '{0.1,0.5,2}')) soft,
   bool_and(bayes.predict_proba(m, e || '{"y": 2}') = p) single,
   bool_and(bayes.predict(m, e || '{"y": [3]}') = '3' AND abs(bayes.expect(m, e || '{"y": [3]}') - 3) < 1e-12) only_one,
-  bool_and(bayes.predict(m, e || '{"y": []}') IS NULL) impossible,
+  bool_and(bayes.predict(m, e || '{"y": {"1": 0}}') IS NULL) impossible,
   bool_and(adds_up(m, e || '{"y": {"1": 0.1, "2": 0.5, "3": 2}}')) explained
 FROM plain, unnest('{"{}", "{\"a\": 1}", "{\"a\": 1, \"b\": 0}"}'::jsonb[]) e, bayes.predict_proba(m, e) p
 GROUP BY name ORDER BY name;

@@ -92,13 +92,17 @@ REVOKE USAGE ON SCHEMA bayes FROM PUBLIC;
 GRANT USAGE ON SCHEMA bayes TO regress_owner;
 REVOKE INSERT ON bayes.new_models FROM PUBLIC;
 REVOKE DELETE ON bayes.runs FROM PUBLIC;
-REVOKE EXECUTE ON FUNCTION bayes.report FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION bayes.report, bayes.explain FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION bayes.explain TO regress_owner;
 GRANT SELECT ON bayes.version_store TO regress_backup;
 ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
 CREATE TABLE rights_before AS SELECT * FROM definition WHERE aspect ^@ 'rights';
 ALTER EXTENSION bayes UPDATE;
 SELECT count(*) > 20 AS checked, array_agg(b.object) FILTER (WHERE b.value IS DISTINCT FROM d.value) AS changed
 FROM rights_before b LEFT JOIN definition d USING (object, aspect);
+SELECT role, has_function_privilege(role, 'bayes.predict(bayes.model, text, jsonb)', 'EXECUTE') AS predicts,
+  has_function_privilege(role, 'bayes.explain(bayes.model, text, jsonb)', 'EXECUTE') AS explains
+FROM unnest('{regress_owner,regress_reader}'::name[]) role;
 SET ROLE regress_owner;
 SELECT bayes.drop_model('folded');
 ROLLBACK;

@@ -16,7 +16,7 @@ GRANT SELECT ON answers TO regress_bayes_viewer;
 BEGIN;
 REVOKE USAGE ON SCHEMA bayes FROM PUBLIC;
 REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA bayes FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION bayes.tan(anyelement, text), bayes.predict, bayes.evaluate(bayes.model, anyelement),
+GRANT EXECUTE ON FUNCTION bayes.tan(anyelement, text), bayes.predict(bayes.model, "any", jsonb), bayes.evaluate(bayes.model, anyelement),
   bayes.report TO regress_bayes_viewer;
 SET ROLE regress_bayes_viewer;
 TABLE answers;

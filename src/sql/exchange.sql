@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE FUNCTION bayes.import(content text, format text, options jsonb DEFAULT '{}') RETURNS bayes.model
     AS 'MODULE_PATHNAME', 'bayes_import' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
-COMMENT ON FUNCTION bayes.import(text, text, jsonb) IS 'the network in the text of a BIF or XMLBIF file';
+COMMENT ON FUNCTION bayes.import(text, text, jsonb) IS 'the model in the text of a BIF, XMLBIF or JSON file';
 
 CREATE OR REPLACE FUNCTION bayes.export(model bayes.model, format text, options jsonb DEFAULT '{}') RETURNS text
     AS 'MODULE_PATHNAME', 'bayes_export' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;

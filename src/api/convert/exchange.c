@@ -4,6 +4,7 @@
 #include "api/convert/values.h"
 #include "api/convert/xml_elements.h"
 #include "formats/exchange/formats.h"
+#include "formats/exchange/model_json.h"
 #include "formats/exchange/properties.h"
 #include "formats/pictures/pictures.h"
 
@@ -14,9 +15,10 @@
 typedef struct Format
 {
 	const char *name;
-	char *(*draw)(const Model *model); /* NULL for a network's file, which has the other two */
+	char *(*draw)(const Model *model); /* NULL for a file that can be read back */
 	char *(*write)(const Model *model, bool portable);
 	Stored *(*read)(const char *content);
+	char *(*copy)(const Stored *stored); /* in place of "write", if the file holds every field */
 } Format;
 
 static Stored *
@@ -28,6 +30,7 @@ xmlbif_parse(const char *content)
 static const Format formats[] = {
 	{"bif", NULL, bif_write, bif_read},
 	{"xmlbif", NULL, xmlbif_write, xmlbif_parse},
+	{"json", .read = model_json_read, .copy = model_json_write},
 	{"dot", model_to_dot},
 	{"mermaid", model_to_mermaid},
 	{"svg", model_to_svg},
@@ -38,7 +41,7 @@ static const OptionSpec import_options[] = {{"target", OPTION_TEXT, "\"class\""}
 											{"normalize", OPTION_BOOL, "true"},
 											{NULL}};
 static const OptionSpec file_options[] = {{"portable", OPTION_BOOL, "true"}, {NULL}};
-static const OptionSpec picture_options[] = {{NULL}};
+static const OptionSpec no_options[] = {{NULL}};
 
 /* The name of another format is no slip of the hand, so the nearest of ours would mislead. */
 static int
@@ -80,7 +83,8 @@ format_named(const char *name, bool to_read)
 SQL_FUNCTION(bayes_import)
 {
 	const Format *format = format_named(string_argument(fcinfo, 1), true);
-	const Json *options = options_argument(fcinfo, 2, OPTION_LISTS(import_options));
+	const Json *options = options_argument(
+		fcinfo, 2, OPTION_LISTS(format->copy != NULL ? no_options : import_options));
 	const char *content = string_argument(fcinfo, 0);
 	Stored *stored;
 	Model *model;
@@ -91,6 +95,8 @@ SQL_FUNCTION(bayes_import)
 	if (strncmp(content, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		content += strlen(BYTE_ORDER_MARK);
 	stored = format->read(content);
+	if (format->copy != NULL)
+		return stored_to_datum(stored);
 	reading_options_apply(stored, options);
 	model = model_load(stored);
 	model->target = model_target(model, options, false);
@@ -100,10 +106,18 @@ SQL_FUNCTION(bayes_import)
 SQL_FUNCTION(bayes_export)
 {
 	const Format *format = format_named(string_argument(fcinfo, 1), false);
-	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 	const Json *options = options_argument(
-		fcinfo, 2, OPTION_LISTS(format->draw != NULL ? picture_options : file_options));
+		fcinfo, 2, OPTION_LISTS(format->write != NULL ? file_options : no_options));
+	const Model *model;
 
+	if (format->copy != NULL)
+	{
+		Stored stored = stored_from_datum(PG_GETARG_DATUM(0));
+
+		model_load(&stored); /* so that no file is written that import would refuse */
+		PG_RETURN_TEXT_P(cstring_to_text(format->copy(&stored)));
+	}
+	model = model_from_datum(PG_GETARG_DATUM(0));
 	require_form(model, format->read != NULL ? FORM_NETWORK : FORM_SEQUENCES,
 				 psprintf("the format \"%s\"", format->name));
 	PG_RETURN_TEXT_P(cstring_to_text(

@@ -219,8 +219,8 @@ text_or_zero(const char *string)
 	return string != NULL ? CStringGetTextDatum(string) : 0;
 }
 
-Model *
-any_model_from_datum(Datum datum)
+Stored
+stored_from_datum(Datum datum)
 {
 	Fields fields = split_composite(datum, 5);
 	Stored stored = {.kind = text_field(&fields, 1),
@@ -228,6 +228,14 @@ any_model_from_datum(Datum datum)
 					 .meta = meta_of(&fields, 4)};
 
 	read_nodes(&stored, &fields, 3);
+	return stored;
+}
+
+Model *
+any_model_from_datum(Datum datum)
+{
+	Stored stored = stored_from_datum(datum);
+
 	return model_load(&stored);
 }
 
@@ -259,18 +267,31 @@ checked(const Stored *stored)
 	return stored;
 }
 
-Datum
-model_to_datum(const Model *model)
+static Datum
+finish_model(const Stored *stored, MemoryContext caller)
 {
-	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
-	const Stored *stored = checked(model_store(model));
-
 	return finish_value("model",
 						(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
 								  text_or_zero(stored->target), nodes_to_datum(stored),
 								  json_to_datum(stored->meta)},
 								 {[2] = stored->target == NULL}},
 						stored, caller);
+}
+
+Datum
+model_to_datum(const Model *model)
+{
+	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
+
+	return finish_model(checked(model_store(model)), caller);
+}
+
+Datum
+stored_to_datum(const Stored *stored)
+{
+	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
+
+	return finish_model(checked(stored), caller);
 }
 
 Json *

@@ -23,6 +23,10 @@ extern Model *any_model_from_datum(Datum datum);
 extern Model *model_from_datum(Datum datum); /* refuses an average */
 extern Datum model_to_datum(const Model *model);
 
+/* A model's fields as they stand. Only the second checks them. */
+extern Stored stored_from_datum(Datum datum);
+extern Datum stored_to_datum(const Stored *stored);
+
 /* The meta of counts holds the options for bayes.fit that they were counted with. */
 extern Counts *counts_from_datum(Datum datum, Json **fit_options);
 extern Datum counts_to_datum(const Counts *counts, const Json *options);

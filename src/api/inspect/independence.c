@@ -32,7 +32,7 @@ SQL_FUNCTION(bayes_markov_blanket)
 	return strings_to_datum(names);
 }
 
-/* A name or an array of names. A bare literal in braces is an array, unless it is a name. */
+/* A name or an array of names. Text in braces is an array, unless it is a name. */
 static Strings
 names_argument(FunctionCallInfo fcinfo, int index, const Schema *schema, const char *what)
 {
@@ -43,8 +43,8 @@ names_argument(FunctionCallInfo fcinfo, int index, const Schema *schema, const c
 
 	getTypeOutputInfo(type, &output, &is_varlena);
 	string = OidOutputFunctionCall(output, PG_GETARG_DATUM(index));
-	if (type_is_array_domain(type) ||
-		(type == UNKNOWNOID && string[0] == '{' && schema_find(schema, string) < 0))
+	if (type_is_array_domain(type) || ((type == UNKNOWNOID || type == TEXTOID) &&
+									   string[0] == '{' && schema_find(schema, string) < 0))
 		return strings_from_datum(
 			OidInputFunctionCall(F_ARRAY_IN, unconstify(char *, string), TEXTOID, -1), what);
 	return (Strings){1, copy_array(const char *, &string, 1)};

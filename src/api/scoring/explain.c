@@ -73,9 +73,10 @@ refuse_listed_inputs(const Scorer *scorer, const Question *question)
 	const Schema *schema = scorer->model->schema;
 
 	for (int v = 0; v < schema->n; v++)
-		if (v != scorer->target && ((question->soft != NULL && question->soft[v] != NULL) ||
-									(question->given != NULL && question->given[v].n > 0)))
-			bad_argument(errmsg("bayes.explain takes one value for \"%s\", not a list",
+		if (v != scorer->target &&
+			((question->soft != NULL && question->soft[v] != NULL) ||
+			 (question->given != NULL && given_is_several(&question->given[v]))))
+			bad_argument(errmsg("bayes.explain takes one value for \"%s\", not a list or a range",
 								schema->vars[v]->name),
 						 errhint("Explain each value in turn, or leave the key out."));
 }

@@ -180,10 +180,9 @@ impute_tuple(Scorer *scorer, FunctionCallInfo fcinfo)
 }
 
 static Datum
-impute_object(Scorer *scorer, FunctionCallInfo fcinfo)
+impute_object(Scorer *scorer, Jsonb *jsonb, FunctionCallInfo fcinfo)
 {
 	const Schema *schema = scorer->model->schema;
-	Jsonb *jsonb = PG_GETARG_JSONB_P(1);
 	Json *object = json_from_jsonb(jsonb);
 	bool draws = ((Imputer *) scorer->prepared)->ancestry != NULL;
 	const Value *filled = values_for_gaps(scorer, scorer_object_question(scorer, jsonb),
@@ -201,9 +200,12 @@ SQL_FUNCTION(bayes_impute)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &imputing);
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
-	Datum result =
-		row_type_is_json(type) ? impute_object(scorer, fcinfo) : impute_tuple(scorer, fcinfo);
+	Datum result;
 
+	if (type == TEXTOID)
+		return impute_object(scorer, parsed_evidence(string_argument(fcinfo, 1)), fcinfo);
+	result = row_type_is_json(type) ? impute_object(scorer, PG_GETARG_JSONB_P(1), fcinfo)
+									: impute_tuple(scorer, fcinfo);
 	if (!fcinfo->isnull && get_typtype(type) == TYPTYPE_DOMAIN)
 		domain_check(result, false, type, NULL, NULL);
 	return result;

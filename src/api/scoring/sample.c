@@ -113,6 +113,7 @@ SQL_FUNCTION(bayes_sample)
 	if (PG_GETARG_INT64(1) < 0)
 		bad_argument(errmsg("the number of rows to sample is negative"),
 					 errhint("Ask for 0 rows or more."));
+	refuse_ranges(&question, schema);
 	question.remedy = "set option \"method\" to \"gibbs\"";
 	sampler = start_sampling(scorer, &question, &random);
 	output_begin(&output, fcinfo);

@@ -105,6 +105,8 @@ extern void scorer_bind_reader(Scorer *scorer, Schema *schema, const Json *optio
 /* Reads a row, a jsonb object or JSON text. NULL if the reader skips it. */
 extern Value *scorer_read(Scorer *scorer, FunctionCallInfo fcinfo, int index);
 
+extern Jsonb *parsed_evidence(const char *json); /* which must be an object */
+
 /* For a model of sequences: reads an array, or a row or object that holds one. */
 extern Question scorer_steps_question(Scorer *scorer, FunctionCallInfo fcinfo, int index);
 extern const Bag *question_steps(const Question *question); /* never NULL */

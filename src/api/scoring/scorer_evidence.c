@@ -9,6 +9,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+/* Other kinds of string arrive as text, through the functions of text_evidence.sql. */
 static EvidenceForm
 evidence_form(Oid type)
 {
@@ -25,7 +26,7 @@ evidence_form(Oid type)
 	return row_type_is_json(type) ? EVIDENCE_JSONB : EVIDENCE_ROW;
 }
 
-static Jsonb *
+Jsonb *
 parsed_evidence(const char *json)
 {
 	if (label_trim(span_of(json)).data[0] != '{')
@@ -70,7 +71,7 @@ read_json_steps(Scorer *scorer, Jsonb *json)
 	read_object(scorer->reader, json, scorer->batch);
 }
 
-/* A constant without a type is a JSON array if it opens with a bracket, and else an SQL array. */
+/* Text is a JSON array if it opens with a bracket, and else an SQL array. */
 static void
 read_literal_steps(Scorer *scorer, char *literal)
 {
@@ -90,6 +91,11 @@ scorer_steps_question(Scorer *scorer, FunctionCallInfo fcinfo, int index)
 	batch_clear(scorer->batch);
 	if (type == UNKNOWNOID)
 		read_literal_steps(scorer, PG_GETARG_CSTRING(index));
+	else if (getBaseType(type) == TEXTOID)
+		read_literal_steps(scorer, string_argument(fcinfo, index));
+	else if (getBaseType(type) == JSONOID)
+		read_json_steps(scorer, DatumGetJsonbP(DirectFunctionCall1(
+									jsonb_in, CStringGetDatum(string_argument(fcinfo, index)))));
 	else if (type_is_array_domain(type))
 		read_array(scorer->reader, type, PG_GETARG_DATUM(index), scorer->batch);
 	else if (type_is_rowtype(type))

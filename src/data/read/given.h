@@ -23,7 +23,15 @@ typedef struct Given
 	int n;
 	const Value *values;
 	const double *likelihoods;
+
+	const double *range; /* NULL, or the lowest and highest value of a number */
 } Given;
+
+static inline bool
+given_is_several(const Given *given)
+{
+	return given->n > 0 || given->range != NULL;
+}
 
 /*
  * Both read an array of the values that are possible, or an object that gives each a likelihood.

@@ -4,6 +4,8 @@
  */
 #include "data/read/reader.h"
 
+#include "data/read/range.h"
+
 #define NOT_USED (-1)
 #define NOT_YET (-2) /* wanted, but only null so far */
 
@@ -34,7 +36,7 @@ refuse_list(const Variable *var, const JsonbValue *value)
 			   kind_is_number(var->kind) ? "number" : "state here"),
 		kind_is_number(var->kind)
 			? errhint(
-				  "Give one number, or leave the key out. For a list or soft evidence, train a network with the column in option \"bins\".")
+				  "Give one number, or leave the key out. In a query of a network or a classifier, a Gaussian also takes a range such as {\"min\": 30, \"max\": 50}, and a column in option \"bins\" a list.")
 			: errhint(
 				  "Give one state, or leave the key out. Only a query of a network or a classifier takes a list or soft evidence."));
 }
@@ -167,6 +169,35 @@ check_json_type(const Variable *var, const JsonbValue *value)
 					"\"missing\"."));
 }
 
+/* In scoring: a list, soft evidence or a range. The cell is unknown so far. */
+static void
+read_filter(Reader *reader, int var, JsonbValue *value, Value *cell)
+{
+	Coder *coder = &reader->coders[var];
+	VarKind kind = coder->var->kind;
+	const Json *filter = json_from_jsonb(JsonbValueToJsonb(value));
+	const double *range = range_of(coder->var, filter);
+	Given given = {0};
+
+	if (filter->n == 0 || (range != NULL && range[0] == -INFINITY && range[1] == INFINITY))
+		given.absent = true;
+	else if (range != NULL && kind_is_number(kind) && range[0] == range[1])
+		*cell = code_number(coder, range[0]);
+	else if (range != NULL && kind_is_number(kind) && reader->given != NULL)
+		given.range = range;
+	else if (range != NULL && kind == VAR_GAUSSIAN && reader->soft != NULL)
+		reader->soft[var] = copy_array(double, range, 2);
+	else if (reader->given != NULL)
+		given = given_list(coder, range != NULL ? states_in_range(coder, range) : filter);
+	else if (reader->soft != NULL && kind == VAR_CATEGORICAL)
+		reader->soft[var] =
+			state_likelihoods(coder, range != NULL ? states_in_range(coder, range) : filter);
+	else
+		refuse_list(coder->var, value);
+	if (reader->given != NULL)
+		reader->given[var] = given;
+}
+
 static void
 read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 {
@@ -180,10 +211,8 @@ read_key(Reader *reader, int var, JsonbValue *value, Batch *batch)
 			return;
 		check_json_type(coder->var, value);
 	}
-	if (value->type == jbvBinary && reader->given != NULL && !kind_is_bag(kind))
-		reader->given[var] = given_list(coder, json_from_jsonb(JsonbValueToJsonb(value)));
-	else if (value->type == jbvBinary && reader->soft != NULL && kind == VAR_CATEGORICAL)
-		reader->soft[var] = state_likelihoods(coder, json_from_jsonb(JsonbValueToJsonb(value)));
+	if (value->type == jbvBinary && reader->selection == NULL && !kind_is_bag(kind))
+		read_filter(reader, var, value, cell);
 	else
 	{
 		*cell = key_value(reader, coder, value, batch);
@@ -369,7 +398,8 @@ static bool
 has_any_given(const Reader *reader)
 {
 	for (int v = 0; v < reader->schema->n; v++)
-		if (reader->given[v].values != NULL || (reader->given[v].absent && v != reader->optional))
+		if (reader->given[v].values != NULL || reader->given[v].range != NULL ||
+			(reader->given[v].absent && v != reader->optional))
 			return true;
 	return false;
 }

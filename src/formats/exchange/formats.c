@@ -31,7 +31,7 @@ require_plain_tables(const Model *model, const char *format)
 	if (!model->kind->exportable)
 		unsupported(errmsg("%s cannot carry a model of kind \"%s\"", format, model->kind->name),
 					errdetail("The format holds only plain directed networks."),
-					errhint("To move the model to another server, cast it to text."));
+					errhint("The format \"json\" carries any model."));
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		const Variable *var = node_variable(model, model->nodes[i]);

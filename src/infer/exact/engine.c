@@ -158,6 +158,15 @@ question_check(const Question *question, const Model *model)
 					errhint("Give the values as evidence, or learn a directed network."));
 }
 
+void
+refuse_ranges(const Question *question, const Schema *schema)
+{
+	for (int v = 0; question->soft != NULL && v < schema->n; v++)
+		if (question->soft[v] != NULL && kind_is_number(schema->vars[v]->kind))
+			unsupported(errmsg("sampling cannot take a range for \"%s\"", schema->vars[v]->name),
+						errhint("Give one number, or train with the column in option \"bins\"."));
+}
+
 double
 engine_collect(Engine *engine, const Question *question)
 {

@@ -47,5 +47,6 @@ extern void engine_clique_margin(Engine *engine, int node, double weight, double
 
 /* Raises an error if the model cannot answer such a question. */
 extern void question_check(const Question *question, const Model *model);
+extern void refuse_ranges(const Question *question, const Schema *schema); /* of Gaussians */
 
 #endif

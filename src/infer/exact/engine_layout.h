@@ -15,6 +15,7 @@ typedef struct GaussianGroup
 	int *unknowns;
 	int *places; /* by variable: its position among the unknowns of its group, or -1 */
 	double *work;
+	double *const *ranges; /* the question's "soft" */
 } GaussianGroup;
 
 /* Unknown variables have two states or more, so a wider clique could not be indexed. */

@@ -241,7 +241,8 @@ integrate_gaussians(Engine *engine)
 		CHECK_FOR_INTERRUPTS();
 		*gaussians = (GaussianGroup){.nodes = engine->group_nodes + n_nodes,
 									 .unknowns = engine->group_vars + n_vars,
-									 .places = engine->places};
+									 .places = engine->places,
+									 .ranges = engine->question->soft};
 		for (int i = 0; i < engine->n_open; i++)
 		{
 			ModelNode *node = engine->open[i];

@@ -8,7 +8,9 @@
 #include "infer/logit/whole_row.h"
 #include "math/random.h"
 #include "math/special.h"
+#include "math/truncated.h"
 #include "math/vector.h"
+#include "model/nodes/scale.h"
 
 /* Lists with more combinations than this are sampled. */
 #define MAX_COMBINATIONS 256
@@ -182,16 +184,65 @@ static bool
 has_lists(const Slots *slots, const Given *given)
 {
 	for (int i = 0; given != NULL && i < slots->n_inputs; i++)
-		if (given[slots->inputs[i].var].n > 0)
+		if (given_is_several(&given[slots->inputs[i].var]))
 			return true;
 	return false;
+}
+
+/* A number from each bin that the range touches. */
+static Given
+bins_in_range(const Input *input, const double *range)
+{
+	int first = input_place(input, (Value){.number = range[0]});
+	int n = input_place(input, (Value){.number = range[1]}) - first + 1;
+	Value *values = new_array(Value, n);
+	double *likelihoods = new_array(double, n);
+
+	for (int i = 0; i < n; i++)
+	{
+		values[i].number = i == 0 ? fmax(range[0], -MAX_VALUE) : input->cuts[first + i - 1];
+		likelihoods[i] = 1;
+	}
+	return (Given){false, n, values, likelihoods};
+}
+
+/* A line has no bins, so the number is taken to be normal, with the column's mean and variance. */
+static Given
+points_in_range(const Variable *var, const double *range)
+{
+	double mean = column_mean(var);
+	double sd = sqrt(column_variance(var));
+	Value *values = new_array(Value, TRUNCATED_POINTS);
+	double *weights = new_array(double, TRUNCATED_POINTS);
+	double offsets[TRUNCATED_POINTS];
+	double peak =
+		truncated_points((range[0] - mean) / sd, (range[1] - mean) / sd, offsets, weights);
+
+	for (int i = 0; i < TRUNCATED_POINTS; i++)
+		values[i].number = mean + sd * (peak + offsets[i]);
+	return (Given){false, TRUNCATED_POINTS, values, weights};
+}
+
+static const Given *
+ranges_to_lists(const LogitEngine *engine, const Given *given)
+{
+	const Slots *slots = engine->logit->slots;
+	Given *lists = copy_array(Given, given, engine->schema->n);
+
+	for (const Input *input = slots->inputs; input < slots->inputs + slots->n_inputs; input++)
+		if (given[input->var].range != NULL)
+			lists[input->var] =
+				input->kind == INPUT_BINS
+					? bins_in_range(input, given[input->var].range)
+					: points_in_range(engine->schema->vars[input->var], given[input->var].range);
+	return lists;
 }
 
 static const double *
 sum_over_lists(LogitEngine *engine, const Question *question)
 {
 	const Slots *slots = engine->logit->slots;
-	const Given *given = question->given;
+	const Given *given = ranges_to_lists(engine, question->given);
 	double combinations = count_combinations(slots, given);
 	double **shares = new_array(double *, slots->n_inputs);
 	Random random = random_stream(0, 0);

@@ -86,6 +86,7 @@ sampler_ask(Sampler *sampler, const Question *question)
 	bool undirected = sampler->model->kind->undirected;
 
 	question_check(question, sampler->model);
+	refuse_ranges(question, sampler->model->schema);
 	sampler->question = question;
 	for (int v = 0; v < schema->n; v++)
 		sampler->needed[v] =
