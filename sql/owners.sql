@@ -28,6 +28,7 @@ END $$;
 CREATE FUNCTION alike(a text, b text) RETURNS boolean
 RETURN ARRAY(SELECT stored(a) ORDER BY 1) = ARRAY(SELECT stored(b) ORDER BY 1) AND EXISTS (SELECT stored(a));
 
+SET client_min_messages = error;
 SET ROLE regress_ann;
 SELECT bayes.train('folded', 'survey', 'tan', 'y', '{"incremental": "id"}'), bayes.retrain('folded');
 SELECT bayes.train('gated', 'survey', 'naive_bayes', 'y', '{"gate": {}}'), bayes.retrain('gated'), bayes.promote('gated', 1);
@@ -46,11 +47,15 @@ SELECT alike('folded', 'gated copy') AS unlike_models_are_alike;
 SELECT array_agg(store) AS tables_not_tried FROM pg_extension, unnest(extconfig::regclass[]) store
 WHERE extname = 'bayes' AND NOT EXISTS (SELECT FROM bayes.models, stored(name) s WHERE s ^@ (store || '('));
 -- The copy goes on from the stored counts, and reads no old row again.
+CREATE TABLE original AS TABLE survey;
 UPDATE survey SET a = NULL;
 SET ROLE regress_ann;
 SELECT bayes.retrain('folded copy');
 SELECT compare(bayes.load('folded copy'), bayes.load('folded'));
 SELECT count(bayes.drop_model(name || ' copy')) FROM unnest('{folded,gated,saved}'::text[]) name;
+RESET ROLE;
+UPDATE survey s SET a = o.a FROM original o WHERE o.id = s.id;
+SET ROLE regress_ann;
 
 -- A damaged dump leaves nothing behind.
 SELECT bayes.dump_model('folded') AS dump \gset
@@ -63,6 +68,7 @@ SELECT fault, outcome(format('SELECT bayes.restore_model(%L, ''new'')', damaged)
   ('lost counts', jsonb_set(dump, '{parts,0,counts,pairs}', '[]'))) v (fault, damaged);
 SELECT error_of(format('SELECT bayes.restore_model(%L)', :'dump'));
 SELECT string_agg(name, ' ' ORDER BY name) AS models FROM bayes.models;
+RESET client_min_messages;
 
 -- Only the owner dumps. Whoever restores owns the copy, whatever the dump says.
 SET ROLE regress_bob;

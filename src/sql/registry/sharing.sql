@@ -79,7 +79,7 @@ BEGIN
     END IF;
     UPDATE bayes_internal.model_roles m SET owner_ref = role::bayes_internal.role_ref
     FROM bayes_internal.with_groups(entry) g WHERE m.name = g.name;
-    -- An oid needs no right on the source's schema, as its name would.
+    -- to_regclass would fail for a caller who has no right on the source's schema.
     IF EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
                WHERE format('%I.%I', n.nspname, c.relname) IN (entry.source, entry.options #>> '{gate,holdout}')
                    AND NOT (has_schema_privilege(role, n.oid, 'USAGE') AND has_any_column_privilege(role, c.oid, 'SELECT'))) THEN

@@ -22,6 +22,10 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('model "%s" has no recipe', recipe.name),
             HINT = 'It was stored by bayes.save. Call bayes.train to give it one.';
     END IF;
+    IF recipe.owner = '' THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the owner of model "%s" has been dropped', recipe.name),
+            HINT = 'Call bayes.set_owner to give it another.';
+    END IF;
     -- Otherwise an owner could have a stronger role read a table for them.
     IF recipe.owner <> CURRENT_USER THEN
         RAISE insufficient_privilege USING
