@@ -57,6 +57,18 @@ RESET ROLE;
 UPDATE survey s SET a = o.a FROM original o WHERE o.id = s.id;
 SET ROLE regress_ann;
 
+-- A model's groups go with it, under its new name, each with its own readers.
+SELECT bayes.train('split', 'survey', 'naive_bayes', 'y', '{"by": "a"}'), bayes.grant_read('split', 'regress_bob');
+SELECT min(name) AS first, min(options #>> '{group,value}') AS value FROM bayes.models WHERE options ? 'group' \gset
+SELECT bayes.revoke_read(:'first', 'regress_bob');
+SELECT bayes.restore_model(bayes.dump_model('split'), 'twin');
+RESET ROLE;
+SELECT name, alike(name, replace(name, 'split', 'twin')) FROM bayes.models WHERE name ^@ 'split' ORDER BY name;
+SET ROLE regress_ann;
+SELECT bayes.retrain('twin');
+SELECT compare(bayes.load_group('twin', :'value'), bayes.load(:'first')), outcome(format('SELECT bayes.dump_model(%L)', :'first'));
+SELECT bayes.drop_model('split'), bayes.drop_model('twin');
+
 -- A damaged dump leaves nothing behind.
 SELECT bayes.dump_model('folded') AS dump \gset
 SELECT fault, outcome(format('SELECT bayes.restore_model(%L, ''new'')', damaged)) FROM (SELECT :'dump'::jsonb) d (dump), LATERAL (VALUES
