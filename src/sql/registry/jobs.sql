@@ -43,7 +43,7 @@ BEGIN
         detail := '';
         hint := CASE WHEN NOT can_commit THEN ''
             WHEN EXISTS (SELECT FROM bayes.models m WHERE m.name OPERATOR(pg_catalog.=) run.name AND m.options OPERATOR(pg_catalog.?) 'by')
-            THEN 'The other groups went live. The view bayes.health shows each.'
+            THEN 'The view bayes.health shows each group.'
             ELSE 'To use it anyway, call bayes.promote.' END;
     ELSIF can_commit THEN
         -- Under REPEATABLE READ the model may have changed since this transaction's snapshot.
