@@ -39,25 +39,25 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes_internal.group_key(regclass, text, jsonb) IS 'registry support: an expression for a row''s group';
 
+-- LIKE rules out most rows of other groups much sooner than trimming them would.
 CREATE OR REPLACE FUNCTION bayes_internal.in_group(source regclass, options jsonb, condition text) RETURNS text
     LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    column_name text := options #>> '{group,column}';
+    label text := options #>> '{group,value}';
+    key text;
 BEGIN
     IF NOT options ? 'group' THEN
         RETURN condition;
     END IF;
-    RETURN format('%s OPERATOR(pg_catalog.=) %L AND (%s)',
-        bayes_internal.group_key(source, options #>> '{group,column}', options), options #>> '{group,value}', condition);
+    key := bayes_internal.group_key(source, column_name, options);
+    RETURN concat_ws(' AND ', CASE WHEN starts_with(key, 'pg_catalog.btrim') THEN
+            format('(source.%I::pg_catalog.text COLLATE pg_catalog."C") OPERATOR(pg_catalog.~~) %L', column_name,
+                   '%' || translate(label, E'%\\', '__') || '%') END,
+        format('%s OPERATOR(pg_catalog.=) %L AND (%s)', key, label, condition));
 END $$;
 COMMENT ON FUNCTION bayes_internal.in_group(regclass, jsonb, text)
     IS 'registry support: narrows a condition to the rows of a recipe''s group, if it has one';
-
-CREATE OR REPLACE FUNCTION bayes_internal.query_json(query text, path text) RETURNS SETOF jsonb
-    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM set_config('search_path', path, true);
-    RETURN QUERY EXECUTE query;
-END $$;
-COMMENT ON FUNCTION bayes_internal.query_json(text, text) IS 'registry support: runs a query that reads a source';
 
 CREATE OR REPLACE FUNCTION bayes_internal.find_groups(source regclass, options jsonb, path text) RETURNS text[]
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
