@@ -166,6 +166,7 @@ BEGIN
         recipe := shared || jsonb_build_object('group', jsonb_build_object('column', column_name, 'value', label));
         BEGIN
             entry := bayes_internal.group_entry(whole, label, recipe);
+            PERFORM bayes_internal.give_way(entry.name, began);
             IF label <> ALL (present) THEN
                 RAISE data_exception USING MESSAGE = 'the group has no rows left',
                     HINT = format('If it has gone for good, call bayes.drop_model(%L).', entry.name);

@@ -198,3 +198,19 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION bayes_internal.overtaken(bayes.own_models, timestamptz)
     IS 'registry support: locks a model, and gives any reason why a run must now leave its live version alone';
+
+-- A run of groups keeps each one locked once it has reached it, so it cannot let a promotion pass. It
+-- calls this before each group, and fails rather than delay a promotion further or undo one.
+CREATE OR REPLACE FUNCTION bayes_internal.give_way(model_name text, since timestamptz) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    promotions bigint := ~bayes_internal.turn_key(model_name);
+BEGIN
+    IF EXISTS (SELECT FROM bayes.runs WHERE name = model_name AND metrics ? 'by_hand' AND started > since)
+        OR EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = promotions
+                   AND granted AND pid IN (SELECT bayes_internal.held_up())) THEN
+        RAISE serialization_failure USING MESSAGE = 'the run gave way to a promotion by hand',
+            HINT = 'It has changed no group. Run it again when the source is sound.';
+    END IF;
+END $$;
+COMMENT ON FUNCTION bayes_internal.give_way(text, timestamptz) IS 'registry support: ends a run of groups that meets a promotion';
