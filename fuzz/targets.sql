@@ -125,6 +125,8 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     format($$bayes.log_likelihood($1, %s) FROM two r$$, evidence),
     format($$bayes.expect($1, %s) FROM two r$$, evidence),
     '* FROM bayes.crosstab($1)',
+    format($$bayes_internal.record_changes($1, %1$L, false), bayes_internal.record_changes(%1$L, $1, true),
+             bayes_internal.guessing_loss($1, 'log_likelihood')$$, model),
     $$* FROM bayes.sample($1, 2)$$, $$bayes.report($1)$$, $$made(bayes.merge(m)) FROM (VALUES ($1), ($1)) v (m)$$,
     $$made(bayes.average(ARRAY[$1, $1]))$$, $$* FROM bayes.compare('{a,b}', ARRAY[$1, $1])$$]
   || CASE WHEN (model).kind IN ('hmm', 'markov_mixture') THEN ARRAY[

@@ -27,6 +27,14 @@ static const OptionSpec gate_options[] = {
 	 .choices = OPTION_CHOICES("log_loss", "brier", "accuracy", "auc", "rmse", "log_likelihood")},
 	{"on_reject", OPTION_TEXT, "\"error\"", .choices = OPTION_CHOICES("warning", "error")},
 	{"tolerance", OPTION_NUMBER, "0.01", 0, 1e100},
+	{"same_columns", OPTION_BOOL, "false"},
+	{"max_rows_lost", OPTION_NUMBER, "0.5", 0, 1},
+	{"max_growth", OPTION_NUMBER, "1.5", 1, 1e9},
+	{"max_answers_lost", OPTION_NUMBER, "0.5", 0, 1},
+	{"max_unseen", OPTION_NUMBER, "0.5", 0, 1},
+	{"max_drift", OPTION_NUMBER, "0.3", 0, 1},
+	{"max_score_lost", OPTION_NUMBER, "0.5", 0, 1e9},
+	{"max_score_gain", OPTION_NUMBER, "0.9", 0, 1},
 	{NULL}};
 
 const OptionSpec *const *

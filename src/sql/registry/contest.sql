@@ -37,9 +37,10 @@ COMMENT ON FUNCTION bayes_internal.loss_call(text, text, float8) IS 'registry su
 
 -- Over the rows that both models can score. A label that a model has not seen costs it about as much
 -- as one that it had seen once. Shards cannot group their rows, so there clusters are ignored.
+-- If "live" is NULL, its loss is 0.
 CREATE OR REPLACE FUNCTION bayes_internal.paired_losses(candidate bayes.model, live bayes.model, metric text, source regclass,
     options jsonb, condition text, path text, OUT new_loss float8, OUT old_loss float8, OUT standard_error float8)
-    LANGUAGE plpgsql STRICT SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE plpgsql SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     w text := bayes_internal.row_weight(options);
     is_frequency text := (NOT options ? 'sampling_weight')::text;
@@ -55,11 +56,12 @@ BEGIN
     IF bayes.is_distributed(source) THEN
         sums := ARRAY(SELECT sum(x) FROM bayes.on_shards(source, format('bayes_internal.paired(%s, %s, %s, %s)',
                 bayes_internal.loss_call(quote_literal(candidate), metric, price),
-                bayes_internal.loss_call(quote_literal(live), metric, price), w, is_frequency), condition) part,
+                coalesce(bayes_internal.loss_call(quote_literal(live), metric, price), '0'), w, is_frequency), condition) part,
             unnest(part::float8[]) WITH ORDINALITY u (x, i) GROUP BY i ORDER BY i);
     ELSE
         query := format('bayes_internal.paired(%s, %s, %s, %s) sums FROM %s source WHERE %s',
-            bayes_internal.loss_call('$1', metric, price), bayes_internal.loss_call('$2', metric, price), w, is_frequency,
+            bayes_internal.loss_call('$1', metric, price),
+            CASE WHEN live.format IS NULL THEN '0' ELSE bayes_internal.loss_call('$2', metric, price) END, w, is_frequency,
             bayes.full_name(source), condition);
         IF bayes_internal.column_types(source) ? (options ->> 'cluster') THEN
             query := format('bayes_internal.paired(sums[2] OPERATOR(pg_catalog./) sums[1], sums[3] OPERATOR(pg_catalog./) sums[1],

@@ -73,6 +73,7 @@ BEGIN
     PERFORM bayes_internal.check_frozen(recipe, model);
     IF recipe.options ? 'gate' THEN
         SELECT * INTO metrics, reason FROM bayes.judge(recipe, source, model, CASE WHEN live.format IS NOT NULL THEN live END, path);
+        SELECT * INTO metrics, reason FROM bayes_internal.check_record(recipe, source, model, parts, warm, path, metrics, reason);
     ELSIF warm THEN
         metrics := bayes_internal.warn_of_columns(recipe, model, live);
     END IF;
