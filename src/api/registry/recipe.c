@@ -78,10 +78,11 @@ check_recipe(const Learner *learner, const Json *options)
 	if (json_get(options, "window") != NULL && json_get(options, "incremental") == NULL)
 		bad_argument(errmsg("option \"window\" needs option \"incremental\""),
 					 errhint("Name the column whose values are the periods, such as a day."));
-	if (json_get(options, "incremental") != NULL && !learner_folds_in_rows(learner))
-		bad_argument(
-			errmsg("method \"%s\" cannot fold in new rows", learner->name),
-			errhint("Option \"incremental\" is for %s.", learners_that(learner_folds_in_rows)));
+	if (json_get(options, "incremental") != NULL && json_get(options, "window") == NULL &&
+		!learner_folds_in_rows(learner))
+		bad_argument(errmsg("method \"%s\" cannot fold in new rows", learner->name),
+					 errhint("Add option \"window\", or use one of %s.",
+							 learners_that(learner_folds_in_rows)));
 }
 
 /* Returns the learner's own options, its argument among them. */

@@ -7,7 +7,8 @@ DECLARE
     started timestamptz := clock_timestamp();
     options jsonb := bayes.learner_options(recipe.method, recipe.options);
     learning bayes.own_models := recipe;
-    old_parts bayes.own_parts[];
+    step record;
+    ledger jsonb;
     live bayes.model;
     source regclass;
     condition text;
@@ -40,10 +41,6 @@ BEGIN
     IF recipe.options ? 'by' THEN
         RETURN bayes_internal.run_groups(recipe, source, warm, path);
     END IF;
-    IF NOT warm THEN
-        old_parts := ARRAY(SELECT ROW(p.*)::bayes.own_parts FROM bayes.kept_parts p WHERE p.name = recipe.name);
-        DELETE FROM bayes.own_parts WHERE name = recipe.name;
-    END IF;
     learning.options := bayes_internal.frozen_options(recipe, source);
     options := bayes.learner_options(recipe.method, learning.options);
     condition := format('NOT (%s)', bayes_internal.gate_condition(source, recipe.options));
@@ -57,8 +54,10 @@ BEGIN
     END IF;
 
     IF recipe.options ? 'incremental' THEN
-        parts := bayes.updated_parts(learning, source, condition, path);
-        model := (SELECT coalesce(bayes.merge(p.model), bayes.fit(bayes.merge(p.counts))) FROM unnest(parts) p);
+        SELECT * INTO step FROM bayes_internal.learn_incremental(learning, source, options, condition, path, warm);
+        model := step.model;
+        parts := step.parts;
+        ledger := step.ledger;
     ELSE
         model := bayes.learn(source, recipe.method, options, condition, path);
     END IF;
@@ -83,11 +82,13 @@ BEGIN
         DELETE FROM bayes.own_parts WHERE name = recipe.name;
         INSERT INTO bayes.own_parts SELECT * FROM unnest(parts);
     END IF;
+    IF ledger IS NOT NULL THEN
+        metrics := coalesce(metrics, '{}') || jsonb_build_object('incremental', ledger || jsonb_build_object('stored', reason IS NULL));
+    END IF;
     IF NOT warm AND reason IS NULL THEN
         UPDATE bayes.own_models m SET source = recipe.source, method = recipe.method, options = recipe.options
         WHERE m.name = recipe.name;
     ELSIF NOT warm THEN
-        INSERT INTO bayes.own_parts SELECT * FROM unnest(old_parts);
         metrics := coalesce(metrics, '{}') || '{"new_recipe": true}';
     END IF;
     RETURN bayes.add_version(recipe, model, started, metrics, reason);

@@ -1,0 +1,99 @@
+-- Incremental training without a window: one part, which takes in the rows past its last key.
+
+-- The numbers of rows up to a key that lie at or above each of some marks. A NULL mark takes them all.
+CREATE OR REPLACE FUNCTION bayes_internal.rows_above(source regclass, key text, marks jsonb, last_key text, path text)
+    RETURNS jsonb LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN bayes_internal.count_rows(source,
+        ARRAY(SELECT bayes_internal.key_condition(key, '>=', mark) FROM jsonb_array_elements_text(marks) mark),
+        bayes_internal.key_condition(key, '<=', last_key), path);
+END $$;
+COMMENT ON FUNCTION bayes_internal.rows_above(regclass, text, jsonb, text, text)
+    IS 'registry support: counts the rows between each mark and a key';
+
+-- Late rows have high keys and purged rows low ones. In one total they would cancel, so rows are
+-- also counted from the 1st, 10th, ... 10,000th highest key on.
+CREATE OR REPLACE FUNCTION bayes_internal.mark_rows(source regclass, key text, last_key text, path text) RETURNS jsonb
+    LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    marks jsonb := '[null]' || to_jsonb(ARRAY(SELECT answer #>> '{}' FROM bayes_internal.query_json(format($sql$
+        SELECT bayes.exact_json(key) FROM (
+            SELECT key, pg_catalog.row_number() OVER (ORDER BY key DESC)
+            FROM (SELECT source.%I FROM %s source WHERE %s ORDER BY 1 DESC LIMIT 10000) highest (key)) ranked (key, rank)
+        WHERE rank OPERATOR(pg_catalog.=) ANY ('{1,10,100,1000,10000}')$sql$,
+        key, bayes.full_name(source), bayes_internal.key_condition(key, '<=', last_key)), path) answer));
+BEGIN
+    RETURN jsonb_build_object('marks', marks, 'above', bayes_internal.rows_above(source, key, marks, last_key, path));
+END $$;
+COMMENT ON FUNCTION bayes_internal.mark_rows(regclass, text, text, text)
+    IS 'registry support: what a later run needs to notice late rows';
+
+-- Counts cannot tell which rows are the late ones. So all are counted again, unless that would lose
+-- rows that have since been purged.
+CREATE OR REPLACE FUNCTION bayes_internal.fold_in(recipe bayes.own_models, source regclass, options jsonb, condition text,
+    path text, kept bayes.own_parts[], past jsonb, rewound boolean, live jsonb,
+    OUT parts bayes.own_parts[], OUT total bayes.own_parts[], OUT ledger jsonb)
+    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    key text := recipe.options ->> 'incremental';
+    usable text := format('(%s) AND %s', condition,
+                          bayes_internal.key_condition(key, '<', bayes_internal.stray_key(source, key, path)));
+    last_key text;
+    above jsonb;
+    purged bigint := 0;
+    late bigint := 0;
+    afresh boolean;
+BEGIN
+    IF rewound THEN
+        past := live;
+        -- A model that merges holds its own counts. A tree does not.
+        kept := ARRAY(SELECT ROW(recipe.name, 1, live ->> 'last_key', bayes.load(recipe.name, recipe.live_version), NULL)::bayes.own_parts
+                      WHERE live IS NOT NULL AND (bayes_internal.learner(recipe.method)).merges);
+    END IF;
+    last_key := coalesce((kept[1]).last_key, past ->> 'last_key');
+    IF last_key IS NOT NULL THEN
+        above := bayes_internal.rows_above(source, key, coalesce(past -> 'marks', '[null]'), last_key, path);
+        purged := greatest(0, coalesce((past -> 'rows')::bigint, bayes_internal.part_rows(kept[1])) - (above -> 0)::bigint);
+        late := (SELECT greatest(0, max((above -> i)::bigint - (past -> 'above' -> i)::bigint))
+                 FROM generate_series(0, jsonb_array_length(above) - 1) i);
+    END IF;
+    afresh := cardinality(kept) = 0 OR late > 0 AND purged = 0;
+
+    IF NOT afresh THEN
+        BEGIN
+            parts := bayes_internal.merge_parts(kept || bayes_internal.count_parts(recipe, source, options,
+                format('%s AND %s', usable, bayes_internal.key_condition(key, '>', last_key)), false, path));
+        EXCEPTION WHEN data_exception THEN
+            -- The new rows may give no model on their own, as when none of them knows a parent.
+            IF purged > 0 THEN
+                RAISE;
+            END IF;
+            afresh := true;
+        END;
+    END IF;
+    -- Version 1.0 kept no ledger, so only counting again can show whether it has missed rows.
+    IF afresh OR past IS NULL AND (above -> 0)::bigint > bayes_internal.part_rows(kept[1]) THEN
+        total := bayes_internal.merge_parts(bayes_internal.count_parts(recipe, source, options, usable, false, path));
+        IF afresh OR bayes_internal.part_rows(total[1]) > bayes_internal.part_rows(parts[1]) THEN
+            parts := total;
+        END IF;
+    END IF;
+    total := parts;
+
+    IF afresh AND purged > 0 THEN
+        RAISE WARNING 'model "%" has lost % rows that version % had counted', recipe.name, purged, recipe.live_version USING
+            DETAIL = 'A tree''s counts are rewound by reading the source again, and it no longer has them.',
+            HINT = 'Put them back and call bayes.train, or promote that version again.';
+    ELSIF late > 0 AND afresh THEN
+        RAISE NOTICE 'model "%" was counted again, to take in rows that came late: %', recipe.name, late;
+    ELSIF late > 0 THEN
+        RAISE WARNING 'model "%" misses rows that came late: at least %', recipe.name, late USING
+            DETAIL = format('Their "%s" is not above %s. Counting again would lose rows that the source no longer has.', key, last_key),
+            HINT = 'Train on a view that hides the last few minutes, or use a "window" of days.';
+    END IF;
+    ledger := bayes_internal.mark_rows(source, key, (parts[1]).last_key, path);
+    ledger := ledger || jsonb_build_object('rows', (ledger #> '{above,0}')::bigint + CASE WHEN afresh THEN 0 ELSE purged END,
+                                           'late', late, 'missed', CASE WHEN afresh THEN 0 ELSE late END);
+END $$;
+COMMENT ON FUNCTION bayes_internal.fold_in(bayes.own_models, regclass, jsonb, text, text, bayes.own_parts[], jsonb, boolean, jsonb)
+    IS 'registry support: folds new rows into the stored counts';
