@@ -27,7 +27,7 @@ FROM (SELECT unnest('{predict(%s),"probability(%s, ''zut'')",predict_proba(%s),l
       FROM (SELECT * FROM mixed WHERE (y, mood, journée, x) IS NOT NULL ORDER BY id LIMIT 1) r
       UNION ALL SELECT 'raked_weight(%s)', 'rake', '{"y": "zut", "flag": true, "w": 1}'
       UNION ALL SELECT unnest('{decode(%s),state_posteriors(%s),log_likelihood(%s)}'::text[]), 'hmm', '["o", null, "N"]') c (call, model, evidence),
-     unnest('{"",::text,::varchar,::char(200)}'::text[]) type
+     unnest('{"",::text,::varchar,::json,::char(200)}'::text[]) type
 GROUP BY call, model ORDER BY call COLLATE "C";
 
 SELECT prepared('decode(%s)', 'hmm', '{o,NULL,N}', '') = prepared('decode(%s)', 'hmm', '["o", null, "N"]', '::json') AS either_array;

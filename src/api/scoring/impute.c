@@ -202,8 +202,14 @@ SQL_FUNCTION(bayes_impute)
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
 	Datum result;
 
-	if (type == TEXTOID)
-		return impute_object(scorer, parsed_evidence(string_argument(fcinfo, 1)), fcinfo);
+	if (type == TEXTOID || type == JSONOID)
+	{
+		/* The function for text returns jsonb; json comes back as json. */
+		result = impute_object(scorer, parsed_evidence(string_argument(fcinfo, 1)), fcinfo);
+		if (type == JSONOID && !fcinfo->isnull)
+			result = DirectFunctionCall1(json_in, DirectFunctionCall1(jsonb_out, result));
+		return result;
+	}
 	result = row_type_is_json(type) ? impute_object(scorer, PG_GETARG_JSONB_P(1), fcinfo)
 									: impute_tuple(scorer, fcinfo);
 	if (!fcinfo->isnull && get_typtype(type) == TYPTYPE_DOMAIN)
