@@ -110,6 +110,16 @@ SELECT bayes.train('wave', 'waves', 'naive_bayes', 'y', '{"by": "wave", "increme
 INSERT INTO waves SELECT id + 1000, y, a, wave, day, region, stratum FROM waves WHERE wave = 2.5;
 SELECT bayes.retrain('wave');
 SELECT wave, rows FROM unnest('{1,1.00,2.5,2.50,10}'::text[]) wave, bayes.summary(bayes.load_group('wave', wave));
+-- One group's purge or lower keys are nothing to another. A window covers the same periods in all.
+CREATE TABLE feed AS SELECT region, n, n / 10 AS day, n % 2 AS y, n % 3 AS a
+FROM (VALUES ('east', 39), ('north', 29)) v (region, last), generate_series(0, last) n;
+SELECT bayes.train('feed', 'feed', 'naive_bayes', 'y', '{"by": "region", "incremental": "n", "columns": ["a"]}'),
+  bayes.train('recent', 'feed', 'naive_bayes', 'y', '{"by": "region", "incremental": "day", "window": 2, "columns": ["a"]}');
+DELETE FROM feed WHERE region = 'north' AND n < 10;
+INSERT INTO feed SELECT 'north', n, n / 10, n % 2, n % 3 FROM generate_series(30, 34) n;
+SELECT bayes.retrain('feed'), bayes.retrain('recent');
+SELECT name, array_agg(rows ORDER BY version) FROM bayes.versions WHERE name ~ '^(feed|recent)' GROUP BY name ORDER BY name;
+
 SELECT bayes.train('day', 'waves', 'naive_bayes', 'y', '{"by": "day", "columns": ["a"]}');
 SELECT rows FROM bayes.summary(bayes.load_group('day', '2024-02-02'));
 SELECT bayes.train('cased', 'waves', 'naive_bayes', 'y', '{"by": "region", "columns": ["a"], "strata": "stratum"}');
@@ -123,5 +133,5 @@ ALTER TABLE answers ADD thanks int DEFAULT 1;
 INSERT INTO answers SELECT id + 5000, 'south', y, a FROM answers WHERE id <= 100;
 SELECT bayes.retrain('frozen');
 SELECT region, variables(bayes.load_group('frozen', region)) FROM unnest('{east,south}'::text[]) region;
-SELECT count(bayes.drop_model(name)) FROM unnest('{vote,plain,clash/east,wave,day,cased,folded,frozen,nested}'::text[]) name;
+SELECT count(bayes.drop_model(name)) FROM unnest('{vote,plain,clash/east,wave,feed,recent,day,cased,folded,frozen,nested}'::text[]) name;
 \i sql/include/end.sql

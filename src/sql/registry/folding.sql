@@ -1,19 +1,19 @@
 -- Incremental training without a window: one part, which takes in the rows past its last key.
 
 -- The numbers of rows up to a key that lie at or above each of some marks. A NULL mark takes them all.
-CREATE OR REPLACE FUNCTION bayes_internal.rows_above(source regclass, key text, marks jsonb, last_key text, path text)
+CREATE OR REPLACE FUNCTION bayes_internal.rows_above(source regclass, key text, marks jsonb, last_key text, among text, path text)
     RETURNS jsonb LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN bayes_internal.count_rows(source,
         ARRAY(SELECT bayes_internal.key_condition(key, '>=', mark) FROM jsonb_array_elements_text(marks) mark),
-        bayes_internal.key_condition(key, '<=', last_key), path);
+        among || ' AND ' || bayes_internal.key_condition(key, '<=', last_key), path);
 END $$;
-COMMENT ON FUNCTION bayes_internal.rows_above(regclass, text, jsonb, text, text)
+COMMENT ON FUNCTION bayes_internal.rows_above(regclass, text, jsonb, text, text, text)
     IS 'registry support: counts the rows between each mark and a key';
 
 -- Late rows have high keys and purged rows low ones. In one total they would cancel, so rows are
 -- also counted from the 1st, 10th, ... 10,000th highest key on.
-CREATE OR REPLACE FUNCTION bayes_internal.mark_rows(source regclass, key text, last_key text, path text) RETURNS jsonb
+CREATE OR REPLACE FUNCTION bayes_internal.mark_rows(source regclass, key text, last_key text, among text, path text) RETURNS jsonb
     LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     marks jsonb := '[null]' || to_jsonb(ARRAY(SELECT answer #>> '{}' FROM bayes_internal.query_json(format($sql$
@@ -21,11 +21,11 @@ DECLARE
             SELECT key, pg_catalog.row_number() OVER (ORDER BY key DESC)
             FROM (SELECT source.%I FROM %s source WHERE %s ORDER BY 1 DESC LIMIT 10000) highest (key)) ranked (key, rank)
         WHERE rank OPERATOR(pg_catalog.=) ANY ('{1,10,100,1000,10000}')$sql$,
-        key, bayes.full_name(source), bayes_internal.key_condition(key, '<=', last_key)), path) answer));
+        key, bayes.full_name(source), among || ' AND ' || bayes_internal.key_condition(key, '<=', last_key)), path) answer));
 BEGIN
-    RETURN jsonb_build_object('marks', marks, 'above', bayes_internal.rows_above(source, key, marks, last_key, path));
+    RETURN jsonb_build_object('marks', marks, 'above', bayes_internal.rows_above(source, key, marks, last_key, among, path));
 END $$;
-COMMENT ON FUNCTION bayes_internal.mark_rows(regclass, text, text, text)
+COMMENT ON FUNCTION bayes_internal.mark_rows(regclass, text, text, text, text)
     IS 'registry support: what a later run needs to notice late rows';
 
 -- Counts cannot tell which rows are the late ones. So all are counted again, unless that would lose
@@ -38,6 +38,7 @@ DECLARE
     key text := recipe.options ->> 'incremental';
     usable text := format('(%s) AND %s', condition,
                           bayes_internal.key_condition(key, '<', bayes_internal.stray_key(source, key, path)));
+    among text := bayes_internal.in_group(source, recipe.options, 'true');
     last_key text;
     above jsonb;
     purged bigint := 0;
@@ -52,7 +53,7 @@ BEGIN
     END IF;
     last_key := coalesce((kept[1]).last_key, past ->> 'last_key');
     IF last_key IS NOT NULL THEN
-        above := bayes_internal.rows_above(source, key, coalesce(past -> 'marks', '[null]'), last_key, path);
+        above := bayes_internal.rows_above(source, key, coalesce(past -> 'marks', '[null]'), last_key, among, path);
         purged := greatest(0, coalesce((past -> 'rows')::bigint, bayes_internal.part_rows(kept[1])) - (above -> 0)::bigint);
         late := (SELECT greatest(0, max((above -> i)::bigint - (past -> 'above' -> i)::bigint))
                  FROM generate_series(0, jsonb_array_length(above) - 1) i);
@@ -91,7 +92,7 @@ BEGIN
             DETAIL = format('Their "%s" is not above %s. Counting again would lose rows that the source no longer has.', key, last_key),
             HINT = 'Train on a view that hides the last few minutes, or use a "window" of days.';
     END IF;
-    ledger := bayes_internal.mark_rows(source, key, (parts[1]).last_key, path);
+    ledger := bayes_internal.mark_rows(source, key, (parts[1]).last_key, among, path);
     ledger := ledger || jsonb_build_object('rows', (ledger #> '{above,0}')::bigint + CASE WHEN afresh THEN 0 ELSE purged END,
                                            'late', late, 'missed', CASE WHEN afresh THEN 0 ELSE late END);
 END $$;
