@@ -61,6 +61,18 @@ DELETE FROM t WHERE id <= 100;
 SELECT covers('id <= 580 AND id NOT BETWEEN 391 AND 400');
 SELECT metrics #> '{incremental,missed}' AS missed FROM bayes.versions WHERE live;
 
+-- Nor does one in a large table, over several runs.
+SELECT start('tan', '{"incremental": "id"}');
+INSERT INTO t SELECT id + 1000 * n, day, y, a, b FROM truth, generate_series(1, 20) n WHERE id <> 500;
+SELECT bayes.retrain('m');
+INSERT INTO t SELECT id + 21000, day, y, a, b FROM truth;
+DELETE FROM t WHERE id <= 5000;
+SELECT bayes.retrain('m');
+INSERT INTO t SELECT id + 1000 * n, day, y, a, b FROM truth, generate_series(18, 20) n WHERE id = 500;
+DELETE FROM t WHERE id <= 6000;
+SELECT bayes.retrain('m');
+SELECT rows = 490 + 20 * 999 + 1000 AS all_others FROM bayes.summary(bayes.load('m'));
+
 -- A mistyped date is left out until it is mended.
 SELECT start('tan', '{"incremental": "day", "window": 1}');
 INSERT INTO t VALUES (0, '2920-01-07', '0', '0', '0');
@@ -77,6 +89,18 @@ SELECT covers('id > 451', 't'), arrive(501, 510), covers('id > 461', 't');
 DELETE FROM t WHERE id = 99999;
 SELECT covers('id > 460', 't');
 
+-- Version 1.0 left no ledgers. Its recipes recover from missed rows, a rollback and a mistyped date.
+CREATE FUNCTION forget() RETURNS void LANGUAGE sql AS $$
+  UPDATE bayes.version_store SET metrics = metrics - 'incremental';
+  UPDATE bayes.run_store SET metrics = metrics - 'incremental';
+$$;
+SELECT start('tan', '{"incremental": "id"}'), forget(), arrive(391, 400), covers('true', 't'), covers('true', 't');
+SELECT start('naive_bayes', '{"incremental": "id"}'), bad_night(), forget(), covers('true', 't');
+SELECT start('tan', '{"incremental": "day", "window": 3}'), bad_night(), forget(), covers('id > 200', 't');
+SELECT start('tan', '{"incremental": "day", "window": 3}'), forget(), arrive(501, 600);
+INSERT INTO bayes.part_store SELECT name, 9, '2920-01-01', model, counts FROM bayes.part_store WHERE position = 1;
+SELECT covers('id > 300', 't');
+
 -- A day on which a parent was not asked.
 CREATE FUNCTION unasked() RETURNS void LANGUAGE sql
   AS 'INSERT INTO t SELECT id, day, y, NULL, b FROM truth WHERE id BETWEEN 501 AND 600';
@@ -89,6 +113,9 @@ RESET client_min_messages;
 -- An iterative learner reads its whole window.
 SELECT start('em', '{"structure": {"y": ["a"]}, "incremental": "day", "window": 2, "warm_start": false}'),
        arrive(501, 600), covers('id BETWEEN 401 AND 600');
+CREATE VIEW visits AS SELECT day, ARRAY[y, a, b] AS steps FROM truth;
+SELECT bayes.train('visits', 'visits', 'hmm', NULL, '{"k": 1, "incremental": "day", "window": 2}');
+SELECT rows FROM bayes.summary(bayes.load('visits'));
 
 CREATE VIEW keyed AS
 SELECT y, a, id, uniform('x', id) AS x, day + id * interval '1 second' AS moment, day::timestamp AS midnight,

@@ -122,5 +122,6 @@ SQL_FUNCTION(bayes_learner)
 	put_bool(&output, learner_folds_in_rows(learner));
 	put_bool(&output, learner_runs_on_shards(learner));
 	put_bool(&output, learner_warm_starts(learner));
+	put_bool(&output, options_include(learner->options, "exclude"));
 	return end_row(&output);
 }

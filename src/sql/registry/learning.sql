@@ -14,7 +14,7 @@ COMMENT ON FUNCTION bayes.learner_options(text, jsonb)
 
 CREATE OR REPLACE FUNCTION bayes_internal.learner(method text, OUT argument text, OUT argument_type text,
     OUT regresses boolean, OUT counts_pairs boolean, OUT merges boolean, OUT folds_in_rows boolean,
-    OUT runs_on_shards boolean, OUT warm_starts boolean)
+    OUT runs_on_shards boolean, OUT warm_starts boolean, OUT chooses_columns boolean)
     AS 'MODULE_PATHNAME', 'bayes_learner' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bayes_internal.learner(text) IS 'registry support: what a learner takes, and what it can do';
 

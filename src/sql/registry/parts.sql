@@ -5,13 +5,6 @@
 -- version's, to find that another version was promoted by hand. All that reads the source is STABLE,
 -- so that the counts and their ledger come from one snapshot.
 
--- The learner's options, with the key left out of the variables unless "columns" lists it.
-CREATE OR REPLACE FUNCTION bayes_internal.without_key(options jsonb, key text) RETURNS jsonb
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN CASE WHEN key IS NULL OR options -> 'columns' ? key THEN options
-                ELSE options || jsonb_build_object('exclude', coalesce(options -> 'exclude', '[]') || jsonb_build_array(key)) END;
-COMMENT ON FUNCTION bayes_internal.without_key(jsonb, text) IS 'registry support: keeps an incremental key out of a model';
-
 -- "warm" is false for a new recipe. One that is already stored runs for as long as it can.
 CREATE OR REPLACE FUNCTION bayes_internal.check_incremental(recipe bayes.own_models, source regclass, warm boolean, path text)
     RETURNS void LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -140,7 +133,9 @@ DECLARE
     step record;
 BEGIN
     PERFORM bayes_internal.check_incremental(recipe, source, warm, path);
-    options := bayes_internal.without_key(options, key);
+    IF (bayes_internal.learner(recipe.method)).chooses_columns AND NOT coalesce(options -> 'columns' ? key, false) THEN
+        options := options || jsonb_build_object('exclude', coalesce(options -> 'exclude', '[]') || to_jsonb(key));
+    END IF;
     IF recipe.options ? 'window' THEN
         PERFORM bayes_internal.warn_of_moments(recipe, source, path);
     END IF;

@@ -25,7 +25,7 @@ COMMENT ON FUNCTION bayes_internal.warn_of_moments(bayes.own_models, regclass, t
 
 -- The source's latest periods with their rows, and the stored ones, in the order of the key's type.
 -- "key" is the stored text and "seen" the source's. They can differ, as 1.0 equals 1.00.
-CREATE OR REPLACE FUNCTION bayes_internal.periods(recipe bayes.own_models, source regclass, stored text[], path text)
+CREATE OR REPLACE FUNCTION bayes_internal.periods(recipe bayes.own_models, source regclass, stored text[], since text, path text)
     RETURNS TABLE (place bigint, key text, seen text, rows bigint, ahead boolean)
     LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -41,12 +41,12 @@ BEGIN
               UNION ALL
               SELECT CAST(stored AS %4$s), NULL, stored, 0 FROM pg_catalog.unnest(%5$L::pg_catalog.text[]) stored
         ) both_kinds (key, value, stored, rows) GROUP BY key ORDER BY key$sql$,
-        name, bayes.full_name(source), believed,
+        name, bayes.full_name(source), believed || ' AND ' || bayes_internal.key_condition(name, '>=', since),
         (SELECT format_type(atttypid, -1) FROM pg_attribute WHERE attrelid = source AND attname = name), stored,
         CASE WHEN bayes_internal.key_kind(source, name) = 'other' THEN 'false' ELSE 'key OPERATOR(pg_catalog.>) pg_catalog.now()' END,
         (recipe.options -> 'window')::int), path) WITH ORDINALITY found_periods (p, i);
 END $$;
-COMMENT ON FUNCTION bayes_internal.periods(bayes.own_models, regclass, text[], text)
+COMMENT ON FUNCTION bayes_internal.periods(bayes.own_models, regclass, text[], text, text)
     IS 'registry support: lines up the periods of a source with the stored ones';
 
 CREATE OR REPLACE FUNCTION bayes_internal.in_periods(key text, periods text[]) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
@@ -55,7 +55,7 @@ COMMENT ON FUNCTION bayes_internal.in_periods(text, text[]) IS 'registry support
 
 -- What a run does with each period of its window. A period is counted if it is new or has grown. So
 -- is the latest, whose rows may still be changing. One that has shrunk is being purged, and keeps its counts.
-CREATE OR REPLACE FUNCTION bayes_internal.plan_window(recipe bayes.own_models, source regclass, path text,
+CREATE OR REPLACE FUNCTION bayes_internal.plan_window(recipe bayes.own_models, source regclass, since text, path text,
     kept bayes.own_parts[], past jsonb, rewound boolean, live jsonb)
     RETURNS TABLE (place bigint, key text, seen text, rows bigint, late bigint, whole boolean, recount boolean)
     LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -70,7 +70,7 @@ BEGIN
                min(p.place) FILTER (WHERE p.rows > 0) OVER () AS lowest, max(p.place) FILTER (WHERE p.rows > 0) OVER () AS highest,
                min(p.place) FILTER (WHERE k.last_key IS NOT NULL) OVER () AS earliest,
                max(p.place) FILTER (WHERE k.last_key IS NOT NULL) OVER () AS latest
-        FROM bayes_internal.periods(recipe, source, ARRAY(SELECT last_key FROM unnest(kept)), path) p
+        FROM bayes_internal.periods(recipe, source, ARRAY(SELECT last_key FROM unnest(kept)), since, path) p
             LEFT JOIN unnest(kept) k ON k.last_key = p.key),
     trusted AS (
         SELECT place, key, seen, rows, earliest, latest, CASE
@@ -87,7 +87,7 @@ BEGIN
         LATERAL (SELECT rows > 0 AND (counted IS NULL OR rows > counted OR CASE WHEN rewound THEN whole ELSE place = latest END)) r (recount)
     WHERE rows > 0 OR counted IS NOT NULL ORDER BY place DESC LIMIT size;
 END $$;
-COMMENT ON FUNCTION bayes_internal.plan_window(bayes.own_models, regclass, text, bayes.own_parts[], jsonb, boolean, jsonb)
+COMMENT ON FUNCTION bayes_internal.plan_window(bayes.own_models, regclass, text, text, bayes.own_parts[], jsonb, boolean, jsonb)
     IS 'registry support: chooses the periods of a window, and those to count';
 
 CREATE OR REPLACE FUNCTION bayes_internal.move_window(recipe bayes.own_models, source regclass, options jsonb, condition text,
@@ -97,15 +97,21 @@ CREATE OR REPLACE FUNCTION bayes_internal.move_window(recipe bayes.own_models, s
 DECLARE
     name text := recipe.options ->> 'incremental';
     picked text := format('(%s) AND ', condition);
+    since text := CASE WHEN NOT rewound THEN (kept[1]).last_key END;
     plan record;
     period text;
     messages text := current_setting('client_min_messages');
 BEGIN
-    SELECT array_agg(key ORDER BY place) AS keys, array_agg(seen ORDER BY place) AS seen,
-           coalesce(array_agg(key) FILTER (WHERE recount), '{}') AS changed,
-           coalesce(array_agg(key) FILTER (WHERE recount OR whole), '{}') AS readable,
-           jsonb_build_object('periods', jsonb_object_agg(key, rows), 'late', sum(late), 'missed', 0) AS ledger
-    INTO plan FROM bayes_internal.plan_window(recipe, source, path, kept, past, rewound, live);
+    -- Rows before the stored periods are looked at only if the window cannot be filled without them.
+    LOOP
+        SELECT array_agg(key ORDER BY place) AS keys, array_agg(seen ORDER BY place) AS seen,
+               coalesce(array_agg(key) FILTER (WHERE recount), '{}') AS changed,
+               coalesce(array_agg(key) FILTER (WHERE recount OR whole), '{}') AS readable,
+               jsonb_build_object('periods', jsonb_object_agg(key, rows), 'late', sum(late), 'missed', 0) AS ledger
+        INTO plan FROM bayes_internal.plan_window(recipe, source, since, path, kept, past, rewound, live);
+        EXIT WHEN since IS NULL OR cardinality(plan.keys) = (recipe.options -> 'window')::int;
+        since := NULL;
+    END LOOP;
     ledger := plan.ledger;
     kept := ARRAY(SELECT k FROM unnest(kept) k WHERE k.last_key = ANY (plan.keys) AND k.last_key <> ALL (plan.changed));
     BEGIN
