@@ -77,6 +77,9 @@ COMMENT ON FUNCTION bayes.is_distributed(regclass)
 CREATE OR REPLACE FUNCTION bayes.on_shards(source regclass, call text, condition text DEFAULT 'true')
     RETURNS SETOF text LANGUAGE plpgsql STRICT ROWS 32 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    namespace regnamespace := (SELECT relnamespace FROM pg_catalog.pg_class WHERE oid = source);
+    pool_size int := current_setting('citus.max_adaptive_executor_pool_size', true);
+    batch record;
     shard record;
     unanswered bigint;
 BEGIN
@@ -94,17 +97,32 @@ BEGIN
             HINT = 'Commit first.';
     END IF;
     SELECT count(*) INTO unanswered FROM pg_catalog.pg_dist_shard WHERE logicalrelid = source;
-    -- Citus passes the command through format, with the shard's name.
-    FOR shard IN SELECT * FROM pg_catalog.run_command_on_shards(source,
-        format('SELECT %s FROM %%s source WHERE %s', replace(call, '%', '%%'), replace(condition, '%', '%%')))
+    -- run_command_on_shards would connect for every shard at once, and look up those in "public" by the search path.
+    FOR batch IN
+        SELECT array_agg(shardid ORDER BY shardid) AS ids, array_agg(nodename ORDER BY shardid) AS hosts,
+               array_agg(nodeport ORDER BY shardid) AS ports,
+               array_agg(format('SELECT %s FROM %s.%I source WHERE %s', call, namespace, parts[cardinality(parts)], condition)
+                         ORDER BY shardid) AS commands
+        FROM (SELECT *, row_number() OVER (PARTITION BY nodename, nodeport ORDER BY shardid) - 1 AS place
+              FROM (SELECT DISTINCT ON (shardid) shardid, nodename, nodeport
+                    FROM pg_catalog.pg_dist_shard JOIN pg_catalog.pg_dist_shard_placement USING (shardid)
+                    WHERE logicalrelid = source AND shardstate = 1 ORDER BY shardid, placementid) placements) places,
+             parse_ident(pg_catalog.shard_name(source, shardid)) parts
+        GROUP BY place / pool_size ORDER BY place / pool_size
     LOOP
-        IF shard.success IS NOT TRUE THEN
-            RAISE external_routine_exception USING
-                MESSAGE = format('shard %s of %s failed: %s', shard.shardid, source, regexp_replace(shard.result, '^ERROR: +', '')),
-                HINT = 'The log of its worker has the details.';
-        END IF;
-        unanswered := unanswered - 1;
-        RETURN NEXT nullif(shard.result, '');
+        FOR shard IN SELECT * FROM pg_catalog.master_run_on_worker(batch.hosts, batch.ports, batch.commands, true) WITH ORDINALITY
+        LOOP
+            IF shard.success IS NOT TRUE THEN
+                RAISE external_routine_exception USING
+                    MESSAGE = format('shard %s of %s failed: %s', batch.ids[shard.ordinality], source,
+                                     regexp_replace(shard.result, '^ERROR: +', '')),
+                    HINT = CASE WHEN shard.result LIKE 'failed to connect%'
+                        THEN 'If its worker is up but short of connections, lower citus.max_adaptive_executor_pool_size.'
+                        ELSE 'The log of its worker has the details.' END;
+            END IF;
+            unanswered := unanswered - 1;
+            RETURN NEXT nullif(shard.result, '');
+        END LOOP;
     END LOOP;
     IF unanswered <> 0 THEN
         RAISE external_routine_exception USING MESSAGE = format('not every shard of %s answered', source),
