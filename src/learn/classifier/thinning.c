@@ -269,15 +269,13 @@ offer_row(void *argument, Value *row, double weight, double repeats)
 	const Thinning *thinning = sampling->thinning;
 	double rate = thinning->rates[row[thinning->target].code];
 	Draws draws = draws_of(thinning, row);
-	double share = is_heavy(thinning, draws) ? rate : draws.uniform < rate;
 	StringInfoData packed;
 
-	if (share == 0)
+	if (rate == 0 || (draws.uniform >= rate && !is_heavy(thinning, draws)))
 		return;
 	initStringInfo(&packed);
 	row_pack(&packed, thinning->schema, row);
-	record_write(sampling->answer, (Span){packed.data, packed.len}, share * weight,
-				 share * repeats);
+	record_write(sampling->answer, (Span){packed.data, packed.len}, weight, repeats);
 }
 
 void
@@ -286,10 +284,30 @@ sample_answer(const Thinning *thinning, const Rows *rows, StringInfo answer)
 	rows_visit(rows, offer_row, &(Sampling){thinning, answer});
 }
 
+typedef struct Lightening
+{
+	const Thinning *thinning;
+	RowStore *sample;
+} Lightening;
+
+static void
+add_heavy_row(void *argument, Value *row, double weight, double repeats)
+{
+	const Lightening *lightening = argument;
+	double rate = lightening->thinning->rates[row[lightening->thinning->target].code];
+
+	row_store_add(lightening->sample, row, rate * weight, rate * repeats);
+}
+
+/*
+ * A heavy row is weighted down only once its copies are added up. Otherwise its last bit would
+ * depend on how the parts share them, and the fit can magnify that bit ten billion times.
+ */
 Rows *
 sample_receive(const Thinning *thinning, List *answers, bool frequencies)
 {
 	Rows *rows = rows_create_copy(thinning->schema);
+	Rows *heavy = rows_create_copy(thinning->schema);
 	Value *row = unknown_row(thinning->schema);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
@@ -307,10 +325,12 @@ sample_receive(const Thinning *thinning, List *answers, bool frequencies)
 			if (!(weight > 0 && weight <= MAX_VALUE && repeats > 0 && repeats <= MAX_VALUE) ||
 				row[thinning->target].code == UNKNOWN)
 				bad_value("a sampled row lacks its weight or its class");
-			row_store_add(rows->store, row, weight, frequencies ? weight : repeats);
+			row_store_add(is_heavy(thinning, draws_of(thinning, row)) ? heavy->store : rows->store,
+						  row, weight, frequencies ? weight : repeats);
 			MemoryContextReset(scratch);
 		}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
+	rows_visit(heavy, add_heavy_row, &(Lightening){thinning, rows->store});
 	return rows;
 }
