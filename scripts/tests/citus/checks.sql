@@ -70,17 +70,75 @@ INSERT INTO large SELECT id + 100000 * i, y, a, b, c, d, e, x + i / 7.0, z, w, w
 CREATE TABLE large_on_one_node AS TABLE large;
 SELECT FROM bayes.train('large', 'large', 'classifier', 'y', '{"exclude": ["id"]}');
 SELECT verdict('a classifier of many rows equals one node''s',
-               compare(bayes.load('large'), bayes.classifier(r, 'y', '{"exclude": ["id"]}'), tolerance => 1e-6), 'same')
+               compare(bayes.load('large'), bayes.classifier(r, 'y', '{"exclude": ["id"]}'), tolerance => 1e-8), 'same')
 FROM large_on_one_node r;
 
 CREATE FUNCTION plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql
   AS $$BEGIN RETURN QUERY EXECUTE 'EXPLAIN (VERBOSE) ' || query; END$$;
-\set scoring 'SELECT id, bayes.predict((SELECT bayes.load(''TAN'')), s) AS guess FROM spread s'
-SELECT verdict('scoring is in the workers'' query', bool_or(line ~ 'Query: .*bayes\.predict\(.*spread_\d+'))
-FROM plan_of(:'scoring') line;
-CREATE TABLE guesses AS :scoring;
-SELECT verdict('scores equal one node''s', count(*), '400')
-FROM guesses JOIN whole s USING (id) WHERE guess = bayes.predict((SELECT bayes.load('TAN')), s);
+CREATE TABLE scored (LIKE whole INCLUDING ALL, guess text);
+SELECT FROM create_distributed_table('scored', 'id');
+INSERT INTO scored TABLE whole;
+CREATE TABLE right_guesses AS SELECT id, bayes.predict((SELECT bayes.load('TAN')), s) AS guess FROM whole s;
+
+-- The forms of docs/shards.md.
+CREATE VIEW guesses AS
+SELECT id, bayes.predict((SELECT bayes.load('TAN') FROM pg_database LIMIT 1), s) AS guess FROM scored s;
+\set updating 'UPDATE scored s SET guess = g.guess FROM guesses g WHERE g.id = s.id'
+SELECT verdict(label || ' is in the workers'' query', bool_or(line ~ 'Query: .*bayes\.predict\(.*scored_\d+'))
+FROM (VALUES ('scoring', 'TABLE guesses'), ('an update''s scoring', :'updating')) queries (label, query), plan_of(query) line
+GROUP BY label;
+SELECT count(*) AS agreeing FROM guesses JOIN right_guesses USING (id, guess) \gset
+SELECT verdict('scores equal one node''s', :agreeing, '400');
+SELECT guess FROM guesses WHERE id = 7 \gset
+SELECT verdict('so does the score of one row', guess = :'guess') FROM right_guesses WHERE id = 7;
+:updating AND s.id = 7;
+SELECT string_agg(id || guess, ',') AS stored FROM scored \gset
+SELECT verdict('an update stores one row''s score', :'stored'::text, 7 || :'guess');
+:updating;
+SELECT count(*) AS agreeing FROM scored JOIN right_guesses USING (id, guess) \gset
+SELECT verdict('an update stores every score', :agreeing, '400');
+SELECT verdict('load on a worker names the remedy',
+  error_of($$SELECT bayes.predict((SELECT bayes.load('TAN')), s) FROM scored s WHERE id = 7$$), '42704 %FROM pg_database LIMIT 1%');
+
+SELECT verdict('a row that lost its names is refused',
+  error_of($$SELECT bayes.tan(s, 'y') FROM (SELECT y, a, b FROM spread) s$$), '42804 the row has no named columns%');
+SELECT bayes.tan(s, 'y') AS fenced FROM (SELECT y, a, b FROM spread OFFSET 0) s \gset
+SELECT verdict('OFFSET 0 keeps them', compare(:'fenced', bayes.tan(s, 'y')), 'same') FROM (SELECT y, a, b FROM whole) s;
+
+-- Each worker has 50 of these shards, and 45 connections.
+CREATE TABLE public."Many %s" (LIKE whole INCLUDING ALL);
+SELECT FROM create_distributed_table('public."Many %s"', 'id', shard_count => 100);
+INSERT INTO public."Many %s" TABLE whole;
+SELECT FROM bayes.train('many', 'public."Many %s"', 'tan', 'y');
+SELECT verdict('more shards than connections equal one node''s', compare(bayes.load('many'), bayes.tan(r, 'y')), 'same')
+FROM whole r;
+
+-- A worker's search path may lead to another table with a shard's name.
+SELECT current_user AS own_schema \gset
+CREATE SCHEMA :"own_schema";
+SELECT FROM run_command_on_shards('public."Many %s"', 'CREATE TABLE IF NOT EXISTS %s ()', parallel => false);
+SELECT verdict('an empty table hides each shard', count(*) FILTER (WHERE result = '0'), '100')
+FROM run_command_on_shards('public."Many %s"', 'SELECT count(*) FROM %s', parallel => false);
+SELECT verdict('shards are read by their full names', sum(part::int), '400')
+FROM bayes.on_shards('public."Many %s"', 'count(*)') part;
+
+CREATE TABLE copied (LIKE whole INCLUDING ALL);
+SET citus.shard_replication_factor = 2;
+SELECT FROM create_distributed_table('copied', 'id', colocate_with => 'none');
+RESET citus.shard_replication_factor;
+INSERT INTO copied TABLE whole;
+SELECT verdict('a shard with two copies counts once', sum(part::int), '400') FROM bayes.on_shards('copied', 'count(*)') part;
+
+SELECT FROM bayes.train('by', 'spread', 'tan', 'y', '{"by": "e"}') a, bayes.train('by on one node', 'whole', 'tan', 'y', '{"by": "e"}') b;
+SELECT verdict('a group''s model equals one node''s', compare(bayes.load('by/1'), bayes.load('by on one node/1')), 'same');
+
+INSERT INTO copied SELECT id + 400, y, a, b, c, d, e, x, z FROM respondents(3000);
+SELECT FROM bayes.train('gated', 'copied', 'tan', 'y', '{"gate": {}, "exclude": ["w", "words"]}');
+SELECT verdict('the gate passes a good night', bayes.retrain('gated'), '2');
+UPDATE copied SET y = CASE y WHEN 'left' THEN 'right' WHEN 'right' THEN 'left' ELSE y END;
+SELECT FROM bayes.retrain('gated');
+SELECT verdict('and rejects swapped codes', outcome || ': ' || reason, 'rejected: %max_score_lost%')
+FROM bayes.runs WHERE name = 'gated' ORDER BY started DESC LIMIT 1;
 
 SELECT verdict(label, error_of(query), pattern) FROM (VALUES
   ('a search is refused', $$SELECT bayes.train('m', 'spread', 'learn_network')$$, '0A000 %cannot run on shards%'),

@@ -7,6 +7,7 @@
 #include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
+#include "utils/guc.h"
 
 static SPIPlanPtr
 version_plan(void)
@@ -35,6 +36,14 @@ has_groups(Datum name, const char *is_null)
 		   SPI_processed > 0;
 }
 
+/* Citus gives this name to the connections that carry a query to its workers. */
+static bool
+is_citus_task(void)
+{
+	return application_name != NULL &&
+		   strstr(application_name, "citus_internal") == application_name;
+}
+
 SQL_FUNCTION(bayes_load)
 {
 	Datum arguments[] = {PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)};
@@ -49,6 +58,9 @@ SQL_FUNCTION(bayes_load)
 							   ? "It has a model for each group. Call bayes.load_group."
 							   : "The view bayes.versions lists those that you can read.";
 
+		if (is_citus_task())
+			hint = "Citus ran this on a worker. To keep it on the coordinator, write "
+				   "(SELECT bayes.load(...) FROM pg_database LIMIT 1).";
 		fail(ERRCODE_UNDEFINED_OBJECT,
 			 errmsg("there is no %s of model \"%s\"",
 					PG_ARGISNULL(1) ? "live version" : psprintf("version %d", PG_GETARG_INT32(1)),

@@ -123,9 +123,13 @@ static void
 check_has_names(TupleDesc descriptor)
 {
 	for (int i = 0; i < descriptor->natts; i++)
+	{
+		const char *name = column_name(descriptor, i);
+
 		if (descriptor->tdtypeid != RECORDOID ||
-			strcmp(column_name(descriptor, i), psprintf("f%d", i + 1)) != 0)
+			(name[0] != '\0' && strcmp(name, psprintf("f%d", i + 1)) != 0))
 			return;
+	}
 	fail(ERRCODE_DATATYPE_MISMATCH, errmsg("the row has no named columns"),
 		 errhint("Pass the alias of a table, a view or a subquery, not ROW(...). On Citus, use a "
 				 "table or cast the row to a composite type."));
