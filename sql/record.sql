@@ -50,6 +50,8 @@ CREATE TABLE faults (name, wide, change) AS VALUES
   ('max_score_lost', '10', $$UPDATE @ SET a = translate(a, '01', '10')$$),
   ('max_score_gain', '1', 'UPDATE @ SET a = y');
 SELECT night(name, change) FROM faults;
+SELECT near((bayes.evaluate(bayes.load('max_score_lost'), t) -> 'log_loss')::float8, 1.0694, 1e-4) AS as_the_reason_says
+FROM max_score_lost t WHERE bayes.key_place(id::text) < 0.2;
 SELECT name, night(name || ' widened', change, jsonb_build_object('gate', jsonb_build_object(name, wide))) FROM faults;
 SELECT count(bayes.promote(name, 2)) FROM faults;
 SELECT verdict(name), count(*) FROM faults GROUP BY 1;
@@ -90,6 +92,10 @@ SELECT bayes.promote('folded', 2), bayes.promote('window', 2);
 SELECT verdict('folded'), verdict('window');
 SELECT replace(without_b(5), '@', name) FROM unnest(ARRAY['folded', '"window"']) name \gexec
 SELECT verdict('folded'), verdict('window');
+
+-- A few odd rows in a night prove nothing.
+SELECT method, night(method || ' trickle', $$INSERT INTO @ SELECT i, 4, '0', '1', NULL, 13 FROM generate_series(5001, 5004) i$$, options::jsonb, method)
+FROM (VALUES ('naive_bayes', '{"incremental": "id"}'), ('tan', '{"incremental": "day", "window": 5}')) v (method, options);
 
 -- Small samples differ widely by chance: twenty fresh ones of 60 rows break no limit.
 CREATE TABLE small AS SELECT * FROM truth WHERE id <= 60;

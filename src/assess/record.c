@@ -31,8 +31,8 @@ typedef struct Change
 static bool
 same_cuts(const Variable *a, const Variable *b)
 {
-	return a->n_cuts == b->n_cuts &&
-		   (a->n_cuts == 0 || memcmp(a->cuts, b->cuts, a->n_cuts * sizeof(double)) == 0);
+	return a->n_cuts == b->n_cuts && (a->cuts == NULL || b->cuts == NULL ||
+									  memcmp(a->cuts, b->cuts, a->n_cuts * sizeof(double)) == 0);
 }
 
 /* "scale" turns a weight of the old model into one of the new. */
@@ -63,18 +63,18 @@ keep_added_rows(Change *change, double scale)
 	}
 }
 
+/* The variance is the largest that a fall from the old share can have. */
 static void
 add_answered(Json *row, const Change *change)
 {
-	double pooled =
-		fmin(1, (change->then.known + change->now.known) / (change->old_size + change->new_size));
+	double share = fmin(0.5, change->then.known / change->old_size);
 	double spread =
 		1 / (change->old_size * change->old_worth) + 1 / (change->new_size * change->new_worth);
 
 	json_add(row, "answered_then", json_number(change->then.known / change->old_size));
 	json_add(row, "answered", json_number(fmax(0, change->now.known / change->new_size)));
 	json_add(row, "answered_chance",
-			 json_number(STANDARD_ERRORS * sqrt(pooled * (1 - pooled) * spread)));
+			 json_number(STANDARD_ERRORS * sqrt(share * (1 - share) * spread)));
 }
 
 /*
@@ -139,8 +139,7 @@ match_states(Json *row, const Change *change, Drift *drift)
 	json_add(row, "unseen", json_number(unseen / total));
 	json_add(row, "unseen_chance",
 			 json_number(singles / sum_of(change->then.counts, change->old->n_states) +
-						 STANDARD_ERRORS * sqrt(unseen / total * (1 - unseen / total) /
-												(change->now.known * change->new_worth))));
+						 STANDARD_ERRORS * sqrt(0.25 / (change->now.known * change->new_worth))));
 	json_add(row, "example", json_string(change->new->states[commonest]));
 }
 

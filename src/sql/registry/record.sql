@@ -74,9 +74,10 @@ CREATE OR REPLACE FUNCTION bayes_internal.score_as_loss(score jsonb, metric text
 COMMENT ON FUNCTION bayes_internal.score_as_loss(jsonb, text) IS 'registry support: a score, turned so that less is better';
 
 -- "scores" are tonight's, from bayes.judge. If the live version has no score of the same kind, the
--- candidate's stands in for it. "among" is the condition that narrowed the held-out rows, if any did.
+-- candidate's stands in for it. "among" is the condition that narrowed the held-out rows, if any did,
+-- and "size" is the number of training rows that meet it.
 CREATE OR REPLACE FUNCTION bayes_internal.score_fault(recipe bayes.own_models, source regclass, candidate bayes.model,
-    live bayes.versions, scores jsonb, changes jsonb, limits jsonb, among text, path text)
+    live bayes.versions, scores jsonb, changes jsonb, limits jsonb, among text, size float8, path text)
     RETURNS text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     metric text := scores ->> 'metric';
@@ -86,12 +87,17 @@ DECLARE
     loss_then float8 := bayes_internal.score_as_loss(coalesce(recorded, scores -> 'score'), metric);
     loss_now float8 := bayes_internal.score_as_loss(scores -> 'live_score', metric);
     guess float8 := bayes_internal.guessing_loss(live.model, metric);
-    held_out float8 := bayes_internal.sample_size(live.model) * coalesce((limits -> 'share')::float8, 0.2);
+    live_size float8 := coalesce(bayes_internal.sample_size(live.model), size);
+    held_out float8 := least(size, live_size) * (1 / (1 - coalesce((limits -> 'share')::float8, 0.2)) - 1);
     new_classes float8 := (SELECT (c ->> 'unseen')::float8 FROM jsonb_array_elements(changes) c
                            WHERE c ->> 'variable' = (live.model).target);
     lead float8;
     excess float8;
 BEGIN
+    -- So few rows give no standard error worth the name.
+    IF held_out < 10 THEN
+        RETURN NULL;
+    END IF;
     -- A loss that rests on a few errors can vanish by chance.
     IF metric <> 'log_likelihood' AND recorded IS NOT NULL AND held_out * (CASE metric WHEN 'rmse' THEN 1 ELSE least(loss_then, 1) END) >= 20
         AND bayes_internal.score_as_loss(scores -> 'score', metric) < loss_then * (1 - (limits -> 'max_score_gain')::float8) THEN
@@ -113,15 +119,15 @@ BEGIN
     IF (excess > 1e-9 * abs(loss_then)) IS NOT TRUE THEN
         RETURN NULL;
     END IF;
-    -- Only now is it worth reading the rows again. The score on record was as uncertain as tonight's.
-    IF excess <= 3 * sqrt(2) * bayes_internal.score_error(recipe, source, live.model, metric, loss_now, among, path) THEN
+    -- Only now is it worth reading the rows again. The score on record has an error too.
+    IF excess <= 3 * sqrt(1 + size / live_size) * bayes_internal.score_error(recipe, source, live.model, metric, loss_now, among, path) THEN
         RETURN NULL;
     END IF;
     RETURN format('the %s of version %s on the held-out rows is now %s, against %s %s ("max_score_lost")', metric, live.version,
         bayes_internal.rounded((scores -> 'live_score')::float8), bayes_internal.rounded(coalesce(recorded, scores -> 'score')::float8),
         CASE WHEN recorded IS NULL THEN 'for the new one' ELSE 'when it was made' END);
 END $$;
-COMMENT ON FUNCTION bayes_internal.score_fault(bayes.own_models, regclass, bayes.model, bayes.versions, jsonb, jsonb, jsonb, text, text)
+COMMENT ON FUNCTION bayes_internal.score_fault(bayes.own_models, regclass, bayes.model, bayes.versions, jsonb, jsonb, jsonb, text, float8, text)
     IS 'registry support: in words, how tonight''s scores break with the live version''s';
 
 -- The rows' losses are squared errors for "rmse", and for "brier" twice the score if there are two classes.
@@ -149,6 +155,7 @@ DECLARE
     among text := format('source.%I OPERATOR(pg_catalog.>) %L', key, last_key);
     newest bayes.own_parts;
     changes jsonb;
+    size float8;
     faults jsonb;
     scores float8[];
 BEGIN
@@ -158,10 +165,15 @@ BEGIN
     END IF;
     limits := limits || jsonb_build_object('max_drift', 2 * (limits -> 'max_drift')::float8,
                                            'max_score_lost', 2 * (limits -> 'max_score_lost')::float8);
-    changes := CASE WHEN recipe.options ? 'window'
-        THEN bayes_internal.record_changes(live.model, coalesce(newest.model, bayes.fit(newest.counts)), false)
-        ELSE bayes_internal.record_changes(live.model, candidate, true) END;
-    IF changes = '[]' THEN
+    IF recipe.options ? 'window' THEN
+        newest.model := coalesce(newest.model, bayes.fit(newest.counts));
+        changes := bayes_internal.record_changes(live.model, newest.model, false);
+        size := bayes_internal.sample_size(newest.model);
+    ELSE
+        changes := bayes_internal.record_changes(live.model, candidate, true);
+        size := bayes_internal.sample_size(candidate) - bayes_internal.sample_size(live.model);
+    END IF;
+    IF coalesce(changes, '[]') = '[]' THEN
         RETURN live.metrics -> 'unusual';
     END IF;
     SELECT coalesce(jsonb_object_agg(variable, fault), '{}') - key INTO faults
@@ -172,7 +184,7 @@ BEGIN
     scores := (SELECT bayes_internal.gate_scores(NULL, live.model, metric, j.rows, recipe.options, j.condition || ' AND ' || among, path)
                FROM bayes_internal.judged_rows(source, recipe.options, path) j);
     RETURN faults || jsonb_strip_nulls(jsonb_build_object('', bayes_internal.score_fault(recipe, source, candidate, live,
-        jsonb_build_object('metric', metric, 'live_score', bayes.exact_json(scores[2])), changes, limits, among, path)));
+        jsonb_build_object('metric', metric, 'live_score', bayes.exact_json(scores[2])), changes, limits, among, size, path)));
 END $$;
 COMMENT ON FUNCTION bayes_internal.new_rows_faults(bayes.own_models, regclass, bayes.model, bayes.own_parts[], bayes.versions, text, jsonb, text)
     IS 'registry support: in words, what is wrong with the rows that an incremental run has added';
@@ -208,8 +220,8 @@ BEGIN
     faults := array_remove(faults, NULL);
 
     IF faults = '{}' THEN
-        faults := array_remove(ARRAY[
-            bayes_internal.score_fault(recipe, source, candidate, live, metrics -> 'gate', changes, limits, NULL, path)], NULL);
+        faults := array_remove(ARRAY[bayes_internal.score_fault(recipe, source, candidate, live, metrics -> 'gate', changes, limits,
+            NULL, bayes_internal.sample_size(candidate), path)], NULL);
     END IF;
 
     -- What was as unusual in the live version's new rows has been accepted.
