@@ -81,6 +81,12 @@ SELECT compare(bayes.load('folded'), bayes.naive_bayes(r, 'y', '{"columns": ["a"
                                                             || jsonb_build_object('init', bayes.load('warm', 1)))) AS warm
 FROM people r;
 SELECT array_agg(version ORDER BY version) AS kept FROM bayes.versions WHERE name = 'plain';
+-- A version of 1.0 is a record that the gate can hold a night to.
+SELECT bayes.promote('gated', 1);
+INSERT INTO arrivals SELECT 100 + id, code || '2', seen, y, a, b, x FROM people;
+UPDATE arrivals SET a = NULL;
+SELECT bayes.retrain('gated');
+SELECT outcome, reason FROM bayes.runs WHERE name = 'gated' AND version = 3;
 RESET ROLE;
 
 SELECT count(bayes.drop_model(name)) FROM (SELECT name FROM bayes.models OFFSET 0) m;

@@ -55,6 +55,14 @@ SELECT verdict('each shard sent one value for each pass', rows_sent() = 1);
 TABLE spread \g /dev/null
 SELECT verdict('pulled rows would have been noticed', rows_sent() > 50);
 
+CREATE TABLE swapped AS SELECT id, id % 2 AS y, (id % 2 + (id % 7 = 0)::int) % 2 AS a FROM generate_series(1, 4000) id;
+SELECT FROM create_distributed_table('swapped', 'id');
+SELECT FROM unnest('{log_loss,auc}'::text[]) metric, bayes.train('swapped ' || metric, 'swapped', 'naive_bayes', 'y',
+  jsonb_build_object('columns', '["a"]'::jsonb, 'gate', jsonb_build_object('key', 'id', 'metric', metric)));
+UPDATE swapped SET y = 1 - y;
+SELECT FROM bayes.retrain('swapped log_loss') a, bayes.retrain('swapped auc') b;
+SELECT verdict('the record stops ' || name, reason, '%max_score_lost%') FROM bayes.runs WHERE name LIKE 'swapped %' AND version = 2;
+
 CREATE TABLE large (LIKE whole);
 SELECT FROM create_distributed_table('large', 'id');
 INSERT INTO large SELECT id + 400 * i, y, a, b, c, d, e, x + i, z, w, words FROM whole, generate_series(1, 100) i;

@@ -32,6 +32,11 @@ CREATE OR REPLACE FUNCTION bayes_internal.sample_size(model bayes.model) RETURNS
     RETURN nullif(((model).meta -> CASE (model).meta ->> 'weighting' WHEN 'frequency' THEN 'weight' ELSE 'rows' END)::float8, 0);
 COMMENT ON FUNCTION bayes_internal.sample_size(bayes.model) IS 'registry support: the rows that a model was learnt from';
 
+-- A "holdout" is taken to be as large as the default share.
+CREATE OR REPLACE FUNCTION bayes_internal.held_out_size(model bayes.model, gate jsonb) RETURNS float8 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+    RETURN bayes_internal.sample_size(model) * (1 / (1 - coalesce((gate -> 'share')::float8, 0.2)) - 1);
+COMMENT ON FUNCTION bayes_internal.held_out_size(bayes.model, jsonb) IS 'registry support: about how many rows a gate kept from a model';
+
 -- A count is allowed three of a Poisson's deviations.
 CREATE OR REPLACE FUNCTION bayes_internal.rows_fault(recipe bayes.own_models, candidate bayes.model, live bayes.versions, limits jsonb)
     RETURNS text LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -74,10 +79,10 @@ CREATE OR REPLACE FUNCTION bayes_internal.score_as_loss(score jsonb, metric text
 COMMENT ON FUNCTION bayes_internal.score_as_loss(jsonb, text) IS 'registry support: a score, turned so that less is better';
 
 -- "scores" are tonight's, from bayes.judge. If the live version has no score of the same kind, the
--- candidate's stands in for it. "among" is the condition that narrowed the held-out rows, if any did,
--- and "size" is the number of training rows that meet it.
+-- candidate's stands in for it. "among" is the condition that narrowed the rows, if any did, and
+-- "scored" is about how many were left.
 CREATE OR REPLACE FUNCTION bayes_internal.score_fault(recipe bayes.own_models, source regclass, candidate bayes.model,
-    live bayes.versions, scores jsonb, changes jsonb, limits jsonb, among text, size float8, path text)
+    live bayes.versions, scores jsonb, changes jsonb, limits jsonb, among text, scored float8, path text)
     RETURNS text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     metric text := scores ->> 'metric';
@@ -87,8 +92,8 @@ DECLARE
     loss_then float8 := bayes_internal.score_as_loss(coalesce(recorded, scores -> 'score'), metric);
     loss_now float8 := bayes_internal.score_as_loss(scores -> 'live_score', metric);
     guess float8 := bayes_internal.guessing_loss(live.model, metric);
-    live_size float8 := coalesce(bayes_internal.sample_size(live.model), size);
-    held_out float8 := least(size, live_size) * (1 / (1 - coalesce((limits -> 'share')::float8, 0.2)) - 1);
+    scored_then float8 := coalesce(bayes_internal.held_out_size(live.model, limits), scored);
+    held_out float8 := least(scored, scored_then);
     new_classes float8 := (SELECT (c ->> 'unseen')::float8 FROM jsonb_array_elements(changes) c
                            WHERE c ->> 'variable' = (live.model).target);
     lead float8;
@@ -120,10 +125,11 @@ BEGIN
         RETURN NULL;
     END IF;
     -- Only now is it worth reading the rows again. The score on record has an error too.
-    IF excess <= 3 * sqrt(1 + size / live_size) * bayes_internal.score_error(recipe, source, live.model, metric, loss_now, among, path) THEN
+    IF excess <= 3 * sqrt(1 + scored / scored_then) * bayes_internal.score_error(recipe, source, live.model, metric, loss_now, among, path) THEN
         RETURN NULL;
     END IF;
-    RETURN format('the %s of version %s on the held-out rows is now %s, against %s %s ("max_score_lost")', metric, live.version,
+    RETURN format('the %s of version %s%s is now %s, against %s %s ("max_score_lost")', metric, live.version,
+        CASE WHEN among IS NULL THEN ' on the held-out rows' END,
         bayes_internal.rounded((scores -> 'live_score')::float8), bayes_internal.rounded(coalesce(recorded, scores -> 'score')::float8),
         CASE WHEN recorded IS NULL THEN 'for the new one' ELSE 'when it was made' END);
 END $$;
@@ -151,8 +157,9 @@ CREATE OR REPLACE FUNCTION bayes_internal.new_rows_faults(recipe bayes.own_model
     RETURNS jsonb LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     key text := recipe.options ->> 'incremental';
-    last_key text := (SELECT p.last_key FROM bayes.kept_parts p WHERE p.name = recipe.name ORDER BY p.position DESC LIMIT 1);
-    among text := format('source.%I OPERATOR(pg_catalog.>) %L', key, last_key);
+    last_key text := coalesce(live.metrics #>> '{incremental,last_key}',
+        (SELECT p.last_key FROM bayes.kept_parts p WHERE p.name = recipe.name ORDER BY p.position DESC LIMIT 1));
+    among text := bayes_internal.key_condition(key, '>', last_key);
     newest bayes.own_parts;
     changes jsonb;
     size float8;
@@ -181,6 +188,9 @@ BEGIN
     IF metric IS NULL OR recipe.options -> 'gate' ? 'holdout' THEN
         RETURN faults;
     END IF;
+    -- The live model has seen none of these rows, so all of them can judge it.
+    size := size / bayes_internal.trained_share(recipe.options);
+    recipe.options := jsonb_set(recipe.options, '{gate,share}', '1');
     scores := (SELECT bayes_internal.gate_scores(NULL, live.model, metric, j.rows, recipe.options, j.condition || ' AND ' || among, path)
                FROM bayes_internal.judged_rows(source, recipe.options, path) j);
     RETURN faults || jsonb_strip_nulls(jsonb_build_object('', bayes_internal.score_fault(recipe, source, candidate, live,
@@ -221,7 +231,7 @@ BEGIN
 
     IF faults = '{}' THEN
         faults := array_remove(ARRAY[bayes_internal.score_fault(recipe, source, candidate, live, metrics -> 'gate', changes, limits,
-            NULL, bayes_internal.sample_size(candidate), path)], NULL);
+            NULL, bayes_internal.held_out_size(candidate, limits), path)], NULL);
     END IF;
 
     -- What was as unusual in the live version's new rows has been accepted.
