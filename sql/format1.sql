@@ -84,7 +84,7 @@ SELECT array_agg(version ORDER BY version) AS kept FROM bayes.versions WHERE nam
 -- A version of 1.0 is a record that the gate can hold a night to.
 SELECT bayes.promote('gated', 1);
 INSERT INTO arrivals SELECT 100 + id, code || '2', seen, y, a, b, x FROM people;
-UPDATE arrivals SET a = NULL;
+UPDATE arrivals SET a = 'ERROR';
 SELECT bayes.retrain('gated');
 SELECT outcome, reason FROM bayes.runs WHERE name = 'gated' AND version = 3;
 RESET ROLE;
