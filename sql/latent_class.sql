@@ -37,6 +37,15 @@ SELECT compare((node(classes('(SELECT x, y FROM two_clouds)', 2, '{"covariance":
 SELECT rounded((node(model, 'x')).params) AS x, (node(model, 'class')).params AS sizes, (bayes.summary(model)).parameters
 FROM (SELECT classes('(SELECT unnest(ARRAY[0.5, 1, 3, 40]) AS x)', 2, '{"variance": 4, "equal_weights": true}') OFFSET 0) m (model);
 
+-- Equal variances. The figures are those of mclust's model EEI.
+CREATE VIEW lattice AS
+  SELECT i * 7 % 11 / 4::float8 + 3 * (i % 3 = 0)::int AS x, i * 5 % 13 / 2::float8 + 4 * (i % 3 = 0)::int AS y FROM generate_series(1, 40) i;
+SELECT method, parameters, near(log_likelihood, -152.8964465, 1e-7) AS likelihood,
+       compare((node(model, 'x')).params || (node(model, 'y')).params || (node(model, 'class')).params,
+               '{1.232352, 0.6112782, 4.411926, 0.6112782, 2.983061, 3.4424184, 6.984962, 3.4424184, 0.6740451, 0.3259549}', tolerance => 1e-4)
+FROM unnest('{em,gradient}'::text[]) method,
+     LATERAL (SELECT classes('lattice', 2, jsonb_build_object('covariance', 'equal', 'method', method)) OFFSET 0) m (model), bayes.summary(model);
+
 -- In a later wave the smallest class has become the largest. With "init" it keeps its number.
 CREATE VIEW later AS SELECT a, b, c, d, e, f, x FROM planted WHERE truth = 3 OR i <= 200 * truth;
 SELECT label, rounded((node(model, 'class')).params, 1) AS sizes, rounded((node(model, 'x')).params, 0) AS x

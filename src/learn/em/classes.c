@@ -21,6 +21,32 @@ class_count(const Counts *counts, const Json *options)
 	return k;
 }
 
+void
+name_classes(Variable *class, const Json *names)
+{
+	Json *labels = json_new_object();
+	Dictionary seen;
+
+	if (names == NULL)
+		return;
+	if (names->n != class->n_states)
+		bad_argument(errmsg("option \"names\" must have one name for each class"),
+					 errdetail("It has %d, and k is %d.", names->n, class->n_states),
+					 errhint("List the names in the order of the classes' numbers."));
+	dictionary_init(&seen, CurrentMemoryContext);
+	for (int c = 0; c < names->n; c++)
+	{
+		Span name = label_trim(span_of(names->items[c]->text));
+
+		if (name.length == 0 || dictionary_find(&seen, name) >= 0)
+			bad_argument(errmsg("option \"names\" gives class %d a blank or repeated name", c + 1),
+						 errhint("Give each class a name of its own."));
+		dictionary_add(&seen, name);
+		json_add(labels, class->states[c], json_string(span_string(name)));
+	}
+	wording_add_codes(&class->wording, class->keys.context, labels);
+}
+
 /* The log likelihood of one class's rows under another's parameters; "params" is by node. */
 static double
 cross_fit(const Model *model, double *const *params, int rows_of, int params_of)

@@ -17,6 +17,9 @@ extern const OptionSpec k_option[];
 /* Option "k", checked against the number of rows. */
 extern int class_count(const Counts *counts, const Json *options);
 
+/* Labels the states by option "names", which may be NULL. A name goes with a number. */
+extern void name_classes(Variable *class, const Json *names);
+
 /* After em_run: largest first, or as in option "init". */
 extern void number_classes(EmTask *task);
 extern void warn_of_weak_classes(const Model *model, Notices *notices);

@@ -245,16 +245,29 @@ tie_nodes(Model *model, const Json *groups)
 	}
 }
 
-/* A refit keeps the labels of its start. Hidden states may be renumbered, so theirs are left. */
-static void
-inherit_wording(const Schema *schema, const Source *init)
+/* Latent classes keep their numbers if some given table tells them apart; see number_classes. */
+static bool
+keeps_numbers(const Model *model, const GivenTables *given, int var)
 {
-	for (const StoredNode *node = init->nodes; node < init->nodes + init->n; node++)
-	{
-		int var = schema_find(schema, node->name);
+	if (model->kind != &latent_class_kind || var != model->target)
+		return false;
+	for (int i = 0; i < model->n_nodes; i++)
+		if (given->params[i] != NULL && model->nodes[i]->family->n_given > 0 &&
+			model->nodes[i]->family->given[0] == var)
+			return true;
+	return false;
+}
 
-		if (var >= 0 && !schema->vars[var]->hidden)
-			load_wording(schema->vars[var], node->meta);
+/* A refit keeps the labels of its start, except those of hidden states that may be renumbered. */
+static void
+inherit_wording(const Model *model, const GivenTables *given, const Source *source)
+{
+	for (const StoredNode *node = source->nodes; node < source->nodes + source->n; node++)
+	{
+		int var = schema_find(model->schema, node->name);
+
+		if (var >= 0 && (!model->schema->vars[var]->hidden || keeps_numbers(model, given, var)))
+			load_wording(model->schema->vars[var], node->meta);
 	}
 }
 
@@ -318,7 +331,8 @@ given_tables(Model *model, const Json *options)
 		bad_argument(errmsg("no table in option \"init\" matches a variable and its parents"),
 					 errhint("Start from a model of the same columns and structure."));
 	take_tables(model, &fixed, &given);
-	inherit_wording(model->schema, &init);
+	inherit_wording(model, &given, &init);
+	inherit_wording(model, &given, &fixed);
 	for (int i = 0; i < model->n_nodes; i++)
 		if (model->nodes[i]->fixed && given.params[i] != NULL &&
 			isnan(sum_of(given.params[i], node_cells(model->nodes[i]))))

@@ -21,9 +21,11 @@
 #define MOST_SPREAD_CLASSES 50
 
 static const OptionSpec mixture_options[] = {
-	{"covariance", OPTION_TEXT, "\"full\"", .choices = OPTION_CHOICES("diagonal", "full", "tied")},
+	{"covariance", OPTION_TEXT, "\"full\"",
+	 .choices = OPTION_CHOICES("diagonal", "equal", "full", "tied")},
 	{"variance", OPTION_NUMBER, "1", 1e-100, 1e200},
 	{"equal_weights", OPTION_BOOL, "true"},
+	{"names", OPTION_NAMES, "[\"Settled\", \"Mobile\"]"},
 	{NULL}};
 
 static bool
@@ -103,7 +105,10 @@ mixture_model(const Counts *counts, const Json *options)
 {
 	Schema *schema = schema_copy(counts->schema);
 	Model *model = model_create(&latent_class_kind, schema, counts->schema->n, counts->totals);
-	bool chained = strcmp(spec_choice(options, mixture_options, "covariance"), "diagonal") != 0;
+	bool chained =
+		option_is(options, "covariance", "full") || option_is(options, "covariance", "tied");
+	bool pooled =
+		option_is(options, "covariance", "equal") || option_is(options, "covariance", "tied");
 	int parents[MAX_PARENTS + 1] = {model->target};
 	int n_parents = 1;
 	Variable *class;
@@ -115,6 +120,7 @@ mixture_model(const Counts *counts, const Json *options)
 	class = schema_add(schema, CLASS_NAME, VAR_CATEGORICAL);
 	class->hidden = true;
 	variable_number_states(class, class_count(counts, options));
+	name_classes(class, json_get(options, "names"));
 	for (int v = 0; v < model->target; v++)
 	{
 		bool measured = is_measured(schema->vars[v]);
@@ -125,7 +131,7 @@ mixture_model(const Counts *counts, const Json *options)
 				errmsg("a full or tied covariance takes at most %d Gaussian columns", MAX_PARENTS),
 				errhint("Use \"covariance\": \"diagonal\", or fewer columns."));
 		node = model_add(model, family_shape(schema, v, parents, measured ? n_parents : 1));
-		node->pooled = measured && option_is(options, "covariance", "tied");
+		node->pooled = measured && pooled;
 		node->variance = measured ? option_number(options, "variance", 0) : 0;
 		if (measured && chained)
 			parents[n_parents++] = v;

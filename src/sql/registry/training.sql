@@ -51,6 +51,9 @@ BEGIN
     IF warm AND live.kind = recipe.method AND (bayes_internal.learner(recipe.method)).warm_starts
         AND recipe.options -> 'warm_start' IS DISTINCT FROM 'false' THEN
         options := options || jsonb_build_object('init', bayes.exact_json(live) - 'meta');
+    ELSIF warm AND live.kind = recipe.method AND options ? 'names' THEN
+        -- Names go with the classes' numbers, so even fresh starts are matched to the live classes.
+        options := '{"restarts": 20}' || options || jsonb_build_object('init', bayes.exact_json(live) - 'meta');
     END IF;
 
     IF recipe.options ? 'incremental' THEN
