@@ -7,6 +7,8 @@ suites=(
 	safety
 	raw
 	predict
+	uncertainty
+	unattended
 )
 acceptance=../shared/acceptance/run
 newest=18
