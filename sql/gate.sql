@@ -132,6 +132,17 @@ SELECT after('ALTER TABLE changing ALTER w TYPE text USING CASE WHEN w > 1 THEN 
 SELECT after('ALTER TABLE changing DROP w');
 SELECT after('ALTER TABLE changing ADD v int; UPDATE changing SET v = pick(''v'', id, 2)');
 
+\echo A class with one training row has no variance, and its held-out rows cost no more than if it were unknown.
+CREATE TABLE newcomer AS SELECT i id, (i % 2)::text y, i % 2 + normal('newcomer', i) x FROM generate_series(1, 1000) i;
+CREATE VIEW newcomer_in AS SELECT y, x FROM newcomer WHERE id % 5 > 0;
+CREATE VIEW newcomer_out AS SELECT y, x FROM newcomer WHERE id % 5 = 0;
+SELECT bayes.train('newcomer', 'newcomer_in', 'naive_bayes', 'y', '{"gate": {"holdout": "newcomer_out"}}');
+INSERT INTO newcomer VALUES (1001, 'new', 0.5), (1005, 'new', 1.5);
+SELECT bayes.retrain('newcomer');
+SELECT outcome, (bayes.evaluate(bayes.load(name), n) -> 'log_loss')::float8 > 100 AS huge_if_uncapped,
+  abs((metrics #> '{gate,score}')::float8 - avg(-ln(greatest(1e-15, bayes.probability(bayes.load(name), n, y))))) < 1e-9 AS capped
+FROM last_run, newcomer_out n WHERE name = 'newcomer' GROUP BY name, outcome, metrics;
+
 \echo Without a gate a change is a warning. Frozen columns stay as they were.
 SELECT bayes.train('open', 'changing', 'latent_class', NULL, '{"k": 2, "restarts": 1}'),
   bayes.train('frozen', 'changing', 'tan', 'y', '{"freeze_columns": true, "exclude": ["v"]}'),

@@ -83,7 +83,10 @@ brier_score(const Outcome *outcome, int n)
 	return squares;
 }
 
-/* One row's part in a metric, for a gate. The Brier score is summed over the classes, even two. */
+/*
+ * One row's part in a metric, for a gate. The Brier score is summed over the classes, even two. The
+ * log loss is capped, or a model that barely knows a class would pay more than one that lacks it.
+ */
 SQL_FUNCTION(bayes_class_loss)
 {
 	Scorer *scorer = scorer_get(fcinfo, 0, 2, &losing);
@@ -97,7 +100,7 @@ SQL_FUNCTION(bayes_class_loss)
 		PG_RETURN_FLOAT8(outcome.posterior == NULL || outcome.predicted != outcome.actual);
 	if (option_is(scorer->options, "metric", "brier"))
 		PG_RETURN_FLOAT8(brier_score(&outcome, categorical_target(scorer)->n_states));
-	PG_RETURN_FLOAT8(isinf(outcome.log_probability) ? RULED_OUT_LOSS : -outcome.log_probability);
+	PG_RETURN_FLOAT8(Min(RULED_OUT_LOSS, -outcome.log_probability));
 }
 
 /* The first argument's evaluation, created if it is NULL, and checked to have these labels. */

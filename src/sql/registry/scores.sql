@@ -11,9 +11,10 @@ COMMENT ON FUNCTION bayes_internal.row_weight(jsonb) IS 'registry support: an ex
 
 CREATE OR REPLACE FUNCTION bayes_internal.row_score(model text, metric text) RETURNS text LANGUAGE sql STABLE STRICT PARALLEL SAFE
     RETURN format($sql$%s(%s, source.*, '{"strict": false}')$sql$,
-                  CASE metric WHEN 'rmse' THEN 'bayes_internal.squared_error' ELSE 'bayes.log_likelihood' END, model);
+                  CASE metric WHEN 'rmse' THEN 'bayes_internal.squared_error' WHEN 'log_loss' THEN 'bayes_internal.class_loss'
+                      ELSE 'bayes.log_likelihood' END, model);
 COMMENT ON FUNCTION bayes_internal.row_score(text, text)
-    IS 'registry support: an expression for the log likelihood or squared error of the alias "source"';
+    IS 'registry support: an expression for the log likelihood, log loss or squared error of the alias "source"';
 
 CREATE OR REPLACE FUNCTION bayes_internal.shard_evaluation(model bayes.model, source regclass, options jsonb, condition text)
     RETURNS jsonb LANGUAGE sql STRICT SET extra_float_digits = 3 SET search_path = pg_catalog, pg_temp AS $$
@@ -28,7 +29,7 @@ CREATE OR REPLACE FUNCTION bayes.shard_score(model bayes.model, metric text, sou
 DECLARE
     w text := bayes_internal.row_weight(options);
 BEGIN
-    IF metric NOT IN ('log_likelihood', 'rmse') THEN
+    IF metric NOT IN ('log_likelihood', 'log_loss', 'rmse') THEN
         RETURN bayes_internal.shard_evaluation(model, source, options, condition) ->> metric;
     END IF;
     RETURN (SELECT CASE metric WHEN 'rmse' THEN sqrt(sum(sums[1]) / sum(sums[2])) ELSE sum(sums[1]) / sum(sums[2]) END
@@ -65,7 +66,7 @@ DECLARE
         bayes_internal.row_weight(options), bayes_internal.row_score('$1', metric), bayes.full_name(source), condition);
     score float8;
 BEGIN
-    IF metric NOT IN ('log_likelihood', 'rmse') THEN
+    IF metric NOT IN ('log_likelihood', 'log_loss', 'rmse') THEN
         RETURN bayes_internal.gate_evaluation(model, source, options, condition, path) ->> metric;
     END IF;
     PERFORM set_config('search_path', path, true);
