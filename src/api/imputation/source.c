@@ -4,14 +4,12 @@
 #include "api/imputation/source.h"
 
 #include "api/imputation/choices.h"
-#include "api/inspect/codebook.h"
+#include "api/convert/source_rows.h"
 #include "common/hashfn.h"
 #include "data/read/fingerprint.h"
 #include "data/schema/recoding.h"
-#include "executor/spi.h"
+#include "fmgr.h"
 #include "utils/lsyscache.h"
-
-#define ROWS_PER_FETCH 64
 
 /* A coded cell, its copy in order, and its number, level and flag in the survey. */
 #define BYTES_PER_ANSWER (2 * sizeof(Value) + sizeof(double) + sizeof(int32) + sizeof(bool))
@@ -23,42 +21,30 @@ source_require(Source *source, double more_bytes)
 	memory_require(source->bytes, "the rows to impute", "impute a view of fewer rows or columns");
 }
 
-static void
-fetch_records(Source *source, Oid table)
+typedef struct Fetching
 {
-	const char *query = psprintf("SELECT COALESCE(t.*) FROM %s t", source_name(table));
-	MemoryContext caller = CurrentMemoryContext;
-	int64 capacity = 0;
-	Portal portal;
-	uint64 fetched;
+	Source *source;
+	MemoryContext context;
+	int64 capacity;
+} Fetching;
 
-	SPI_connect();
-	portal =
-		SPI_cursor_open_with_args(NULL, query, 0, NULL, NULL, NULL, true, CURSOR_OPT_NO_SCROLL);
-	do
-	{
-		SPI_cursor_fetch(portal, true, ROWS_PER_FETCH);
-		MemoryContextSwitchTo(caller);
-		fetched = SPI_processed;
-		if (source->n_records > INT_MAX / 2)
-			too_large(errmsg("the source has too many rows to impute"),
-					  errhint("Impute a view of fewer rows."));
-		reserve_array(caller, HeapTupleHeader, source->records, capacity,
-					  (int64) (source->n_records + fetched));
-		for (uint64 r = 0; r < fetched; r++)
-		{
-			bool is_null;
-			Datum row = SPI_getbinval(SPI_tuptable->vals[r], SPI_tuptable->tupdesc, 1, &is_null);
-			HeapTupleHeader record = DatumGetHeapTupleHeaderCopy(row);
+static void
+keep_record(void *argument, Datum row)
+{
+	Fetching *fetching = argument;
+	Source *source = fetching->source;
+	MemoryContext caller = MemoryContextSwitchTo(fetching->context);
+	HeapTupleHeader record = DatumGetHeapTupleHeaderCopy(row);
 
-			source->records[source->n_records++] = record;
-			source_require(source, (double) (GetMemoryChunkSpace(record) +
-											 source->descriptor->natts * (sizeof(Datum) + 1)));
-		}
-		SPI_freetuptable(SPI_tuptable);
-	} while (fetched > 0);
-	SPI_cursor_close(portal);
-	SPI_finish();
+	if (source->n_records > INT_MAX / 2)
+		too_large(errmsg("the source has too many rows to impute"),
+				  errhint("Impute a view of fewer rows."));
+	reserve_array(fetching->context, HeapTupleHeader, source->records, fetching->capacity,
+				  (int64) source->n_records + 1);
+	source->records[source->n_records++] = record;
+	source_require(source, (double) (GetMemoryChunkSpace(record) +
+									 source->descriptor->natts * (sizeof(Datum) + 1)));
+	MemoryContextSwitchTo(caller);
 }
 
 /* Takes a record apart, and returns a hash of its cells. */
@@ -234,7 +220,7 @@ source_read(Oid table, const Json *options)
 	Batch *batch;
 
 	source->descriptor = lookup_rowtype_tupdesc_copy(get_rel_type_id(table), -1);
-	fetch_records(source, table);
+	source_visit(table, keep_record, &(Fetching){source, CurrentMemoryContext});
 	if (source->n_records == 0)
 		return source;
 	options = options_for_source(table, options);

@@ -20,17 +20,6 @@ static const OptionSpec codebook_specs[] = {
 	{"metadata", OPTION_OBJECT, "{\"variables\": [{\"name\": \"q1\", \"label\": \"Age\"}]}"},
 	{NULL}};
 
-char *
-source_name(Oid source)
-{
-	const char *name = get_rel_name(source);
-
-	if (name == NULL)
-		fail(ERRCODE_UNDEFINED_TABLE, errmsg("there is no table or view with OID %u", source),
-			 errhint("Give the name of a table or view."));
-	return quote_qualified_identifier(get_namespace_name(get_rel_namespace(source)), name);
-}
-
 static Census *
 describe_columns(Oid source, TupleDesc descriptor, const Json *options)
 {

@@ -2,15 +2,12 @@
  * bayes.short_form, which reads its source once with the caller's rights, and bayes.scorecard.
  */
 #include "api/convert/output.h"
+#include "api/convert/source_rows.h"
 #include "api/inspect/call_notices.h"
-#include "api/inspect/codebook.h"
 #include "api/scoring/scorer.h"
 #include "assess/typing/scorecard.h"
 #include "assess/typing/short_form.h"
-#include "executor/spi.h"
 #include "learn/learner.h"
-
-#define ROWS_PER_FETCH 256
 
 static const OptionSpec form_options[] = {
 	{"steps", OPTION_INTEGER, "10", 1, MAX_VARIABLES, .otherwise = 50},
@@ -31,41 +28,30 @@ class_variable(FunctionCallInfo fcinfo, const Model *model, const Json *options)
 	return target;
 }
 
+typedef struct Respondents
+{
+	Reader *reader;
+	Batch *batch;
+	Rows *rows;
+} Respondents;
+
+static void
+keep_respondent(void *argument, Datum record)
+{
+	const Respondents *kept = argument;
+
+	batch_clear(kept->batch);
+	if (read_tuple(kept->reader, DatumGetHeapTupleHeader(record), kept->batch))
+		row_store_add(kept->rows->store, kept->batch->values, kept->batch->weights[0], 1);
+}
+
 static Dataset *
 read_source(Oid source, Reader *reader)
 {
-	const char *query = psprintf("SELECT COALESCE(t.*) FROM %s t", source_name(source));
-	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext scratch = memory_context(caller);
-	Rows *rows = rows_create_copy(reader->schema);
-	Batch *batch = batch_create(reader->schema, 1);
-	Portal portal;
-	uint64 fetched;
+	Respondents kept = {reader, batch_create(reader->schema, 1), rows_create_copy(reader->schema)};
 
-	SPI_connect();
-	portal =
-		SPI_cursor_open_with_args(NULL, query, 0, NULL, NULL, NULL, true, CURSOR_OPT_NO_SCROLL);
-	do
-	{
-		SPI_cursor_fetch(portal, true, ROWS_PER_FETCH);
-		fetched = SPI_processed;
-		MemoryContextSwitchTo(scratch);
-		for (uint64 r = 0; r < fetched; r++)
-		{
-			bool is_null;
-			Datum row = SPI_getbinval(SPI_tuptable->vals[r], SPI_tuptable->tupdesc, 1, &is_null);
-
-			batch_clear(batch);
-			if (read_tuple(reader, DatumGetHeapTupleHeader(row), batch))
-				row_store_add(rows->store, batch->values, batch->weights[0], 1);
-			MemoryContextReset(scratch);
-		}
-		MemoryContextSwitchTo(caller);
-		SPI_freetuptable(SPI_tuptable);
-	} while (fetched > 0);
-	SPI_cursor_close(portal);
-	SPI_finish();
-	return dataset_build(rows, NULL, NULL);
+	source_visit(source, keep_respondent, &kept);
+	return dataset_build(kept.rows, NULL, NULL);
 }
 
 /* The questions that the search may add. */
