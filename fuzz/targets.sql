@@ -76,6 +76,7 @@ INSERT INTO recipes VALUES
   ('gradient', 'em', '{"structure": {"a": ["y"], "z": ["x"]}, "method": "gradient", "check_gradient": true, "evidence": "laplace", "max_iterations": 4}'),
   ('latent_class', 'latent_class', '{"k": 2, "columns": ["y", "a", "words"], "method": "variational", "restarts": 1, "max_iterations": 3}'),
   ('mixture', 'latent_class', '{"k": 2, "columns": ["x", "z"], "covariance": "tied", "method": "stochastic", "restarts": 1, "max_iterations": 4}'),
+  ('linked', 'latent_class', '{"k": 2, "columns": ["y", "a", "x", "z"], "linked": [["y", "a"], ["x", "z"]], "restarts": 1, "max_iterations": 3}'),
   ('k_means', 'latent_class', '{"k": 2, "columns": ["x", "z"], "variance": 1, "equal_weights": true, "method": "hard", "restarts": 2, "max_iterations": 3}'),
   ('rake', 'rake', '{"margins": {"y": {"yes": 0.5, "no": 0.5}}, "sampling_weight": "w", "trim": [0.2, 4]}'),
   ('markov_network', 'markov_network', '{"cliques": [["y", "a"], ["a", "b"], ["b", "h"]], "hidden": {"h": 2}, "target": "y", "method": "scaling", "restarts": 1, "max_iterations": 3}'),
@@ -151,6 +152,7 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     'made(bayes.maximize(bayes.expected_counts($1, r))) FROM two r', '* FROM bayes.members($1)',
     $$bayes.markov_blanket($1, 'y'), bayes.d_separated($1, 'a', 'b', 'y')$$,
     $$bayes.export($1, 'dot'), bayes.export($1, 'mermaid'), bayes.export($1, 'bif'), bayes.export($1, 'xmlbif')$$,
+    $$* FROM bayes.residuals($1, (SELECT bayes.pair_counts(r, '{"columns": ["y", "a", "x", "z"]}') FROM few r))$$,
     $$made(bayes.assemble(n)) FROM unnest(($1).nodes) n$$,
     $$bayes.cpt(name, states, parents, params) FROM unnest(($1).nodes)$$,
     format('made(bayes.merge(m)) FROM (VALUES ((SELECT model(%L))), ($1)) v (m)', name),
@@ -159,7 +161,7 @@ FROM models, LATERAL (SELECT CASE name WHEN 'hmm' THEN 'r.steps' WHEN 'series' T
 
 SELECT add('counts', 'bayes.counts', ARRAY[to_jsonb(counts)::text], ARRAY[
   'bayes.merge(c) FROM (VALUES ($1), ($1)) v (c)', 'made(bayes.fit($1))', $$made(bayes.fit($1, '{"per_class": true, "alpha": "auto"}'))$$,
-  '* FROM bayes.chow_liu_edges($1)', '* FROM bayes.related($1)',
+  '* FROM bayes.chow_liu_edges($1)', '* FROM bayes.related($1)', $$* FROM bayes.residuals(model('linked'), $1)$$,
   format('made(bayes.fit(bayes.merge(c))) FROM (VALUES (%L::bayes.counts), ($1)) v (c)', counts)])
 FROM (SELECT bayes.pair_counts(t, options) FROM t, unnest(ARRAY[
   '{"columns": ["y", "a", "b"], "root": "a", "ess": 1}', '{"target": "y", "columns": ["a", "x", "z"], "weight": "w", "per_class": true}',

@@ -7,6 +7,7 @@
 #include "data/schema/selection.h"
 #include "learn/em/classes.h"
 #include "learn/em/em.h"
+#include "learn/em/linked.h"
 #include "learn/learner.h"
 #include "model/nodes/scale.h"
 
@@ -138,6 +139,7 @@ mixture_model(const Counts *counts, const Json *options)
 	}
 	model_add(model, family_shape(schema, model->target, NULL, 0))->fixed =
 		option_bool(options, "equal_weights", false);
+	link_items(model, options);
 	em_allocate(model);
 	model_set_prior(model, prior_of(options, MIXTURE_PRIOR));
 	return model;
@@ -184,6 +186,7 @@ check_mixture_options(Json *options)
 {
 	if (strcmp(spec_choice(options, mixture_options, "covariance"), "diagonal") != 0)
 		options_exclusive(options, "covariance", "variance");
+	linked_check(options);
 }
 
 const Learner latent_class_learner = {
@@ -192,6 +195,7 @@ const Learner latent_class_learner = {
 	.gather = GATHER_ROWS,
 	.sharded_passes = true,
 	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options, k_option,
-							iteration_options, method_options, given_options, mixture_options),
+							iteration_options, method_options, given_options, mixture_options,
+							linked_option),
 	.prepare = check_mixture_options,
 	.fit = fit_latent_class};

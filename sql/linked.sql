@@ -1,0 +1,45 @@
+-- Option "linked" of latent classes: pairs of items that depend on each other within a class.
+\i sql/include/begin.sql
+\i sql/include/segments.sql
+
+-- g repeats a in half of the rows, and is otherwise a coin. Within a class, y rises by 0.8 with x.
+CREATE TABLE echoes AS
+  SELECT a, b, c, d, e, f, CASE WHEN uniform('gap', i) > 0.1 THEN
+           CASE WHEN uniform('echo', i) < 0.5 AND a IS NOT NULL THEN a ELSE uniform('g', i) < 0.5 END END AS g,
+         x, 0.8 * x + normal('y', i) - 2 * truth AS y, 0.5 + uniform('w', i) AS w
+  FROM planted;
+CREATE VIEW items AS SELECT a, b, c, d, e, f, g, x, y FROM echoes;
+SELECT bayes.pair_counts(r) AS counts FROM items r \gset
+SELECT classes('items', 3, '{"linked": [["g", "a"], ["y", "x"]]}') AS model \gset
+
+-- The residuals point to both pairs, and to none once they are linked.
+SELECT a, b FROM bayes.residuals(classes('items', 3), :'counts') WHERE p_value < 0.001 ORDER BY 1;
+SELECT count(*) FILTER (WHERE p_value < 0.01) AS left FROM bayes.residuals(:'model', :'counts');
+
+-- The planted values are within four standard errors. There are 2 shares, 3 * 8 probabilities, and 3 * 5 of the floats.
+SELECT bayes.structure(:'model'), parameters FROM bayes.summary(:'model');
+SELECT count(*), bool_and(abs(probability - CASE given ->> 'a' WHEN 'true' THEN 0.75 ELSE 0.25 END) < upper - lower) AS recovered
+FROM bayes.tables(:'model') WHERE variable = 'g' AND state = 'true';
+SELECT count(*), bool_and(abs((slopes ->> 'x')::float8 - 0.8) < 0.2) AS recovered FROM bayes.tables(:'model') WHERE variable = 'y';
+
+-- Without gaps, a linked pair is one item with a state for each two answers, under weights too.
+CREATE VIEW whole AS SELECT a, b, c, d, e, f, g, w FROM echoes r WHERE r IS NOT NULL;
+CREATE VIEW crossed AS SELECT a || ' ' || g AS ag, b, c, d, e, f, w FROM whole;
+SELECT classes('whole', 3, '{"alpha": 0, "tolerance": 1e-13, "sampling_weight": "w", "linked": [["a", "g"]]}') AS linked,
+       classes('crossed', 3, '{"alpha": 0, "tolerance": 1e-13, "sampling_weight": "w"}') AS crossed \gset
+SELECT near(l.log_likelihood, c.log_likelihood, 1e-8), l.parameters = c.parameters AS parameters
+FROM bayes.summary(:'linked') l, bayes.summary(:'crossed') c;
+
+-- Pairs that share an item make a chain, whatever the order of the columns; floats make a block.
+SELECT bayes.structure(classes('items', 1, '{"columns": ["a", "b", "c"], "linked": [["a", "c"], ["b", "c"], ["c", "a"]]}'));
+SELECT bayes.structure(classes('echoes', 1, '{"columns": ["x", "y", "w"], "linked": [["x", "w"], ["y", "w"]]}'));
+
+-- The fit survives JSON and "init", under the other methods too.
+SELECT method, near((bayes.summary(classes('items', 3, jsonb_build_object('linked', '[["a", "g"], ["x", "y"]]'::jsonb, 'method', method,
+         'init', bayes.export(:'model', 'json')::jsonb)))).log_likelihood, (bayes.summary(:'model')).log_likelihood, 1e-5)
+FROM unnest('{em,gradient}'::text[]) method;
+
+SELECT error_of(format($$SELECT classes('items', 2, %L)$$, options)) FROM unnest(ARRAY[
+  '{"linked": ["a", "g"]}', '{"linked": [["a", "b", "g"]]}', '{"linked": [["a", "a"]]}', '{"linked": [["a", "gg"]]}',
+  '{"linked": [["a", "class"]]}', '{"linked": [["a", "x"]]}', '{"linked": [["x", "y"]], "variance": 1}']) options;
+\i sql/include/end.sql
