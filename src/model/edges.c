@@ -19,7 +19,7 @@ counts_or_table(const ModelNode *node)
 {
 	Family *family = copy_array(Family, node->family, 1);
 
-	if (family->counts == NULL && node->kind == &table_node)
+	if (family->counts == NULL && node->kind->factor == FACTOR_TABLE)
 		family->counts = node->params;
 	return family;
 }

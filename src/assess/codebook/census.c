@@ -29,13 +29,13 @@ census_create(int n_columns)
  * -1 to -9; 7, 8 and 9; 66, 777 and the like; 95 to 98, 995 to 998 and so on; and 99.9, 999.99 and
  * the like. Each may have either sign.
  */
-static bool
-is_suspect(double x)
+bool
+number_is_suspect(double x)
 {
 	int64 digits;
 	int last;
 
-	if (fabs(x) > 1e10)
+	if (!(fabs(x) <= 1e10))
 		return false;
 	if (x != rint(x))
 	{
@@ -62,7 +62,7 @@ form_of_number(const Tally *tally, double x)
 {
 	if (!(fabs(x) <= MAX_VALUE) || declared_missing(&tally->declared, NULL, x))
 		return VALUE_DECLARED;
-	return is_suspect(x) ? VALUE_SUSPECT : VALUE_NUMBER;
+	return number_is_suspect(x) ? VALUE_SUSPECT : VALUE_NUMBER;
 }
 
 static ValueForm

@@ -97,4 +97,7 @@ extern Census *census_create(int n_columns);
 extern void census_add(Census *census, const Datum *cells, const bool *nulls);
 extern double tally_distinct(const Tally *tally);
 
+/* Whether it is often a code for no answer, such as -1 or 99. */
+extern bool number_is_suspect(double x);
+
 #endif

@@ -227,6 +227,8 @@ needs_states(const Selection *selection, const char *name)
 	const Json *options = selection->options;
 
 	return naming_match(selection->naming, "states", name).rank > 0 ||
+		   naming_match(selection->naming, "ordinal", name).rank >
+			   naming_match(selection->naming, "covariates", name).rank ||
 		   (selection->reading.target_is_class && option_is(options, "target", name)) ||
 		   (selection->reading.ordered_numbers &&
 			naming_match(selection->naming, "missing_as_state", name).rank > 0);
@@ -295,7 +297,8 @@ add_column(const Selection *selection, Schema *schema, const char *name, const C
 
 	var = schema_add(schema, name, kind);
 	var->order = kind_is_number(kind) ? ORDER_TEXT : order_of(type->form);
-	var->unconfirmed = override == NULL && states == NULL;
+	var->unconfirmed = override == NULL && states == NULL &&
+					   naming_match(selection->naming, "ordinal", name).rank < RANK_EXACT;
 	if (selection->reading.ordered_numbers)
 	{
 		var->unconfirmed = !selection_sets_kind(selection, name);

@@ -23,7 +23,8 @@ find_centre(const Model *model)
 		const Family *family = model->nodes[i]->family;
 
 		/* A hidden leaf has no column in the batches. */
-		if ((model->nodes[i]->kind != &table_node && model->nodes[i]->kind != &gaussian_node) ||
+		if ((model->nodes[i]->kind->factor != FACTOR_TABLE &&
+			 model->nodes[i]->kind != &gaussian_node) ||
 			(i == centre ? family->n_given > 0
 						 : family->n_given != 1 || family->given[0] != centre ||
 							   model->schema->vars[i]->hidden))

@@ -254,7 +254,7 @@ sampler_warn_of_zeros(const Sampler *sampler, Notices *notices)
 		const ModelNode *node = sampler->model->nodes[i];
 		bool has_zero = false;
 
-		if (node->kind != &table_node || node->family->n_parents == 0 ||
+		if (node->kind->factor != FACTOR_TABLE || node->family->n_parents == 0 ||
 			!sampler->needed[node->family->var])
 			continue;
 		for (int64 cell = 0; cell < node_cells(node); cell++)

@@ -129,7 +129,7 @@ step_logs(const Trellis *trellis, BagItem step, double *restrict logs, int k)
 			logs[i] = step.code == UNKNOWN || step.code == i ? 0 : -INFINITY;
 		return 0;
 	}
-	if (node->kind == &table_node)
+	if (node->kind->factor == FACTOR_TABLE)
 	{
 		memcpy(logs, trellis->log_likelihoods + (size_t) step.code * k, k * sizeof(double));
 		return trellis->peaks[step.code];
@@ -150,7 +150,7 @@ step_logs(const Trellis *trellis, BagItem step, double *restrict logs, int k)
 static pg_attribute_always_inline double
 next_likelihoods(const Trellis *trellis, const BagItem *steps, int n, int k)
 {
-	bool tabled = trellis->emission != NULL && trellis->emission->kind == &table_node;
+	bool tabled = trellis->emission != NULL && trellis->emission->kind->factor == FACTOR_TABLE;
 	double total = 0;
 
 	for (int t = 0; t < n; t++)

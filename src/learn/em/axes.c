@@ -27,6 +27,21 @@ add_axes(Axes *axes, const ModelNode *node, int64 start)
 	}
 }
 
+static void
+add_listed_axes(Axes *axes, const ModelNode *node, int64 start)
+{
+	bool *is_free = new_array(bool, node_cells(node));
+
+	node->kind->free_coordinates(node, is_free);
+	for (int64 i = 0; i < node_cells(node); i++)
+		if (is_free[i])
+		{
+			reserve_array(CurrentMemoryContext, Axis, axes->items, axes->capacity, axes->n + 1);
+			axes->items[axes->n++] = (Axis){node, -1, 0, start + i, 1};
+		}
+	pfree(is_free);
+}
+
 bool
 node_has_axes(const Model *model, const ModelNode *node)
 {
@@ -40,8 +55,14 @@ model_axes(const Model *model)
 	int64 start = 0;
 
 	for (int i = 0; i < model->n_nodes; start += node_cells(model->nodes[i++]))
-		if (node_has_axes(model, model->nodes[i]))
+	{
+		if (!node_has_axes(model, model->nodes[i]))
+			continue;
+		if (model->nodes[i]->kind->free_coordinates != NULL)
+			add_listed_axes(&axes, model->nodes[i], start);
+		else
 			add_axes(&axes, model->nodes[i], start);
+	}
 	return axes;
 }
 

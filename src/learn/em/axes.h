@@ -11,7 +11,7 @@
 typedef struct Axis
 {
 	const ModelNode *node;
-	int config;	 /* of the first copy */
+	int config;	 /* of the first copy; -1 if the kind of node lists its own free coordinates */
 	int place;	 /* in its block */
 	int64 first; /* among the coordinates */
 	int copies;

@@ -312,6 +312,11 @@ hold_zeros(Model *model, GivenTables *given)
 			unsupported(errmsg("option \"keep_zeros\" cannot hold the zeros of the set \"%s\"",
 							   node_variable(model, node)->name),
 						errhint("Give each such item a boolean column of its own."));
+		if (node->zeros != NULL && node->ordinal != NULL)
+			unsupported(
+				errmsg("option \"keep_zeros\" cannot hold the zeros of the ordinal item \"%s\"",
+					   node_variable(model, node)->name),
+				errhint("Take it out of option \"ordinal\", or give its table in \"fixed\"."));
 		given->holds_zeros |= node->zeros != NULL;
 	}
 	for (int i = 0; i < model->n_nodes; i++)

@@ -133,7 +133,7 @@ information_create(EmTask *task, const Counts *counts)
 
 	*information = (Information){task, counts, {.items = all.items}};
 	for (int a = 0; a < all.n; a++)
-		if (!is_at_boundary(&all.items[a]))
+		if (all.items[a].config < 0 || !is_at_boundary(&all.items[a]))
 			axes->items[axes->n++] = all.items[a];
 	information->shares = new_array(double, axes->n);
 	for (int a = 0; a < axes->n; a++)
@@ -287,7 +287,7 @@ static void
 add_smoothing(const Axes *axes, double *meat)
 {
 	for (int a = 0; a < axes->n; a++)
-		for (int b = 0; b < axes->n; b++)
+		for (int b = 0; axes->items[a].config >= 0 && b < axes->n; b++)
 		{
 			const Axis *one = &axes->items[a];
 			const Axis *other = &axes->items[b];
@@ -303,6 +303,28 @@ add_smoothing(const Axes *axes, double *meat)
 		}
 }
 
+/* The same for a node whose axes span its blocks, by counting each of those rows. */
+static void
+add_shared_smoothing(const Information *information, const ModelNode *node, double *meat)
+{
+	const Axes *axes = &information->axes;
+	double *scores = new_array(double, axes->n);
+
+	clear_counts(information->task->model);
+	for (int64 cell = 0; cell < node_cells(node); cell++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		node->family->counts[cell] = 1;
+		find_slopes(information, scores);
+		node->family->counts[cell] = 0;
+		add_scaled(scores, information->prior_slopes, -1, axes->n);
+		for (int a = 0; a < axes->n; a++)
+			if (axes->items[a].node == node)
+				add_scaled(meat + (size_t) a * axes->n, scores, node->alpha * scores[a], axes->n);
+	}
+	pfree(scores);
+}
+
 static double
 follow_design(Information *information)
 {
@@ -316,6 +338,13 @@ follow_design(Information *information)
 	find_slopes(information, information->prior_slopes);
 	meat = score_covariance(information->counts, n, score_row, information);
 	add_smoothing(&information->axes, meat.matrix);
+	for (int a = 0; a < n; a++)
+	{
+		const Axis *axis = &information->axes.items[a];
+
+		if (axis->config < 0 && axis->node->alpha > 0 && starts_block(&information->axes, a))
+			add_shared_smoothing(information, axis->node, meat.matrix);
+	}
 	information->covariance = sandwich(information->covariance, meat.matrix, n);
 	return meat.freedom;
 }

@@ -8,6 +8,7 @@
 #include "learn/em/classes.h"
 #include "learn/em/em.h"
 #include "learn/em/linked.h"
+#include "learn/em/ordinal_items.h"
 #include "learn/learner.h"
 #include "model/nodes/scale.h"
 
@@ -102,7 +103,7 @@ spread_means(NetworkEm *em, int index, Random *random)
 }
 
 static Model *
-mixture_model(const Counts *counts, const Json *options)
+mixture_model(const Counts *counts, const Json *options, Notices *notices)
 {
 	Schema *schema = schema_copy(counts->schema);
 	Model *model = model_create(&latent_class_kind, schema, counts->schema->n, counts->totals);
@@ -140,6 +141,7 @@ mixture_model(const Counts *counts, const Json *options)
 	model_add(model, family_shape(schema, model->target, NULL, 0))->fixed =
 		option_bool(options, "equal_weights", false);
 	link_items(model, options);
+	make_items_ordinal(model, options, notices);
 	em_allocate(model);
 	model_set_prior(model, prior_of(options, MIXTURE_PRIOR));
 	return model;
@@ -162,7 +164,7 @@ warn_if_unidentified(const Model *model, Notices *notices)
 static Model *
 fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 {
-	Model *model = mixture_model(counts, options);
+	Model *model = mixture_model(counts, options, notices);
 	NetworkEm *em = network_em_create(model, counts, options);
 	bool several = option_int(options, "k", 1) > 1;
 
@@ -196,6 +198,6 @@ const Learner latent_class_learner = {
 	.sharded_passes = true,
 	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options, k_option,
 							iteration_options, method_options, given_options, mixture_options,
-							linked_option),
+							linked_option, ordinal_option),
 	.prepare = check_mixture_options,
 	.fit = fit_latent_class};

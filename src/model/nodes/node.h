@@ -29,6 +29,8 @@ typedef struct ModelNode
 	/* For each cell of a table, whether it is held at zero and so has no prior; or NULL. */
 	const bool *zeros;
 
+	struct Ordinal *ordinal; /* the scale of an ordinal node; or NULL */
+
 	/* How many of the last categorical parents share a Gaussian's slopes and variance. */
 	int pooled;
 	double variance; /* of a Gaussian, if given; or 0 */
@@ -125,6 +127,13 @@ struct NodeKind
 					 double *gradient);
 
 	/*
+	 * NULL if each coordinate belongs to the parameter in its place. Otherwise marks, among those
+	 * of the whole node, the ones that are free: not implied by the others, and not at the
+	 * boundary.
+	 */
+	void (*free_coordinates)(const ModelNode *node, bool *is_free);
+
+	/*
 	 * For Laplace's method. The first returns what log_prior lacks of a proper log prior density,
 	 * and adds its gradient. The others are NULL if the posterior is near to Gaussian in x itself.
 	 * Otherwise they give x after a step in a basis where it is, and the slope of x in that basis.
@@ -136,6 +145,7 @@ struct NodeKind
 };
 
 extern const NodeKind table_node;
+extern const NodeKind ordinal_node; /* only by node_make_ordinal */
 extern const NodeKind gaussian_node;
 extern const NodeKind beta_node;
 extern const NodeKind words_node;

@@ -8,7 +8,7 @@
 
 #define SUM_TOLERANCE 1e-6
 
-static int
+int
 table_width(const Family *family)
 {
 	return family->width;
@@ -148,7 +148,7 @@ table_prepare(Density *density)
 	}
 }
 
-static double
+double
 table_log_density(const Density *density, int config, const Value *row)
 {
 	const ModelNode *node = density->node;
@@ -156,13 +156,13 @@ table_log_density(const Density *density, int config, const Value *row)
 	return density->logs[(size_t) config * node_width(node) + row[node->family->var].code];
 }
 
-static Value
+Value
 table_draw(const ModelNode *node, int config, const Value *row, Random *random)
 {
 	return (Value){.code = random_choice(random, node_block(node, config), node_width(node))};
 }
 
-static void
+void
 table_log_odds_terms(const ModelNode *node, const Variable *var, TermSink put, void *argument)
 {
 	for (int s = 0; s < var->n_states; s++)

@@ -3,12 +3,14 @@
  */
 #include "model/model.h"
 
+#include "model/nodes/ordinal.h"
+
 bool
 nodes_are_alike(const ModelNode *a, const ModelNode *b)
 {
 	bool alike = a->kind == b->kind && a->family->kind == b->family->kind &&
 				 a->family->width == b->family->width && a->family->n_given == b->family->n_given &&
-				 a->pooled == b->pooled;
+				 a->pooled == b->pooled && nodes_share_scale(a, b);
 
 	for (int p = 0; alike && p < a->family->n_given; p++)
 		alike = a->family->sizes[p] == b->family->sizes[p];

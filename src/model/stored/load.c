@@ -9,7 +9,7 @@
 static const char *const node_keys[] = {
 	"zeros",   "order",	   "normalize", "missing_as_state", "hidden",  "truncated", "missing",
 	"cuts",	   "margin",   "alpha",		"pooled",			"when",	   "base",		"fixed",
-	"tied_to", "variance", "label",		"state_labels",		"squares", NULL};
+	"tied_to", "variance", "label",		"state_labels",		"squares", "scale",		NULL};
 static const char *const model_keys[] = {"rows",	  "weighting", "weight", "weight_squares",
 										 "json_rows", "design",	   NULL};
 
@@ -194,6 +194,7 @@ load_node(Model *model, const StoredNode *stored)
 		{
 			check_params(node, name);
 			node->zeros = load_zeros(node, stored);
+			scale_load(node, stored);
 		}
 	}
 	if (stored->counts.n > 0 || family_cells(family) == 0)

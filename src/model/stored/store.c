@@ -69,6 +69,8 @@ store_node(const Model *model, int index, int *format)
 		stored.counts = (Numbers){family_cells(family), family->counts};
 	needed = layers_store(&stored, meta, family, model->totals.design);
 	*format = Max(*format, needed);
+	needed = scale_store(meta, node);
+	*format = Max(*format, needed);
 
 	/* Only a variable's first node describes it. */
 	if (index < model->schema->n)

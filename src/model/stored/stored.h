@@ -17,6 +17,9 @@
 /* From this format, the counts of a node may be followed by their layers; see design.h. */
 #define FORMAT_WITH_LAYERS 2
 
+/* From this format, a table may be ordinal. */
+#define FORMAT_WITH_SCALES 2
+
 typedef struct Strings
 {
 	int n;
@@ -73,6 +76,10 @@ extern Numbers layers_load(Family *family, const StoredNode *stored, const Desig
 extern void check_layers(const Family *family, const char *owner);
 extern void pair_layers_store(Stored *stored, const Pairs *pairs, const Design *design);
 extern void pair_layers_load(Pairs *pairs, const Stored *stored, const Design *design);
+
+/* scale_stored.c. Storing returns the format needed. */
+extern int scale_store(Json *meta, const ModelNode *node);
+extern void scale_load(ModelNode *node, const StoredNode *stored);
 
 /* checks.c */
 extern const Json *meta_field(const Json *meta, const char *key, JsonKind kind, const char *owner);
