@@ -190,6 +190,8 @@ SELECT add('learner_options', 'jsonb', ARRAY[seed], ARRAY[query], true) FROM (VA
   ('{"columns": ["a", "x"], "folds": 2, "seed": 1, "weight": "w"}', $$* FROM bayes.cross_validate('t', 'tan', 'y', $1)$$),
   ('{"columns": ["a", "x"], "folds": 2}', $$* FROM bayes.cross_validate('t', 'linear', 'z', $1)$$),
   ('{"columns": ["a", "b"], "restarts": 1, "max_iterations": 2}', $$* FROM bayes.compare_classes('t', 1, 2, $1)$$),
+  ('{"columns": ["a", "b"], "restarts": 1, "max_iterations": 2, "simulations": 2, "bootstrap": 2}',
+   $$* FROM bayes.validate_classes('t', 1, 2, $1)$$),
   ('{"columns": ["a"], "keep": 2, "warm_start": false, "freeze_columns": true, "gate": {"share": 0.3, "key": "id", "metric": "accuracy", "tolerance": 0.1}}',
    $$bayes.train('m', 't', 'naive_bayes', 'y', $1), bayes.retrain('m')$$),
   ('{"columns": ["a"], "incremental": "id", "window": 2}', $$bayes.train('m', 't', 'tan', 'y', $1), bayes.retrain('m')$$)) o (seed, query);

@@ -71,6 +71,7 @@ SELECT query, outcome(query) FROM unnest(ARRAY[
   $$SELECT bayes.gate_score(bayes.load('bob'), 'accuracy', 'survey', '{}', 'true', '')$$,
   $$SELECT bayes.cross_validate('survey', 'tan', 'y')$$,
   $$SELECT bayes.compare_classes('survey', 1, 1)$$,
+  $$SELECT bayes.validate_classes('survey', 1, 1)$$,
   $$SELECT bayes.drift(bayes.load('bob'), 'survey')$$,
   $$SELECT bayes.run_recipe(forged(), false, '')$$,
   $$SELECT bayes.add_version(forged(), bayes.load('bob'), now(), NULL, NULL)$$,

@@ -3,6 +3,8 @@
  */
 #include "learn/resampling.h"
 
+#include "math/special.h"
+
 typedef struct ClusterDraw
 {
 	double *factors; /* on each cluster's weights */
@@ -56,6 +58,17 @@ bootstrap_clusters(const Resampling *resampling, Random *random)
 	return draw.rows;
 }
 
+static double
+total_repeats(Dataset *rows)
+{
+	double total = 0;
+	const Batch *batch;
+
+	for (int b = 0; (batch = dataset_batch(rows, b)) != NULL; b++)
+		total += sum_of(batch->repeats, batch->n_rows);
+	return total;
+}
+
 /*
  * A multinomial draw, as a binomial for each distinct row. A frequency stands for that many rows; a
  * sampling weight belongs to one respondent, and goes with it.
@@ -67,7 +80,7 @@ bootstrap_respondents(const Resampling *resampling, Random *random)
 	const Totals *totals = &resampling->counts->totals;
 	Rows *resampled = rows_create_copy(rows->schema);
 	bool by_respondent = totals->weighting == WEIGHTING_SAMPLING;
-	double units_left = by_respondent ? totals->rows : rows->weight;
+	double units_left = by_respondent ? total_repeats(rows) : rows->weight;
 	double draws_left = fmax(rint(units_left), 1);
 	int64 rows_left = rows->n_rows;
 	Value *row = unknown_row(rows->schema);
@@ -109,7 +122,7 @@ fit_replicate(const Resampling *resampling, int number)
 
 	counts->rows = resampling->draw(resampling, number, &random);
 	counts->layer_rows = NULL;
-	return resampling->refit(resampling, counts, &random);
+	return resampling->refit(resampling, number, counts, &random);
 }
 
 void
@@ -117,7 +130,7 @@ resampling_run(Resampling *resampling, int replicates)
 {
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 
-	for (int number = 0; number < replicates; number++)
+	for (int number = 0; number < replicates && !resampling->is_settled; number++)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(scratch);
 		const void *result;

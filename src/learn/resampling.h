@@ -1,6 +1,7 @@
 /*
- * Fitting again and again to the same rows under other weights. Each such set of rows is a
- * replicate. Its fit depends only on the seed and its number, never on another replicate.
+ * Fitting again and again, to the same rows under other weights or to simulated ones. Each such set
+ * of rows is a replicate. Its fit depends only on the seed and its number, never on another
+ * replicate.
  */
 #ifndef BAYES_RESAMPLING_H
 #define BAYES_RESAMPLING_H
@@ -20,10 +21,14 @@ typedef struct Resampling
 	Rows *(*draw)(const struct Resampling *resampling, int number, Random *random);
 
 	/* The counts hold the replicate's rows, but still the original margins and totals. */
-	void *(*refit)(const struct Resampling *resampling, const Counts *counts, Random *random);
+	void *(*refit)(const struct Resampling *resampling, int number, const Counts *counts,
+				   Random *random);
 
 	/* Gets each result in order of number. The result is freed afterwards. */
 	void (*collect)(struct Resampling *resampling, int number, const void *result);
+
+	/* "collect" sets this if it needs no later result. */
+	bool is_settled;
 } Resampling;
 
 extern void resampling_run(Resampling *resampling, int replicates);

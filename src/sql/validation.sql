@@ -1,4 +1,4 @@
--- Cross-validation.
+-- Cross-validation, and validating the number of latent classes.
 
 CREATE OR REPLACE FUNCTION bayes.fold_count(method text, target text, options jsonb) RETURNS int
     AS 'MODULE_PATHNAME', 'bayes_fold_count' LANGUAGE c IMMUTABLE PARALLEL SAFE;
@@ -103,3 +103,10 @@ EXCEPTION WHEN OTHERS OR query_canceled THEN
 END $$;
 COMMENT ON FUNCTION bayes.cross_validate(regclass, text, text, jsonb)
     IS 'how well a learner predicts each fold of a table from the others';
+
+CREATE OR REPLACE FUNCTION bayes.validate_classes(source regclass, min_k int, max_k int, options jsonb DEFAULT '{}')
+    RETURNS TABLE (k int, held_out float8, gain float8, standard_error float8, likelihood_ratio float8,
+        design_effect float8, p_value float8, sizes float8[], recurrence float8[])
+    AS 'MODULE_PATHNAME', 'bayes_validate_classes' LANGUAGE c STABLE COST 100000 ROWS 10;
+COMMENT ON FUNCTION bayes.validate_classes(regclass, int, int, jsonb)
+    IS 'for each number of classes: held-out likelihood, a bootstrap test, and how well the classes recur';

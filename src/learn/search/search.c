@@ -196,7 +196,7 @@ typedef struct EdgeBootstrap
 } EdgeBootstrap;
 
 static void *
-refit_graph(const Resampling *resampling, const Counts *counts, Random *random)
+refit_graph(const Resampling *resampling, int number, const Counts *counts, Random *random)
 {
 	Search search = *((const EdgeBootstrap *) resampling)->search;
 	bool *graph = new_array(bool, search.n_pairs);

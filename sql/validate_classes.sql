@@ -1,0 +1,110 @@
+-- Choosing the number of classes: held-out likelihood, the bootstrap test, and recurrence.
+\i sql/include/begin.sql
+
+-- Three classes, of a half, three tenths and a fifth. A tenth of the answers to "a" and "f" are gaps.
+CREATE FUNCTION answer(item text, id int, yes boolean) RETURNS boolean
+RETURN uniform(item, id) < CASE WHEN yes THEN 0.9 ELSE 0.1 END;
+CREATE TABLE survey AS
+SELECT id, id / 10 % 5 AS town, 1 + pick('w', id, 4) AS w,
+       CASE WHEN uniform('gap a', id) > 0.1 THEN answer('a', id, c = 1) END AS a, answer('b', id, c = 1) AS b,
+       answer('c', id, c = 2) AS c, answer('d', id, c = 2) AS d,
+       answer('e', id, c = 3) AS e, CASE WHEN uniform('gap f', id) > 0.1 THEN answer('f', id, c = 3) END AS f
+FROM generate_series(1, 600) id, LATERAL (SELECT 1 + (id % 10 >= 5)::int + (id % 10 >= 8)::int) planted (c);
+CREATE VIEW items AS SELECT a, b, c, d, e, f FROM survey;
+CREATE TABLE found AS SELECT * FROM bayes.validate_classes('items', 1, 4, '{"simulations": 19, "bootstrap": 10}');
+
+-- Every measure finds three. With 19 replicates, the least p value is 1 / 20.
+SELECT k, gain > 2 * standard_error AS gains, held_out = max(held_out) OVER () AS best, p_value = 0.05 AS significant,
+       0.9 < ALL (recurrence) AS all_recur, cardinality(recurrence), design_effect
+FROM found ORDER BY k;
+SELECT agree('size ' || class, sizes[class], planted, 0.03)
+FROM found, unnest('{0.5, 0.3, 0.2}'::float8[]) WITH ORDINALITY p (planted, class) WHERE k = 3;
+
+-- The ratio is that of latent_class's own fits, and a gain is the step from the row before.
+SELECT agree('ratio ' || k, likelihood_ratio, ratio) AS ratios, agree('gain ' || k, gain, step) AS gains FROM (
+  SELECT *, 2 * (log_likelihood - lag(log_likelihood) OVER by_k) AS ratio, held_out - lag(held_out) OVER by_k AS step
+  FROM found JOIN bayes.compare_classes('items', 1, 4) USING (k) WINDOW by_k AS (ORDER BY k)) f;
+
+-- A row depends neither on the range, nor on the rows' order, nor on whether they come as frequencies.
+CREATE VIEW reversed AS SELECT a, b, c, d, e, f FROM survey ORDER BY id DESC;
+CREATE VIEW counted AS SELECT *, count(*) AS n FROM items GROUP BY a, b, c, d, e, f;
+SELECT compare(to_jsonb(v), to_jsonb(found)) FROM found JOIN (
+  SELECT * FROM bayes.validate_classes('reversed', 4, 4, '{"simulations": 19, "bootstrap": 10}')
+  UNION ALL SELECT * FROM bayes.validate_classes('counted', 4, 4, '{"simulations": 19, "bootstrap": 10, "weight": "n"}')) v USING (k);
+SELECT v.held_out <> found.held_out AS another_seed_differs, v.p_value, v.recurrence
+FROM found JOIN bayes.validate_classes('items', 3, 3, '{"simulations": 0, "bootstrap": 0, "seed": 2}') v USING (k);
+
+-- Five clusters make five folds, so plain SQL can hold each out. The weights are rescaled to the rows.
+\set design '{"exclude": ["id"], "cluster": "town", "sampling_weight": "w", "alpha": 0, "tolerance": 1e-13}'
+CREATE TABLE fits AS
+SELECT k, without, (SELECT bayes.latent_class(s, k, :'design') FROM survey s WHERE town <> without) AS model
+FROM generate_series(2, 3) k, generate_series(-1, 4) without;
+CREATE TABLE scored AS
+SELECT town, w / (SELECT avg(w) FROM survey)::float8 AS w, three.without >= 0 AS is_held,
+       bayes.log_likelihood(three.model, s) AS l, bayes.log_likelihood(three.model, s) - bayes.log_likelihood(two.model, s) AS g
+FROM survey s JOIN fits three ON three.without IN (-1, town) AND three.k = 3 JOIN fits two ON (two.without, two.k) = (three.without, 2);
+CREATE VIEW centred AS
+SELECT *, g - sum(w * g) OVER (PARTITION BY is_held) / 600 AS deviation FROM scored;
+SELECT agree(label, got, expected, 1e-4)
+FROM bayes.validate_classes('survey', 3, 3, :'design'::jsonb || '{"simulations": 0, "bootstrap": 0}'),
+  (SELECT sum(w * l), sum(w * g), sum(w * deviation ^ 2) FROM centred WHERE is_held) held (l, g, squares),
+  (SELECT 5 * var_samp(total) / sum(squares) FROM (
+     SELECT sum(w * deviation) AS total, sum(w * deviation ^ 2) AS squares FROM centred WHERE NOT is_held GROUP BY town) t) d (effect),
+  LATERAL (VALUES ('held out', held_out, l), ('gain', gain, g), ('design effect', design_effect, effect),
+                  ('standard error', standard_error, sqrt(effect * squares))) v (label, got, expected);
+
+-- One class, each respondent entered eight times. That looks like two, unless the copies are a cluster
+-- or the eight is a sampling weight among light ones.
+CREATE TABLE alike AS
+SELECT id, uniform('a', id) < 0.5 AS a, uniform('b', id) < 0.4 AS b, uniform('c', id) < 0.6 AS c, uniform('d', id) < 0.5 AS d
+FROM generate_series(1, 1000) id;
+CREATE VIEW copied AS SELECT alike.* FROM alike, generate_series(1, 8) WHERE id <= 125;
+CREATE VIEW uneven AS SELECT *, CASE WHEN id <= 125 THEN 8 ELSE 0.001 END AS w FROM alike;
+SELECT source, options, p_value = 0.05 AS significant, round(design_effect) AS design_effect, gain > 0 AS gains
+FROM (VALUES ('copied', '{"exclude": ["id"]}'::jsonb), ('copied', '{"cluster": "id"}'),
+             ('uneven', '{"exclude": ["id"], "sampling_weight": "w"}')) v (source, options),
+  bayes.validate_classes(source::regclass, 2, 2, options || '{"simulations": 19, "bootstrap": 0, "restarts": 5}');
+
+-- Where there is one class, p values are uniform: their mean is near 0.55, with a deviation of 0.045.
+CREATE TABLE sample (a boolean, b boolean, c boolean, d boolean, w float8);
+CREATE FUNCTION p_of_sample(number int) RETURNS float8 LANGUAGE sql AS $$
+  DELETE FROM sample;
+  INSERT INTO sample SELECT uniform('a', i) < 0.5, uniform('b', i) < 0.4, uniform('c', i) < 0.6,
+    CASE WHEN uniform('gap', i) < 0.7 THEN uniform('d', i) < 0.5 END, exp(0.8 * normal('w', i))
+  FROM generate_series(300 * number, 300 * number + 299) i;
+  SELECT p_value FROM bayes.validate_classes('sample', 2, 2,
+    jsonb_build_object('simulations', 9, 'bootstrap', 0, 'restarts', 3, 'sampling_weight', 'w', 'seed', number))
+$$;
+SET client_min_messages = error;
+SELECT avg(p_of_sample(number)) BETWEEN 0.43 AND 0.67 AS uniform FROM generate_series(1, 40) number;
+RESET client_min_messages;
+
+-- The test stops early either way: a million simulations would not end. An ordinary ratio stops at
+-- the tenth that reaches it, so 10 / p is a whole number.
+CREATE VIEW clear AS SELECT a, b, c, d, e, f, n * 100 AS n FROM counted;
+SELECT p_value = 1 / 1000000::float8 AS least
+FROM bayes.validate_classes('clear', 2, 2, '{"weight": "n", "simulations": 999999, "bootstrap": 0, "restarts": 2}');
+SELECT p_value > 0.1 AND near(10 / p_value, round(10 / p_value)) AS stopped
+FROM bayes.validate_classes('alike', 2, 2, '{"exclude": ["id"], "bootstrap": 0, "restarts": 5}');
+
+-- Two clumps far apart recur exactly. A third class must cut one of them, and where is chance.
+CREATE TABLE clumps AS SELECT 20 * (i % 2) + normal('x', i) AS x, normal('y', i) AS y FROM generate_series(1, 200) i;
+SELECT k, p_value = 0.05 AS significant, 1 = ALL (recurrence) AS exact, 0.75 > ANY (recurrence) AS one_is_weak
+FROM bayes.validate_classes('clumps', 2, 3, '{"simulations": 19, "restarts": 5, "covariance": "equal"}');
+
+-- Large frequencies are not simulated one by one.
+CREATE VIEW census AS SELECT a, b, c, d, e, f, n * 1e7 AS n FROM counted;
+SELECT p_value FROM bayes.validate_classes('census', 2, 2, '{"simulations": 3, "bootstrap": 3, "weight": "n", "restarts": 2}');
+
+-- Without smoothing, an answer that one row gives cannot be predicted from the others.
+CREATE VIEW rare AS SELECT a, b, c, id = 1 AS first FROM survey;
+SELECT k, held_out, gain, standard_error FROM bayes.validate_classes('rare', 1, 2, '{"simulations": 0, "bootstrap": 0, "alpha": 0}');
+
+CREATE VIEW few AS SELECT * FROM items LIMIT 19;
+CREATE VIEW one_town AS SELECT * FROM survey WHERE town = 1;
+SELECT error_of('SELECT bayes.validate_classes(' || arguments || ')') FROM unnest(ARRAY[
+  $$NULL, 1, 2$$, $$'items', 3, 2$$, $$'items', NULL, 2$$, $$'items', 1, 601$$, $$'few', 1, 2$$,
+  $$'items', 1, 2, '{"bootstrap": -1}'$$, $$'items', 1, 2, '{"botstrap": 9}'$$, $$'items', 1, 2, '{"init": {}}'$$,
+  $$'one_town', 1, 2, '{"cluster": "town", "columns": ["a", "b", "c"]}'$$]) arguments;
+
+\i sql/include/end.sql
