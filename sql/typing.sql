@@ -66,11 +66,12 @@ CREATE VIEW scaled AS SELECT *, n / 7.0 AS wt, i <= 100 AS early FROM people;
 CREATE VIEW early AS SELECT * FROM people WHERE i <= 100;
 SELECT compare(form('classes', 'people', '{"weight": "n"}'), form('classes', 'repeated')) AS frequencies,
        compare(form('classes', 'scaled', '{"sampling_weight": "wt"}'), form('classes', 'repeated')) AS sampling,
-       compare(form('classes', 'scaled', '{"subgroup": "early"}'), form('classes', 'early')) AS subgroup;
+       compare(form('classes', 'scaled', '{"subgroup": "early", "strata": "truth"}'), form('classes', 'early')) AS subgroup;
 
 SELECT array_agg(variable ORDER BY step) AS asked
 FROM bayes.short_form(model('with a number'), 'people', '{"include": ["f", "b"], "exclude": ["a", "c", "d", "e"]}');
 SELECT count(*) AS steps FROM bayes.short_form(model('classes'), 'people', '{"steps": 2}');
+SELECT count(*) AS steps FROM bayes.short_form(model('classes'), 'people', '{"steps": 2, "include": ["*"]}');
 
 -- With many distinct rows a sample chooses, but all are measured. The number tells most.
 CREATE TABLE many AS SELECT a, b, c, d, e, f, x + normal('more' || copy, i) / 10 AS x FROM planted, generate_series(1, 8) copy;

@@ -54,6 +54,18 @@ read_source(Oid source, Reader *reader)
 	return dataset_build(kept.rows, NULL, NULL);
 }
 
+/* The rest of a sample design is accepted, but has no bearing on a share. */
+static Json *
+only_weights(const Json *options)
+{
+	Json *weighting = json_new_object();
+
+	for (const OptionSpec *spec = weight_options; spec->name != NULL; spec++)
+		if (json_get(options, spec->name) != NULL)
+			json_add(weighting, spec->name, json_get(options, spec->name));
+	return weighting;
+}
+
 /* The questions that the search may add. */
 static Questions
 candidates_of(const Model *model, int target, const Json *options)
@@ -102,7 +114,8 @@ SQL_FUNCTION(bayes_short_form)
 {
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 	const Json *options = options_argument(
-		fcinfo, 2, OPTION_LISTS(form_options, target_option, strict_option, weight_options));
+		fcinfo, 2,
+		OPTION_LISTS(form_options, target_option, strict_option, weight_options, design_options));
 	int target = class_variable(fcinfo, model, options);
 	int steps = (int) spec_number(options, form_options, "steps");
 	Questions first = questions_named(model, target, options, "include");
@@ -115,7 +128,9 @@ SQL_FUNCTION(bayes_short_form)
 
 	reader->ignored = target;
 	reader->optional = model->target;
-	reader_use_weights(reader, options);
+	reader_use_weights(reader, only_weights(options));
+	if (json_get(options, "steps") != NULL)
+		first.n = Min(first.n, steps);
 	if (model->totals.weighting != WEIGHTING_NONE && reader->weight == NULL &&
 		notice_is_new(notices, "unweighted", ""))
 		ereport(NOTICE, errmsg("the model was fitted with weights, but the agreement has none"),
