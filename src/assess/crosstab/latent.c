@@ -15,14 +15,16 @@ node_of(const Crosstab *table)
 	return table->model->nodes[table->family->var];
 }
 
-/* A share is that of the expected counts, without smoothing, unless its table is given or tied. */
+/* A share is that of the expected counts, without smoothing, unless its table is ordinal, given or
+ * tied. */
 static double
 class_estimate(const Crosstab *table, int row, int class)
 {
 	const ModelNode *node = node_of(table);
 	const CrosstabRow *own = &table->rows[row];
 	double trials = family_weight(table->family, class);
-	bool counted = trials > 0 && !node->fixed && node->tied_to < 0 && node->n_tied == 0;
+	bool counted = trials > 0 && node->ordinal == NULL && !node->fixed && node->tied_to < 0 &&
+				   node->n_tied == 0;
 	double share = 0;
 
 	if (!node->kind->has_probabilities)

@@ -6,12 +6,13 @@
 
 #include "data/rows/dataset.h"
 #include "math/moments.h"
+#include "model/kinds/style.h"
 
 /* A larger table for two variables would crowd the processor's first cache. */
 #define MOST_PAIRED_CELLS 36
 
 static int
-find_centre(const Model *model)
+find_centre(const Model *model, int style)
 {
 	int centre = -1;
 
@@ -22,15 +23,24 @@ find_centre(const Model *model)
 	{
 		const Family *family = model->nodes[i]->family;
 
+		if (i == style)
+			continue;
 		/* A hidden leaf has no column in the batches. */
 		if ((model->nodes[i]->kind->factor != FACTOR_TABLE &&
 			 model->nodes[i]->kind != &gaussian_node) ||
 			(i == centre ? family->n_given > 0
-						 : family->n_given != 1 || family->given[0] != centre ||
-							   model->schema->vars[i]->hidden))
+						 : family->n_given != 1 + node_has_style(model, model->nodes[i], style) ||
+							   family->given[0] != centre || model->schema->vars[i]->hidden))
 			return -1;
 	}
-	return centre;
+	return style < 0 || centre == model->target ? centre : -1;
+}
+
+/* The configuration of a leaf or a Gaussian in one lane. */
+static inline int
+lane_config(const Star *star, const ModelNode *node, int c)
+{
+	return node->family->n_given > 1 ? c : c / star->styles;
 }
 
 static void
@@ -63,7 +73,8 @@ fill_leaf(const Star *star, Leaf *leaf)
 		for (int i = 0; i < leaf->n; i++)
 			for (int s = 0; s < leaf->sizes[i] - 1; s++)
 			{
-				double term = log(node_block(star->model->nodes[leaf->vars[i]], c)[s]);
+				const ModelNode *node = star->model->nodes[leaf->vars[i]];
+				double term = log(node_block(node, lane_config(star, node, c))[s]);
 
 				for (int other = 0; other < leaf->sizes[1 - i]; other++)
 					*lane(leaf->logs, leaf->width, leaf_cell(leaf, i, s, other), c) += term;
@@ -75,7 +86,8 @@ finish_leaf(const Star *star, const Leaf *leaf, int class)
 {
 	for (int i = 0; i < leaf->n; i++)
 	{
-		double *counts = family_block(star->model->nodes[leaf->vars[i]]->family, class);
+		const ModelNode *node = star->model->nodes[leaf->vars[i]];
+		double *counts = family_block(node->family, lane_config(star, node, class));
 
 		for (int s = 0; s < leaf->sizes[i] - 1; s++)
 			for (int other = 0; other < leaf->sizes[1 - i]; other++)
@@ -107,19 +119,20 @@ add_cluster(Star *star, const int *vars, int d)
 		for (int i = 0; i < d; i++)
 		{
 			const ModelNode *node = star->model->nodes[vars[i]];
-			double scale = 1 / sqrt(2 * node_variance(node, c));
-			double mean = node_mean(node, c, means);
+			int config = lane_config(star, node, c);
+			double scale = 1 / sqrt(2 * node_variance(node, config));
+			double mean = node_mean(node, config, means);
 
 			if (d > 1)
 				means[vars[i]].number = mean;
 			*lane(cluster->params, width, 0, c) +=
-				log(scale) - 0.5 * log(M_PI) + (node->offsets != NULL ? node->offsets[c] : 0);
+				log(scale) - 0.5 * log(M_PI) + (node->offsets != NULL ? node->offsets[config] : 0);
 			*lane(cluster->params, width, 1 + i, c) = mean;
 			*lane(cluster->params, width, moments_product(d, i, i), c) = scale;
 			for (int p = 0; p < node->family->n_inputs; p++)
 				*lane(cluster->params, width,
 					  moments_product(d, i, place_in(cluster, node->family->inputs[p])), c) =
-					-scale * node_block(node, c)[1 + p];
+					-scale * node_block(node, config)[1 + p];
 		}
 }
 
@@ -146,7 +159,7 @@ add_nodes(Star *star)
 			vars[d++] = v;
 		else if (model->nodes[v]->kind == &gaussian_node)
 			add_cluster(star, &v, 1);
-		else if (v != star->centre)
+		else if (v != star->centre && v != star->style)
 			add_leaf(star, model->nodes[v]);
 	}
 	if (d > 0)
@@ -162,10 +175,12 @@ star_create(const Model *model)
 	Star *star = new_object(Star);
 
 	star->model = model;
-	star->centre = find_centre(model);
+	star->style = model_style(model);
+	star->centre = find_centre(model, star->style);
 	if (star->centre < 0)
 		return NULL;
-	star->k = model->nodes[star->centre]->family->width;
+	star->styles = star->style >= 0 ? node_width(model->nodes[star->style]) : 1;
+	star->k = model->nodes[star->centre]->family->width * star->styles;
 	star->blocks = (star->k + LANES - 1) / LANES;
 	star->leaves = new_array(Leaf, model->n_nodes);
 	star->clusters = new_array(Cluster, model->n_nodes);
@@ -175,7 +190,9 @@ star_create(const Model *model)
 	star->deviations = (Lanes(*)[GROUP]) new_lanes((int64) MAX_MOMENTS * GROUP);
 	for (int c = 0; c < star->blocks * LANES; c++)
 		*lane(star->prior, 1, 0, c) =
-			c < star->k ? log(model->nodes[star->centre]->params[c]) : -INFINITY;
+			c < star->k ? log(model->nodes[star->centre]->params[c / star->styles]) : -INFINITY;
+	for (int c = 0; star->style >= 0 && c < star->k; c++)
+		*lane(star->prior, 1, 0, c) += log(model->nodes[star->style]->params[c % star->styles]);
 	return add_nodes(star) ? star : NULL;
 }
 
@@ -219,7 +236,7 @@ finish_cluster(const Star *star, const Cluster *cluster, int class)
 		for (int p = 0; p < family->n_inputs; p++)
 			kept[1 + p] = place_in(cluster, family->inputs[p]);
 		moments_select(own, moments, cluster->d, kept, family->dimension);
-		moments_merge(family_block(family, class), own, family->dimension, 1);
+		moments_merge(family_block(family, class / star->styles), own, family->dimension, 1);
 	}
 	pfree(moments);
 }
@@ -232,7 +249,9 @@ star_finish(const Star *star)
 	for (int c = 0; c < star->k; c++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		nodes[star->centre]->family->counts[c] += *lane(star->sizes, 1, 0, c);
+		nodes[star->centre]->family->counts[c / star->styles] += *lane(star->sizes, 1, 0, c);
+		if (star->style >= 0)
+			nodes[star->style]->family->counts[c % star->styles] += *lane(star->sizes, 1, 0, c);
 		for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
 			finish_leaf(star, leaf, c);
 		for (int i = 0; i < star->n_clusters; i++)

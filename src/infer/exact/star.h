@@ -1,7 +1,8 @@
 /*
  * The direct E step for a star: one categorical variable that is the only categorical parent of all
  * the others, as in latent classes and Gaussian mixtures. Its states lie side by side in vector
- * lanes. It gives what the engine would, several times faster.
+ * lanes. It gives what the engine would, several times faster. A response style is taken as
+ * part of the centre.
  */
 #ifndef BAYES_STAR_H
 #define BAYES_STAR_H

@@ -38,7 +38,9 @@ struct Star
 {
 	const Model *model;
 	int centre;
-	int k;
+	int style;	/* the variable of a response style, or -1 */
+	int styles; /* its states, or 1 */
+	int k;		/* the lanes in use: each state of the centre with each style, which runs fastest */
 	int blocks;
 	int n_leaves;
 	Leaf *leaves;

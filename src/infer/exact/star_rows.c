@@ -23,6 +23,12 @@ typedef struct Group
 } Group;
 
 static inline bool
+lacks(const Batch *batch, const Value *row, int var)
+{
+	return var >= batch->n_vars || row[var * batch->stride].code == UNKNOWN;
+}
+
+static inline bool
 takes_row(const Star *star, const Batch *batch, const Value *row)
 {
 	const Cluster *last = star->n_clusters > 0 ? &star->clusters[star->n_clusters - 1] : NULL;
@@ -30,8 +36,8 @@ takes_row(const Star *star, const Batch *batch, const Value *row)
 
 	for (int i = 0; last != NULL && i < last->d; i++)
 		gaps += isnan(row[last->vars[i] * batch->stride].number) != 0;
-	return (gaps == 0 || gaps == last->d) &&
-		   (star->centre >= batch->n_vars || row[star->centre * batch->stride].code == UNKNOWN);
+	return (gaps == 0 || gaps == last->d) && lacks(batch, row, star->centre) &&
+		   (star->style < 0 || lacks(batch, row, star->style));
 }
 
 /* Fills the deviations from the means. A row that lacks the cluster has none, and "known" 0. */
@@ -237,10 +243,12 @@ group_entropy(const Star *star, const Group *group, bool *done)
 	{
 		if (!isfinite(largest[r] + totals[r]))
 			continue;
-		for (int c = 0; c < star->k; c++)
+		for (int first = 0; first < star->k; first += star->styles)
 		{
-			double posterior = *lane(star->shares, GROUP, r, c) / totals[r];
+			double posterior = 0;
 
+			for (int c = first; c < first + star->styles; c++)
+				posterior += *lane(star->shares, GROUP, r, c) / totals[r];
 			entropy -= group->batch->weights[group->rows[r]] * x_log_y(posterior, posterior);
 		}
 		done[group->rows[r]] = true;

@@ -4,6 +4,7 @@
 #include "learn/em/errors.h"
 
 #include "learn/em/information.h"
+#include "model/kinds/style.h"
 #include "model/nodes/estimates.h"
 
 /* The work is the cube of this. */
@@ -90,7 +91,7 @@ class_covariances(const Spread *spread, int64 first, int64 n, int64 first_class,
 }
 
 static void
-record_spread(Model *model, const Spread *spread)
+record_spread(const Model *model, const Spread *spread)
 {
 	int64 first_class = 0;
 	int64 first = 0;
@@ -119,6 +120,32 @@ record_spread(Model *model, const Spread *spread)
 	}
 }
 
+static void
+estimates_over_styles(const Model *model, double *estimates)
+{
+	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+	model_estimates(model_over_styles(model), estimates);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+}
+
+/* A crosstab shows the ratings by class alone, so it needs the errors of those averages. */
+static void
+record_over_styles(const Model *model, Information *information)
+{
+	const Model *averaged = model_over_styles(model);
+
+	if (averaged == model)
+		return;
+	record_spread(averaged, information_spread(information, estimates_over_styles,
+											   count_estimates(averaged)));
+	for (int v = 0; v < model->n_nodes; v++)
+		if (averaged->nodes[v] != model->nodes[v])
+			json_set(model->nodes[v]->meta, OVER_STYLES, averaged->nodes[v]->meta);
+}
+
 void
 em_record_errors(EmTask *task, const Counts *counts, const Json *options)
 {
@@ -136,6 +163,7 @@ em_record_errors(EmTask *task, const Counts *counts, const Json *options)
 
 			record_spread(model,
 						  information_spread(information, model_estimates, count_estimates(model)));
+			record_over_styles(model, information);
 			if (isfinite(freedom))
 				json_set(model->meta, "freedom", json_number(freedom));
 		}

@@ -9,6 +9,7 @@
 #include "learn/em/em.h"
 #include "learn/em/linked.h"
 #include "learn/em/ordinal_items.h"
+#include "learn/em/response_style.h"
 #include "learn/learner.h"
 #include "model/nodes/scale.h"
 
@@ -102,6 +103,20 @@ spread_means(NetworkEm *em, int index, Random *random)
 	}
 }
 
+static void
+refine_start(NetworkEm *em, int index, Random *random)
+{
+	Model *model = em->task.model;
+	bool has_floats = false;
+
+	for (int v = 0; v < model->target; v++)
+		has_floats |= is_measured(model->schema->vars[v]);
+	/* Spreading centres each class on a row, and no row may leave its shard. */
+	if (has_floats && em->step->rows->local != NULL)
+		spread_means(em, index, random);
+	start_styles(model, random);
+}
+
 static Model *
 mixture_model(const Counts *counts, const Json *options, Notices *notices)
 {
@@ -142,6 +157,7 @@ mixture_model(const Counts *counts, const Json *options, Notices *notices)
 		option_bool(options, "equal_weights", false);
 	link_items(model, options);
 	make_items_ordinal(model, options, notices);
+	add_response_style(model, options);
 	em_allocate(model);
 	model_set_prior(model, prior_of(options, MIXTURE_PRIOR));
 	return model;
@@ -170,12 +186,10 @@ fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 
 	em->task.default_starts = several ? DEFAULT_STARTS : 1;
 	em->task.most_starts = several && em->step->open_rows <= QUICK_ROWS ? MOST_STARTS : 0;
-	/* Spreading centres each class on a row, and no row may leave its shard. */
-	for (int v = 0; em->step->rows->local != NULL && v < model->target; v++)
-		if (is_measured(model->schema->vars[v]))
-			em->refine_start = spread_means;
+	em->refine_start = refine_start;
 	network_em_run(em, options, notices);
 	record_entropy(model, em->entropy);
+	number_styles(&em->task);
 	number_classes(&em->task);
 	network_em_record_errors(em, options);
 	warn_if_unidentified(model, notices);
@@ -198,6 +212,6 @@ const Learner latent_class_learner = {
 	.sharded_passes = true,
 	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options, k_option,
 							iteration_options, method_options, given_options, mixture_options,
-							linked_option, ordinal_option),
+							linked_option, ordinal_option, response_style_option),
 	.prepare = check_mixture_options,
 	.fit = fit_latent_class};

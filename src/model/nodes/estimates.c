@@ -6,6 +6,7 @@
 
 #include "base/culprits.h"
 #include "math/vector.h"
+#include "model/kinds/style.h"
 
 /* An item with more estimates than this keeps only their variances. */
 #define MOST_COVARIED 300
@@ -84,7 +85,7 @@ is_class_or_item(const Model *model, const ModelNode *node)
 {
 	const Family *family = node->family;
 
-	return is_item(model, node) ||
+	return is_item(model, node) || family->var == model_style(model) ||
 		   (model->kind == &latent_class_kind && family->var == model->target &&
 			family->kind == VAR_CATEGORICAL && family->n_parents == 0);
 }
@@ -159,7 +160,8 @@ forget_errors(Model *model)
 
 		model->nodes[i]->meta = json_new_object();
 		for (int k = 0; old != NULL && k < old->n; k++)
-			if (strcmp(old->keys[k], "variances") != 0 && strcmp(old->keys[k], "covariances") != 0)
+			if (strcmp(old->keys[k], "variances") != 0 &&
+				strcmp(old->keys[k], "covariances") != 0 && strcmp(old->keys[k], OVER_STYLES) != 0)
 				json_add(model->nodes[i]->meta, old->keys[k], old->items[k]);
 	}
 }

@@ -48,7 +48,8 @@ extern void model_estimates(const Model *model, double *estimates);
 /* In a latent_class model, a number's mean in one class, whatever its Gaussian parents are. */
 extern double class_mean(const Model *model, int var, int class);
 
-/* Whether a node of a latent_class model is the class, or has it as its one categorical parent. */
+/* Whether a node of a latent_class model is the class or the response style, or has the class as
+ * its one categorical parent. */
 extern bool is_class_or_item(const Model *model, const ModelNode *node);
 extern bool keeps_covariances(const Model *model, const ModelNode *node);
 

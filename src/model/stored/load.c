@@ -3,6 +3,7 @@
  */
 #include "model/stored/stored.h"
 
+#include "model/kinds/style.h"
 #include "model/kinds/undirected.h"
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
@@ -345,6 +346,7 @@ model_load_nodes(const ModelKind *kind, const Stored *stored)
 	for (int i = 0; i < model->n_nodes; i++)
 		if (model->nodes[i]->when >= 0 && model->nodes[model->target]->family->n_parents > 0)
 			bad_value("the target chooses the tables, so it can have no parents");
+	style_set_scores(model);
 	return model;
 }
 
