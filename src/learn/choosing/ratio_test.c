@@ -102,20 +102,40 @@ gain_design(const Candidate *candidate)
 	return (GainDesign){covariance.matrix[0] / gains.moments[2], covariance.freedom};
 }
 
-/* New answers for one respondent, who keeps the gaps and whatever the model is conditional on. */
-static void
-simulate_row(const Ancestry *ancestry, const Batch *batch, int r, Random *random, Value *row)
+typedef struct Simulation
 {
-	const Model *model = ancestry->model;
+	const Ancestry *ancestry;
+	Classing classing;
+	Value *covariates; /* a row in which all else is unknown */
+	Value *row;
+	Rows *rows;
+} Simulation;
 
-	for (int v = 0; v < model->schema->n; v++)
-		row[v] = v < batch->n_vars && !model_explains(model, v)
-					 ? batch_column(batch, v)[r]
-					 : unknown_value(model->schema->vars[v]->kind);
-	draw_forward(ancestry, NULL, random, row);
-	for (int v = 0; v < batch->n_vars; v++)
-		if (!value_is_known(batch_column(batch, v)[r], model->schema->vars[v]->kind))
-			row[v] = batch_column(batch, v)[r];
+/* New answers for some respondents, who keep a real row's covariates and gaps. */
+static void
+simulate_respondents(const Simulation *simulation, const Value *real, int n, Random *random)
+{
+	const Model *model = simulation->ancestry->model;
+	const Schema *schema = model->schema;
+	int n_columns = simulation->classing.n_columns;
+	Value *row = simulation->row;
+	const double *chances;
+
+	for (int v = 0; v < n_columns; v++)
+		if (!model_explains(model, v))
+			simulation->covariates[v] = real[v];
+	chances = classing_posterior(&simulation->classing, simulation->covariates);
+	for (int i = 0; i < n; i++)
+	{
+		memcpy(row, simulation->covariates, schema->n * sizeof(Value));
+		row[model->target].code =
+			random_choice(random, chances, schema->vars[model->target]->n_states);
+		draw_forward(simulation->ancestry, NULL, random, row);
+		for (int v = 0; v < n_columns; v++)
+			if (!value_is_known(real[v], schema->vars[v]->kind))
+				row[v] = real[v];
+		row_store_add(simulation->rows->store, row, 1, 1);
+	}
 }
 
 /* A systematic sample turns each row's weight into a whole number of respondents. */
@@ -123,11 +143,12 @@ static Rows *
 simulate_rows(const Resampling *resampling, int number, Random *random)
 {
 	const Model *fewer = ((const RatioTest *) resampling)->candidate->fewer;
-	const Ancestry *ancestry = ancestry_create(fewer);
 	Dataset *given = resampling->rows;
-	Rows *rows = rows_create_copy(given->schema);
-	Value *row = unknown_row(fewer->schema);
-	double scale = fmin(fmax(given->weight, 1), MOST_SIMULATED) / given->weight;
+	Simulation simulation = {ancestry_create(fewer), classing_create(fewer, resampling->counts),
+							 unknown_row(fewer->schema), unknown_row(fewer->schema),
+							 rows_create_copy(given->schema)};
+	Value *real = unknown_row(given->schema);
+	double scale = fmin(given->weight, MOST_SIMULATED) / given->weight;
 	double owed = random_uniform(random);
 	const Batch *batch;
 
@@ -137,13 +158,11 @@ simulate_rows(const Resampling *resampling, int number, Random *random)
 			int respondents = (int) (owed += scale * batch->weights[r]);
 
 			owed -= respondents;
-			for (int i = 0; i < respondents; i++)
-			{
-				simulate_row(ancestry, batch, r, random, row);
-				row_store_add(rows->store, row, 1, 1);
-			}
+			batch_row(batch, r, real);
+			if (respondents > 0)
+				simulate_respondents(&simulation, real, respondents, random);
 		}
-	return rows;
+	return simulation.rows;
 }
 
 /*
