@@ -78,7 +78,7 @@ INSERT INTO recipes VALUES
   ('mixture', 'latent_class', '{"k": 2, "columns": ["x", "z"], "covariance": "tied", "method": "stochastic", "restarts": 1, "max_iterations": 4}'),
   ('linked', 'latent_class', '{"k": 2, "columns": ["y", "a", "x", "z"], "linked": [["y", "a"], ["x", "z"]], "restarts": 1, "max_iterations": 3}'),
   ('k_means', 'latent_class', '{"k": 2, "columns": ["x", "z"], "variance": 1, "equal_weights": true, "method": "hard", "restarts": 2, "max_iterations": 3}'),
-  ('response_style', 'latent_class', '{"k": 2, "columns": ["b", "x", "z"], "bins": {"x": 3, "z": 3}, "ordinal": ["*"], "response_style": true,
+  ('response_style', 'latent_class', '{"k": 2, "columns": ["p", "x", "z"], "bins": {"p": 3, "x": 3, "z": 3}, "ordinal": ["*"], "response_style": true,
      "names": ["one", "two"], "intervals": true, "restarts": 1, "tolerance": 0.01}'),
   ('rake', 'rake', '{"margins": {"y": {"yes": 0.5, "no": 0.5}}, "sampling_weight": "w", "trim": [0.2, 4]}'),
   ('markov_network', 'markov_network', '{"cliques": [["y", "a"], ["a", "b"], ["b", "h"]], "hidden": {"h": 2}, "target": "y", "method": "scaling", "restarts": 1, "max_iterations": 3}'),
