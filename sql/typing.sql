@@ -10,6 +10,7 @@ CREATE TABLE tiny AS SELECT bayes.assemble(n, 'y') AS m FROM unnest(ARRAY[
 SELECT class, variable, state, term, round(exp(points)::numeric, 4) AS times FROM tiny, bayes.scorecard(m);
 
 CREATE TABLE people AS SELECT *, 1 + pick('n', i, 3) AS n, uniform('share', i) ^ truth AS share,
+  truth + pick('r1', i, 3) AS r1, truth + pick('r2', i, 3) AS r2, truth + pick('r3', i, 3) AS r3,
   ARRAY['w' || truth, 'w' || pick('said', i, 4), 'w0'] AS said,
   ARRAY['t' || pick('ticked', i, truth + 1), 'u' || pick('other', i, 2)] AS ticked FROM planted WHERE i <= 300;
 \set items '"columns": ["a", "b", "c", "d", "e", "f"'
@@ -17,7 +18,9 @@ CREATE TABLE models (name, m) AS
   SELECT 'classes', classes('questions', 3) UNION ALL
   SELECT 'gaps as states', classes('questions', 3, '{"missing_as_state": ["a", "c"]}') UNION ALL
   SELECT 'with a number', classes('mixed', 3) UNION ALL
-  SELECT 'naive_bayes', bayes.naive_bayes(r, 'truth', '{"exclude": ["i", "n"], "proportions": ["share"], "sets": ["ticked"],
+  SELECT 'ordinal', classes('people', 3, '{"columns": ["a", "c", "r*"], "ordinal": ["r*"], "restarts": 2}') UNION ALL
+  SELECT 'style', classes('people', 3, '{"columns": ["a", "c", "r*"], "ordinal": ["r*"], "restarts": 2, "response_style": true}') UNION ALL
+  SELECT 'naive_bayes', bayes.naive_bayes(r, 'truth', '{"exclude": ["i", "n", "r*"], "proportions": ["share"], "sets": ["ticked"],
     "class_prior": {"1": 0.2, "2": 0.2, "3": 0.6}}') FROM people r UNION ALL
   SELECT 'tan', bayes.tan(r, 'truth', ('{' || :'items' || ']}')::jsonb) FROM people r UNION ALL
   SELECT 'per_class', bayes.tan(r, 'truth', ('{' || :'items' || '], "per_class": true}')::jsonb) FROM people r UNION ALL
@@ -38,7 +41,8 @@ CREATE FUNCTION times(r jsonb, variable text, term text, state text) RETURNS flo
 SELECT name, variables, agree(i || ' ' || class, got, bayes.probability(m, only_these(r, variables), class))
 FROM (SELECT *, exp(total) / sum(exp(total)) OVER (PARTITION BY name, variables, i) AS got
       FROM (VALUES ('classes', '{a,b,c,d,e,f}'::text[]), ('classes', '{e,a}'), ('classes', '{}'), ('with a number', '{a,x}'),
-                   ('naive_bayes', '{a,x,share,said,ticked}'), ('a linked pair', '{b,c,e}'), ('per_class', '{d}')) v (name, variables)
+                   ('naive_bayes', '{a,x,share,said,ticked}'), ('a linked pair', '{b,c,e}'), ('per_class', '{d}'),
+                   ('ordinal', '{c,r1,r2}'), ('style', '{c,r1}')) v (name, variables)
         JOIN models USING (name), (SELECT i, to_jsonb(p) AS r FROM people p WHERE i <= 50 AND share > 1e-6) p,
         LATERAL (SELECT class, sum(points * times(r, variable, term, state)) AS total
                  FROM bayes.scorecard(m, jsonb_build_object('variables', variables)) GROUP BY 1) t) s
@@ -93,6 +97,7 @@ SET client_min_messages = error;
 CREATE VIEW nobody AS SELECT * FROM people WHERE false;
 SELECT error_of('SELECT bayes.' || call) FROM (VALUES
   ($$scorecard(model('a linked pair'))$$),
+  ($$scorecard(model('style'))$$),
   ($$scorecard(model('classes'), '{"variables": ["aa"]}')$$),
   ($$scorecard(model('classes'), '{"variables": ["class"]}')$$),
   ($$scorecard(bayes.naive_bayes(r, 'truth', '{"columns": ["ticked"], "sets": ["ticked"], "alpha": 0}')) FROM (SELECT truth, ARRAY['t' || truth] AS ticked FROM people) r$$),
