@@ -77,6 +77,7 @@ INSERT INTO recipes VALUES
   ('latent_class', 'latent_class', '{"k": 2, "columns": ["y", "a", "words"], "method": "variational", "restarts": 1, "max_iterations": 3}'),
   ('mixture', 'latent_class', '{"k": 2, "columns": ["x", "z"], "covariance": "tied", "method": "stochastic", "restarts": 1, "max_iterations": 4}'),
   ('linked', 'latent_class', '{"k": 2, "columns": ["y", "a", "x", "z"], "linked": [["y", "a"], ["x", "z"]], "restarts": 1, "max_iterations": 3}'),
+  ('ordinal_items', 'latent_class', '{"k": 2, "columns": ["y", "a", "x"], "ordinal": ["a", "x"], "bins": {"x": 4}, "states": {"a": ["p", "q", "r"]}, "missing_as_state": ["a"], "restarts": 2, "max_iterations": 4}'),
   ('k_means', 'latent_class', '{"k": 2, "columns": ["x", "z"], "variance": 1, "equal_weights": true, "method": "hard", "restarts": 2, "max_iterations": 3}'),
   ('response_style', 'latent_class', '{"k": 2, "columns": ["p", "x", "z"], "bins": {"p": 3, "x": 3, "z": 3}, "ordinal": ["*"], "response_style": true,
      "names": ["one", "two"], "intervals": true, "restarts": 1, "tolerance": 0.01}'),
@@ -175,7 +176,7 @@ SELECT add('expectation', 'bayes.expectation', ARRAY[to_jsonb(e)::text], ARRAY[
   '(bayes.merge(e)).log_likelihood FROM (VALUES ($1), ($1)) v (e)', 'made(bayes.maximize($1))',
   format('made(bayes.maximize(bayes.merge(e))) FROM (VALUES (%L::bayes.expectation), ($1)) v (e)', e)])
 FROM models, LATERAL (SELECT bayes.expected_counts(model, t) FROM t) e (e)
-WHERE name IN ('naive_bayes', 'coded', 'tan', 'em', 'latent_class', 'mixture', 'k_means');
+WHERE name IN ('naive_bayes', 'coded', 'tan', 'em', 'latent_class', 'ordinal_items', 'mixture', 'k_means');
 
 SELECT add('curves', 'jsonb', ARRAY[bayes.curves(model('tan'), r)::text, bayes.evaluate(model('tan'), r)::text],
   ARRAY['1', '* FROM bayes.roc($1)', '* FROM bayes.lift($1)', '* FROM bayes.calibration($1)']) FROM few r;

@@ -70,6 +70,7 @@ SELECT concat_ws(' ', method, variant) AS recipe, method, argument, options, mer
    '{"structure": {"journée": ["mood", "y"], "flag": ["journée"]}, "e_step": "mean_field", "fixed": {"y": [0.5, 0.3, 0.2]}}'),
   ('latent_class', NULL, 'k', false, every || short || '{"k": 2}'),
   ('latent_class', 'linked', 'k', false, few || short || '{"k": 2, "linked": [["journée", "mood"], ["x", "z"]]}'),
+  ('latent_class', 'ordinal', 'k', false, few || short || '{"k": 2, "ordinal": ["journée", "mood"]}'),
   ('latent_class', 'hard', 'k', false, few || short || '{"k": 2, "method": "hard", "covariance": "tied"}'),
   ('latent_class', 'stochastic', 'k', false, few || short || '{"k": 2, "method": "stochastic", "covariance": "full"}'),
   ('latent_class', 'variational', 'k', false, few || short || '{"k": 3, "method": "variational"}'),

@@ -11,6 +11,9 @@
 /* Whole numbers keep their spacing if they span at most this many steps for each. */
 #define MOST_STEPS_PER_POINT 1.5
 
+/* A step is uneven if it differs from the mean step by this share. */
+#define UNEVEN 0.1
+
 typedef struct Point
 {
 	int state;
@@ -77,9 +80,14 @@ codes_at_end(const Point *end, int n, ptrdiff_t inward)
 	int codes = 0;
 
 	for (int i = 0; i < n - 1 && number_is_suspect(end[i * inward].number); i++)
-		if (fabs(end[i * inward].number - end[(i + 1) * inward].number) >= 2 &&
-			end[i * inward].number * (double) inward < 0)
+	{
+		double outer = end[i * inward].number;
+		double inner = end[(i + 1) * inward].number;
+
+		/* A scale from -2 to 2 may have no 0. */
+		if (fabs(outer) - fabs(inner) >= 2 && outer * inner >= 0 && outer * (double) inward < 0)
 			codes = i + 1;
+	}
 	return codes;
 }
 
@@ -111,6 +119,7 @@ place_numbers(Positions *positions, Point *points, int n)
 {
 	bool keeps_spacing;
 	double place = 0;
+	double span;
 	int below;
 
 	qsort(points, n, sizeof(Point), compare_points);
@@ -118,13 +127,15 @@ place_numbers(Positions *positions, Point *points, int n)
 	below = codes_below(points, n);
 	points += below;
 	n -= below;
-	keeps_spacing = points[n - 1].number - points[0].number + 1 <= MOST_STEPS_PER_POINT * n;
+	span = points[n - 1].number - points[0].number;
+	keeps_spacing = span + 1 <= MOST_STEPS_PER_POINT * n;
 	for (int i = 0; i < n; i++)
 		keeps_spacing &= points[i].number == rint(points[i].number);
 	for (int i = 0; i < n; i++)
 	{
 		double step = i > 0 ? points[i].number - points[i - 1].number : 0;
 
+		positions->is_uneven |= !keeps_spacing && step > 0 && fabs(step * (n - 1) - span) > UNEVEN * span;
 		place += keeps_spacing ? step : step > 0;
 		positions->of_states[points[i].state] = place;
 	}

@@ -26,7 +26,7 @@ is_class(const Selection *selection, const char *name)
 
 /*
  * How firmly one of the overrides names a column. A pattern gives way to a closer entry in
- * "states", and cannot leave a class without states.
+ * "states" or "ordinal", and cannot leave a class without states.
  */
 static int
 override_rank(const Selection *selection, size_t index, const char *name)
@@ -37,7 +37,9 @@ override_rank(const Selection *selection, size_t index, const char *name)
 
 	if (rank == 0 || rank == RANK_EXACT || kind == VAR_CATEGORICAL)
 		return rank;
-	if (is_class(selection, name) && strcmp(option, "bins") != 0)
+	if ((is_class(selection, name) ||
+		 naming_match(selection->naming, "ordinal", name).rank > rank) &&
+		strcmp(option, "bins") != 0)
 		return 0;
 	return kind_is_number(kind) && naming_match(selection->naming, "states", name).rank > rank
 			   ? 0

@@ -57,8 +57,7 @@ linkable_item(const Model *model, const char *name)
 				 errhint("Leave out its pair."));
 	if (node->kind != &table_node && node->kind != &gaussian_node)
 		unsupported(errmsg("\"%s\" cannot be linked", name),
-					errhint("Option \"linked\" takes floats, and categorical items that are not "
-							"in option \"ordinal\"."));
+					errhint("Option \"linked\" takes floats and categorical items."));
 	if (node->variance > 0)
 		bad_argument(errmsg("\"%s\" has a known variance, so it cannot be linked", name),
 					 errhint("Leave out option \"variance\" or its pair in option \"linked\"."));

@@ -13,8 +13,7 @@
 
 const OptionSpec ordinal_option[] = {{"ordinal", OPTION_NAMES, "[\"q1\", \"q2_*\"]"}, {NULL}};
 
-/* A pattern passes over what cannot be ordinal, and gives way to a closer entry in "categorical".
- */
+/* A pattern passes over what cannot be ordinal. */
 static bool
 is_chosen(const Model *model, const ModelNode *node, const Naming *naming)
 {
@@ -29,7 +28,7 @@ is_chosen(const Model *model, const ModelNode *node, const Naming *naming)
 					var->name),
 			 errhint("Take it out of the option that makes it something else, or give a number "
 					 "\"bins\"."));
-	return is_item && rank > 0 && rank >= naming_match(naming, "categorical", var->name).rank;
+	return is_item && rank > 0;
 }
 
 static void
@@ -42,8 +41,7 @@ check_scale(const Variable *var, Positions positions)
 	if (!positions.is_ordered)
 		bad_argument(errmsg("the states of the ordinal item \"%s\" have no known order", var->name),
 					 errhint("List them from lowest to highest in option \"states\". If they are "
-							 "not a scale, name the column in \"categorical\" and not in "
-							 "\"ordinal\"."));
+							 "not a scale, leave the column out of \"ordinal\"."));
 }
 
 /* The states that were judged to be off the scale, as a message lists them; or NULL. */
@@ -57,8 +55,10 @@ states_left_off(const Variable *var, const double *positions)
 		if (isnan(positions[s]) && strcmp(var->states[s], MISSING_LABEL) != 0)
 		{
 			appendStringInfoString(list, n > 0 ? ", " : "");
-			appendStringInfo(list, n++ < MOST_LISTED ? "\"%s\"" : "%.0s...",
-							 clipped(var->states[s]));
+			if (n++ < MOST_LISTED)
+				appendStringInfo(list, "\"%s\"", clipped(var->states[s]));
+			else
+				appendStringInfoString(list, "and more");
 		}
 	return n > 0 ? list->data : NULL;
 }
@@ -79,7 +79,7 @@ check_method(const Json *options)
 				errmsg("ordinal items cannot be fitted with \"%s\": \"%s\"", choices[i][0],
 					   choices[i][1]),
 				errdetail("It needs a conjugate prior, and they have none."),
-				errhint("Leave out option \"%s\", and compare models by BIC.", choices[i][0]));
+				errhint("Leave out option \"%s\" or option \"ordinal\".", choices[i][0]));
 }
 
 void
@@ -87,6 +87,7 @@ make_items_ordinal(Model *model, const Json *options, Notices *notices)
 {
 	Naming *naming = naming_create(options);
 	Culprits coded = {0};
+	Culprits uneven = {0};
 	const char *example = NULL;
 
 	naming_settle(naming, &model->schema->names);
@@ -104,6 +105,8 @@ make_items_ordinal(Model *model, const Json *options, Notices *notices)
 		{
 			check_scale(var, positions);
 			node_make_ordinal(model->nodes[i], positions.of_states);
+			if (positions.is_uneven)
+ culprits_add(&uneven, var->name);
 		}
 		left_off = states_left_off(var, positions.of_states);
 		if (left_off != NULL && culprits_add(&coded, var->name))
@@ -117,4 +120,10 @@ make_items_ordinal(Model *model, const Json *options, Notices *notices)
 				errdetail("%s", example),
 				errhint("List such codes in option \"missing\" to read them as gaps. If they are "
 						"points of the scale, give its order in \"states\"."));
+	if (culprits_are_new(&uneven, notices, "uneven scale"))
+		ereport(NOTICE,
+				errmsg("%s %s unevenly spaced numbers, which are read as equal steps",
+					   culprits_text(&uneven), culprits_word(&uneven, "has", "have")),
+				errhint("List any code for no answer in option \"missing\". If all are points of the "
+						"scale, list them in \"states\"."));
 }
