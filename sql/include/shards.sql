@@ -25,6 +25,8 @@ INSERT INTO recipes VALUES
   ('hidden, tied, mean field', 'em', '{"structure": {"a": ["h"], "d": ["h"], "x": ["h"], "z": ["h"]}, "hidden": {"h": 2},
      "tied": [["x", "z"]], "e_step": "mean_field", "restarts": 2, "max_iterations": 4, "tolerance": 0}'),
   ('classes', 'latent_class', '{"k": 2, "columns": ["y", "a", "b", "d"], "restarts": 2, "tolerance": 1e-4, "weight": "w"}'),
+  ('ordinal items', 'latent_class', '{"k": 2, "columns": ["y", "a", "b", "e"], "ordinal": ["b", "e"], "restarts": 2, "max_iterations": 8,
+     "tolerance": 0, "accelerate": true}'),
   ('hard', 'latent_class', '{"k": 2, "columns": ["y", "a", "b", "d"], "restarts": 1, "method": "hard"}'),
   ('variational', 'latent_class', '{"k": 2, "columns": ["a", "b", "words"], "sets": ["words"], "restarts": 1, "method": "variational",
      "max_iterations": 5, "tolerance": 0}'),

@@ -135,7 +135,8 @@ place_numbers(Positions *positions, Point *points, int n)
 	{
 		double step = i > 0 ? points[i].number - points[i - 1].number : 0;
 
-		positions->is_uneven |= !keeps_spacing && step > 0 && fabs(step * (n - 1) - span) > UNEVEN * span;
+		positions->is_uneven |=
+			!keeps_spacing && step > 0 && fabs(step * (n - 1) - span) > UNEVEN * span;
 		place += keeps_spacing ? step : step > 0;
 		positions->of_states[points[i].state] = place;
 	}

@@ -11,7 +11,7 @@ typedef struct Positions
 	double *of_states; /* from 0; NaN for a state that is off the scale */
 	int n_points;	   /* the states on it */
 	bool is_ordered;   /* if not, their positions mean nothing */
-	bool is_uneven; /* numbers at unequal distances were put in equal steps */
+	bool is_uneven;	   /* numbers at unequal distances were put in equal steps */
 } Positions;
 
 extern Positions scale_positions(const Variable *var);

@@ -75,11 +75,10 @@ check_method(const Json *options)
 
 	for (size_t i = 0; i < lengthof(choices); i++)
 		if (option_is(options, choices[i][0], choices[i][1]))
-			unsupported(
-				errmsg("ordinal items cannot be fitted with \"%s\": \"%s\"", choices[i][0],
-					   choices[i][1]),
-				errdetail("It needs a conjugate prior, and they have none."),
-				errhint("Leave out option \"%s\" or option \"ordinal\".", choices[i][0]));
+			unsupported(errmsg("ordinal items cannot be fitted with \"%s\": \"%s\"", choices[i][0],
+							   choices[i][1]),
+						errdetail("It needs a conjugate prior, and they have none."),
+						errhint("Leave out option \"%s\" or option \"ordinal\".", choices[i][0]));
 }
 
 void
@@ -106,7 +105,7 @@ make_items_ordinal(Model *model, const Json *options, Notices *notices)
 			check_scale(var, positions);
 			node_make_ordinal(model->nodes[i], positions.of_states);
 			if (positions.is_uneven)
- culprits_add(&uneven, var->name);
+				culprits_add(&uneven, var->name);
 		}
 		left_off = states_left_off(var, positions.of_states);
 		if (left_off != NULL && culprits_add(&coded, var->name))
@@ -121,9 +120,10 @@ make_items_ordinal(Model *model, const Json *options, Notices *notices)
 				errhint("List such codes in option \"missing\" to read them as gaps. If they are "
 						"points of the scale, give its order in \"states\"."));
 	if (culprits_are_new(&uneven, notices, "uneven scale"))
-		ereport(NOTICE,
-				errmsg("%s %s unevenly spaced numbers, which are read as equal steps",
-					   culprits_text(&uneven), culprits_word(&uneven, "has", "have")),
-				errhint("List any code for no answer in option \"missing\". If all are points of the "
-						"scale, list them in \"states\"."));
+		ereport(
+			NOTICE,
+			errmsg("%s %s unevenly spaced numbers, which are read as equal steps",
+				   culprits_text(&uneven), culprits_word(&uneven, "has", "have")),
+			errhint("List any code for no answer in option \"missing\". If all are points of the "
+					"scale, list them in \"states\"."));
 }
