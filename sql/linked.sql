@@ -1,6 +1,7 @@
 -- Option "linked" of latent classes: pairs of items that depend on each other within a class.
 \i sql/include/begin.sql
 \i sql/include/segments.sql
+\i sql/include/ratings.sql
 
 -- g repeats a in half of the rows, and is otherwise a coin. Within a class, y rises by 0.8 with x.
 CREATE TABLE echoes AS
@@ -30,9 +31,26 @@ SELECT classes('whole', 3, '{"alpha": 0, "tolerance": 1e-13, "sampling_weight": 
 SELECT near(l.log_likelihood, c.log_likelihood, 1e-8), l.parameters = c.parameters AS parameters
 FROM bayes.summary(:'linked') l, bayes.summary(:'crossed') c;
 
+-- So a crosstab of the linked item is a net of the crossed one, with the same standard errors.
+SELECT agree(given::text, l.estimate, c.estimate, 1e-4) AS estimates, agree(given::text, l.standard_error, c.standard_error, 1e-3) AS errors
+FROM bayes.crosstab(:'linked') l
+JOIN bayes.crosstab(:'crossed', '{"nets": {"ag": {"g": ["false true", "true true"]}}}') c USING (given)
+WHERE (l.variable, l.state, c.variable, c.state) = ('g', 'true', 'ag', 'g');
+
 -- Pairs that share an item make a chain, whatever the order of the columns; floats make a block.
 SELECT bayes.structure(classes('items', 1, '{"columns": ["a", "b", "c"], "linked": [["a", "c"], ["b", "c"], ["c", "a"]]}'));
 SELECT bayes.structure(classes('echoes', 1, '{"columns": ["x", "y", "w"], "linked": [["x", "w"], ["y", "w"]]}'));
+
+-- Ratings: without their response style, all 28 pairs are related. A copied rating then stands out alone,
+-- and its link costs a slope for each point but one, which cannot explain exact copies.
+-- A crosstab's total is near the share that was counted.
+CREATE VIEW copied AS SELECT q1, q2, CASE WHEN uniform('copy', i) < 0.15 AND q1 IS NOT NULL THEN q1 ELSE q3 END AS q3, q4, q5, q6, q7, q8 FROM raters;
+SELECT extra, parameters, (SELECT CASE count(*) WHEN 1 THEN min(a || b) ELSE count(*)::text END FROM bayes.residuals(model, counts) WHERE p_value < 0.001) AS related,
+       (SELECT abs(estimate - (SELECT avg((q3 = 5)::int) FROM copied)) < standard_error
+        FROM bayes.crosstab(model) WHERE variable = 'q3' AND state = '5' AND given = '{}') AS total
+FROM (SELECT extra, classes('copied', 2, '{"ordinal": ["*"], "restarts": 3}' || extra) AS model
+      FROM unnest(ARRAY['{}', '{"response_style": true}', '{"response_style": true, "linked": [["q1", "q3"]]}']::jsonb[]) extra OFFSET 0) fits,
+     (SELECT bayes.pair_counts(c) AS counts FROM copied c) counted, bayes.summary(model);
 
 -- The fit survives JSON and "init", under the other methods too.
 SELECT method, near((bayes.summary(classes('items', 3, jsonb_build_object('linked', '[["a", "g"], ["x", "y"]]'::jsonb, 'method', method,

@@ -6,7 +6,7 @@
 #include "api/convert/output.h"
 #include "api/inspect/given.h"
 #include "base/culprits.h"
-#include "model/kinds/style.h"
+#include "infer/by_class.h"
 #include "model/nodes/interval.h"
 
 static const OptionSpec crosstab_options[] = {
@@ -170,7 +170,7 @@ notice_shortfalls(const Shortfalls *shortfalls)
 
 SQL_FUNCTION(bayes_crosstab)
 {
-	const Model *model = model_over_styles(any_model_from_datum(PG_GETARG_DATUM(0)));
+	const Model *model = model_by_class(any_model_from_datum(PG_GETARG_DATUM(0)));
 	const Json *options = options_argument(fcinfo, 1, OPTION_LISTS(level_option, crosstab_options));
 	const Json *nets = json_get(options, "nets");
 	CrosstabSource fill = source_of(model);

@@ -3,8 +3,8 @@
  */
 #include "learn/em/errors.h"
 
+#include "infer/by_class.h"
 #include "learn/em/information.h"
-#include "model/kinds/style.h"
 #include "model/nodes/estimates.h"
 
 /* The work is the cube of this. */
@@ -121,29 +121,29 @@ record_spread(const Model *model, const Spread *spread)
 }
 
 static void
-estimates_over_styles(const Model *model, double *estimates)
+estimates_by_class(const Model *model, double *estimates)
 {
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
-	model_estimates(model_over_styles(model), estimates);
+	model_estimates(model_by_class(model), estimates);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 }
 
-/* A crosstab shows the ratings by class alone, so it needs the errors of those averages. */
+/* A crosstab shows the items by class alone, so it needs the errors of those averages. */
 static void
-record_over_styles(const Model *model, Information *information)
+record_by_class(const Model *model, Information *information)
 {
-	const Model *averaged = model_over_styles(model);
+	const Model *averaged = model_by_class(model);
 
 	if (averaged == model)
 		return;
-	record_spread(averaged, information_spread(information, estimates_over_styles,
-											   count_estimates(averaged)));
+	record_spread(averaged,
+				  information_spread(information, estimates_by_class, count_estimates(averaged)));
 	for (int v = 0; v < model->n_nodes; v++)
 		if (averaged->nodes[v] != model->nodes[v])
-			json_set(model->nodes[v]->meta, OVER_STYLES, averaged->nodes[v]->meta);
+			json_set(model->nodes[v]->meta, BY_CLASS, averaged->nodes[v]->meta);
 }
 
 void
@@ -163,7 +163,7 @@ em_record_errors(EmTask *task, const Counts *counts, const Json *options)
 
 			record_spread(model,
 						  information_spread(information, model_estimates, count_estimates(model)));
-			record_over_styles(model, information);
+			record_by_class(model, information);
 			if (isfinite(freedom))
 				json_set(model->meta, "freedom", json_number(freedom));
 		}

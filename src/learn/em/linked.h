@@ -11,7 +11,7 @@ extern const OptionSpec linked_option[];
 /* Checks the option's form, before any row is read. */
 extern void linked_check(const Json *options);
 
-/* Makes one item of each pair a parent of the other. The nodes must not be allocated yet. */
+/* Makes one item of each pair a parent of the other. Call it before any node is made ordinal. */
 extern void link_items(Model *model, const Json *options);
 
 #endif

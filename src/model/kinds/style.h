@@ -11,9 +11,6 @@
 
 #define STYLE_NAME "response_style"
 
-/* The key of a rating's meta that holds its sampling errors in model_over_styles. */
-#define OVER_STYLES "over_styles"
-
 /* The variable, or -1 if the model has none. */
 extern int model_style(const Model *model);
 
@@ -36,12 +33,5 @@ extremities(const ModelNode *node)
 
 /* Makes the style's slopes multiply those distances, where the class's multiply the positions. */
 extern void style_set_scores(Model *model);
-
-/*
- * Each rating given the class alone, averaged over the styles. This describes the classes, but must
- * not score a row, since it omits what links the row's ratings. It shares the other nodes, linked
- * ratings among them, and is the model itself if that has no style.
- */
-extern const Model *model_over_styles(const Model *model);
 
 #endif

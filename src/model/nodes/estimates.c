@@ -161,7 +161,7 @@ forget_errors(Model *model)
 		model->nodes[i]->meta = json_new_object();
 		for (int k = 0; old != NULL && k < old->n; k++)
 			if (strcmp(old->keys[k], "variances") != 0 &&
-				strcmp(old->keys[k], "covariances") != 0 && strcmp(old->keys[k], OVER_STYLES) != 0)
+				strcmp(old->keys[k], "covariances") != 0 && strcmp(old->keys[k], BY_CLASS) != 0)
 				json_add(model->nodes[i]->meta, old->keys[k], old->items[k]);
 	}
 }

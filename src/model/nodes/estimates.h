@@ -11,6 +11,9 @@
 
 #include "model/model.h"
 
+/* The key of an item's meta that holds the same two for its table in model_by_class. */
+#define BY_CLASS "by_class"
+
 /* Where a model's intervals come from or, after ERRORS_SANDWICH, why it has none. */
 typedef enum ErrorSource
 {
