@@ -53,6 +53,11 @@ SELECT near((bayes.summary(sharded('latent_class', o))).log_likelihood,
             (bayes.summary(bayes.learn('whole', 'latent_class', o, 'true'))).log_likelihood, 1e-6) AS same_optimum
 FROM CAST('{"k": 2, "columns": ["x", "z"], "restarts": 3}' AS jsonb) o;
 
+-- Each shard sums over a response style too.
+SELECT compare(sharded('latent_class', o), bayes.learn('whole', 'latent_class', o, 'true'), tolerance => 1e-6) AS styled
+FROM CAST('{"k": 2, "columns": ["x", "z", "w"], "bins": {"x": [0, 1], "z": [0, 1], "w": [1, 1.5]}, "ordinal": ["*"], "response_style": true,
+            "restarts": 1, "max_iterations": 5, "tolerance": 0, "intervals": false}' AS jsonb) o;
+
 -- Only counts cross: the rows that EM gathers stay behind.
 SELECT octet_length(bayes.em_part(r, '{"z": ["x"]}', '{}') FILTER (WHERE id < 20))
        / octet_length(bayes.em_part(r, '{"z": ["x"]}', '{}'))::float8 > 0.8 AS same_size FROM whole r;

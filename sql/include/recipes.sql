@@ -71,6 +71,8 @@ SELECT concat_ws(' ', method, variant) AS recipe, method, argument, options, mer
   ('latent_class', NULL, 'k', false, every || short || '{"k": 2}'),
   ('latent_class', 'linked', 'k', false, few || short || '{"k": 2, "linked": [["journée", "mood"], ["x", "z"]]}'),
   ('latent_class', 'ordinal', 'k', false, few || short || '{"k": 2, "ordinal": ["journée", "mood"]}'),
+  ('latent_class', 'response style', 'k', false, few || short ||
+   '{"k": 2, "bins": {"x": [1, 2], "z": [2, 4]}, "ordinal": ["mood", "x", "z"], "response_style": true, "names": ["Âme", "Zoé"]}'),
   ('latent_class', 'hard', 'k', false, few || short || '{"k": 2, "method": "hard", "covariance": "tied"}'),
   ('latent_class', 'stochastic', 'k', false, few || short || '{"k": 2, "method": "stochastic", "covariance": "full"}'),
   ('latent_class', 'variational', 'k', false, few || short || '{"k": 3, "method": "variational"}'),
