@@ -53,6 +53,22 @@ FROM bayes.validate_classes('survey', 3, 3, :'design'::jsonb || '{"simulations":
   LATERAL (VALUES ('held out', held_out, l), ('gain', gain, g), ('design effect', design_effect, effect),
                   ('standard error', standard_error, sqrt(effect * squares))) v (label, got, expected);
 
+-- A bootstrap sample of two clusters is one of them, so plain SQL can find the overlaps of both.
+CREATE VIEW halves AS SELECT a, b, c, d, e, f, w, (id <= 60)::int AS half FROM survey WHERE id <= 120;
+\set halves '{"cluster": "half", "sampling_weight": "w", "alpha": 1e-6}'
+CREATE TABLE classed AS
+SELECT kept, w, bayes.predict(whole, h)::int AS class, bayes.predict(part, h) AS again
+FROM halves h, (SELECT bayes.latent_class(h, 3, :'halves') FROM halves h) f (whole),
+  (SELECT half, bayes.latent_class(h, 3, :'halves'::jsonb || '{"intervals": false}') FROM halves h GROUP BY half) r (kept, part);
+SELECT count(*) AS matching_halves, bool_and(1 > ANY (recurrence)) AS is_inexact FROM (
+  SELECT array_agg(best ORDER BY class) AS expected FROM (
+    SELECT kept, class, max(shared / (size + other - shared))::float8 AS best FROM (
+      SELECT kept, class, sum(w) AS shared, sum(sum(w)) OVER (PARTITION BY kept, class) AS size,
+             sum(sum(w)) OVER (PARTITION BY kept, again) AS other
+      FROM classed GROUP BY kept, class, again) pairs GROUP BY kept, class) classes GROUP BY kept) by_half,
+  bayes.validate_classes('halves', 3, 3, :'halves'::jsonb || '{"simulations": 0, "bootstrap": 1}')
+WHERE compare(recurrence, expected) = 'same';
+
 -- One class, each respondent entered eight times. That looks like two, unless the copies are a cluster
 -- or the eight is a sampling weight among light ones.
 CREATE TABLE alike AS
@@ -91,6 +107,19 @@ FROM bayes.validate_classes('alike', 2, 2, '{"exclude": ["id"], "bootstrap": 0, 
 CREATE TABLE clumps AS SELECT 20 * (i % 2) + normal('x', i) AS x, normal('y', i) AS y FROM generate_series(1, 200) i;
 SELECT k, p_value = 0.05 AS significant, 1 = ALL (recurrence) AS exact, 0.75 > ANY (recurrence) AS one_is_weak
 FROM bayes.validate_classes('clumps', 2, 3, '{"simulations": 19, "restarts": 5, "covariance": "equal"}');
+
+-- Two classes on rating scales, whose chances depend on age. Each form of the model finds two.
+CREATE FUNCTION rating(item text, id int, high boolean) RETURNS int
+RETURN (SELECT 1 + count(*) FROM generate_series(1, 3) i WHERE uniform(item || i, id) < CASE WHEN high THEN 0.75 ELSE 0.25 END);
+CREATE TABLE rated AS
+SELECT age, rating('a', id, high) AS qa, rating('b', id, high) AS qb, rating('c', id, high) AS qc, rating('d', id, high) AS qd
+FROM generate_series(1, 300) id, LATERAL (SELECT CASE WHEN id % 10 > 0 THEN normal('age', id) END AS age,
+  uniform('high', id) < 1 / (1 + exp(-2 * normal('age', id))) AS high) planted;
+SELECT options, min(p_value) FILTER (WHERE k = 2) AS p_of_two, array_agg(gain > 2 * standard_error ORDER BY k) AS gains
+FROM unnest(ARRAY['{"ordinal": ["q*"], "exclude": ["age"]}', '{"linked": [["qa", "qb"]], "exclude": ["age"]}',
+                  '{"ordinal": ["q*"], "response_style": true, "exclude": ["age"]}']::jsonb[]) options,
+  bayes.validate_classes('rated', 2, 3, options || '{"simulations": 9, "bootstrap": 2, "restarts": 2, "tolerance": 1e-4}')
+GROUP BY options ORDER BY options::text COLLATE "C";
 
 -- Large frequencies are not simulated one by one.
 CREATE VIEW census AS SELECT a, b, c, d, e, f, n * 1e7 AS n FROM counted;
