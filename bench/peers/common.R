@@ -30,3 +30,20 @@ measure <- function(name, rows, job) {
   report(name, "run", runs)
   invisible(result)
 }
+
+# Reports the time of 100 iterations of poLCA from a start, and returns the log likelihood after 21.
+time_polca <- function(name, formula, rows, start) {
+  # After its iterations poLCA tabulates the patterns of answers, which takes many minutes on many
+  # distinct rows and is not what is timed.
+  utils::assignInNamespace("poLCA.compress", function(y) list(datamat = y[1:2, ], freq = c(1, 1)), "poLCA")
+  fit <- function(iterations) {
+    seconds <- system.time(model <- poLCA::poLCA(formula, rows, nrow(start[[1]]), maxiter = iterations,
+                                                 probs.start = start, tol = -Inf, calc.se = FALSE,
+                                                 verbose = FALSE))[["elapsed"]]
+    list(seconds = seconds, log_likelihood = model$llik)
+  }
+  fit(1)
+  long <- fit(21)
+  report(name, c("load", "run"), c(attr(rows, "seconds"), (long$seconds - fit(1)$seconds) * 100 / 20))
+  long$log_likelihood
+}

@@ -69,6 +69,7 @@ SELECT concat_ws(' ', method, variant) AS recipe, method, argument, options, mer
   ('em', 'mean field', 'structure', false, short ||
    '{"structure": {"journée": ["mood", "y"], "flag": ["journée"]}, "e_step": "mean_field", "fixed": {"y": [0.5, 0.3, 0.2]}}'),
   ('latent_class', NULL, 'k', false, every || short || '{"k": 2}'),
+  ('latent_class', 'covariates', 'k', false, few || short || '{"k": 2, "covariates": ["journée", "x"]}'),
   ('latent_class', 'linked', 'k', false, few || short || '{"k": 2, "linked": [["journée", "mood"], ["x", "z"]]}'),
   ('latent_class', 'ordinal', 'k', false, few || short || '{"k": 2, "ordinal": ["journée", "mood"]}'),
   ('latent_class', 'response style', 'k', false, few || short ||

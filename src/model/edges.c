@@ -106,6 +106,9 @@ model_edges(const Model *model, int part, int *n)
 			}
 		}
 	}
+	for (int v = 0; model->membership != NULL && v < model->n_nodes; v++)
+		if (model->nodes[v]->covariate)
+			add_edge(&list, list.n, (Edge){v, model->target, NAN});
 	*n = list.n;
 	return list.edges;
 }

@@ -5,6 +5,7 @@
 
 #include "math/graph.h"
 #include "math/special.h"
+#include "model/logit/membership.h"
 #include "model/stored/stored.h"
 #include "model/kinds/undirected.h"
 
@@ -154,6 +155,9 @@ model_structure(const Model *model)
 				json_append(lists[family->var], json_string(parent));
 		}
 	}
+	for (int v = 0; model->membership != NULL && v < model->n_nodes; v++)
+		if (model->nodes[v]->covariate)
+			json_append(lists[model->target], json_string(names[v]));
 	return structure;
 }
 
@@ -232,6 +236,9 @@ table_parameters(const Model *model)
 		if (!variable_is_empty(node_variable(model, model->nodes[i])) && !model->nodes[i]->fixed &&
 			model->nodes[i]->tied_to < 0)
 			parameters += node_parameters(model->nodes[i]);
+	/* The logit's constants take the place of the classes' shares. */
+	if (model->membership != NULL && model->nodes[model->target]->kind == &table_node)
+		parameters += model->membership->size - (model->membership->k - 1);
 	return parameters;
 }
 

@@ -35,6 +35,9 @@ typedef struct Model
 	/* What only its kind understands, decoded once by the kind's "load"; or NULL. */
 	const void *own;
 
+	/* Of latent classes with covariates; otherwise NULL. */
+	const struct Membership *membership;
+
 	/* Of an average; see average.h. */
 	int n_members;
 	struct Model **members;
@@ -61,6 +64,8 @@ node_variable(const Model *model, const ModelNode *node)
 static inline bool
 model_explains(const Model *model, int var)
 {
+	if (model->membership != NULL)
+		return !model->nodes[var]->covariate;
 	return !model->kind->conditional || var == model->target;
 }
 

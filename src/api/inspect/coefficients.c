@@ -4,6 +4,7 @@
  */
 #include "api/inspect/coefficients.h"
 
+#include "api/inspect/membership_effects.h"
 #include "math/special.h"
 #include "math/vector.h"
 #include "model/kinds/logistic.h"
@@ -133,6 +134,8 @@ SQL_FUNCTION(bayes_coefficients)
 				   spec_number(options, level_option, "level"));
 	else if (model->kind == &logistic_kind)
 		put_logistic(&output, model->own, options);
+	else if (model->membership != NULL)
+		put_membership_coefficients(&output, model, spec_number(options, level_option, "level"));
 	else
 		unsupported(
 			errmsg("the model is of kind \"%s\", not a regression", model->kind->name),

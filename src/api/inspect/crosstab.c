@@ -189,7 +189,7 @@ SQL_FUNCTION(bayes_crosstab)
 
 		if (var->kind == VAR_WORDS)
 			culprits_add(&shortfalls.words, var->name);
-		if (var->kind == VAR_WORDS || variable_is_empty(var))
+		if (var->kind == VAR_WORDS || variable_is_empty(var) || model->nodes[v]->covariate)
 			continue;
 		caller = MemoryContextSwitchTo(scratch);
 		table = crosstab_create(model, family, nets);

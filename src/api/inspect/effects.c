@@ -3,6 +3,7 @@
  * three or more scores, from the mean over the classes.
  */
 #include "api/inspect/coefficients.h"
+#include "api/inspect/membership_effects.h"
 #include "math/vector.h"
 #include "model/kinds/logistic.h"
 #include "model/logit/answers.h"
@@ -84,6 +85,12 @@ SQL_FUNCTION(bayes_effects)
 	const Slots *slots;
 	Answers answers = {0};
 
+	if (model->membership != NULL)
+	{
+		output_begin(&listing.output, fcinfo);
+		put_membership_effects(&listing.output, model, spec_number(options, level_option, "level"));
+		return 0;
+	}
 	if (model->kind->form != FORM_LOGIT)
 		unsupported(errmsg("a model of kind \"%s\" has no effects on log-odds", model->kind->name),
 					errhint("Learn a bayes.classifier or a bayes.logistic. For this model, use %s.",

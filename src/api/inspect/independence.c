@@ -5,6 +5,7 @@
 #include "model/separation.h"
 
 #include "catalog/pg_type.h"
+#include "model/logit/membership.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -15,6 +16,7 @@ network_argument(FunctionCallInfo fcinfo)
 	const Model *model = model_from_datum(PG_GETARG_DATUM(0));
 
 	require_form(model, FORM_NETWORK, psprintf("bayes.%s", get_func_name(fcinfo->flinfo->fn_oid)));
+	refuse_covariates(model, psprintf("bayes.%s", get_func_name(fcinfo->flinfo->fn_oid)));
 	return model;
 }
 

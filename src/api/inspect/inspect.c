@@ -6,6 +6,7 @@
 #include "assess/drivers.h"
 #include "learn/learner.h"
 #include "model/evidence/evidence.h"
+#include "model/logit/membership.h"
 
 /* NaN where the model does not say. */
 static double
@@ -132,6 +133,7 @@ SQL_FUNCTION(bayes_drivers)
 	int n;
 
 	require_form(model, FORM_NETWORK, "bayes.drivers");
+	refuse_covariates(model, "bayes.drivers");
 	require_categorical(model, target);
 	drivers = model_drivers(model, target, options, &n);
 	warn_of_chance(model, target, drivers, n, call_notices(fcinfo));

@@ -6,6 +6,7 @@
  * and a row without gaps, each is the log ratio of two cells of its own table.
  */
 #include "api/scoring/explain.h"
+#include "model/logit/membership.h"
 
 /* The general way: the log-odds of all that is revealed, less the parts already given. */
 static double
@@ -80,6 +81,61 @@ reveal(Explanation *why, int index, Value value)
 							density_log(density, configs[1], why->revealed));
 }
 
+/* A covariate's effect on the log-odds, measured from its average as in bayes.effects. */
+static double
+covariate_part(const Explanation *why, const Input *input, Value value)
+{
+	const Membership *membership = why->scorer->model->membership;
+	int own = input->first + input_place(input, value);
+	double part = 0;
+
+	for (int slot = input->first; slot < input->first + input->size; slot++)
+	{
+		const double *effects = membership->effects + (size_t) slot * membership->k;
+
+		part += ((slot == own) * input_multiplier(input, value) - membership->shares[slot]) *
+				(effects[why->classes[0]] - effects[why->classes[1]]);
+	}
+	return part;
+}
+
+/*
+ * Puts the part that no variable gives, and then those of the covariates. They are revealed
+ * together, since one that was held back would count as a gap. False if the logit does not apply.
+ */
+static bool
+reveal_covariates(Explanation *why, const Value *row)
+{
+	const Model *model = why->scorer->model;
+	const Membership *membership = model->membership;
+	const Slots *slots;
+	double parts = 0;
+
+	if (membership == NULL)
+		return false;
+	slots = membership->slots;
+	for (const Input *input = slots->inputs; input < slots->inputs + slots->n_inputs; input++)
+		why->revealed[input->var] = row[input->var];
+	if (why->scorer->target != model->target ||
+		!membership_logs(membership, row, new_array(double, membership->k)))
+		return false;
+	for (const Input *input = slots->inputs; input < slots->inputs + slots->n_inputs; input++)
+		parts += covariate_part(why, input, row[input->var]);
+	explanation_put(why, NULL, NULL, change_in_odds(why) - parts);
+	for (const Input *input = slots->inputs; input < slots->inputs + slots->n_inputs; input++)
+	{
+		const Variable *var = model->schema->vars[input->var];
+		Value value = row[input->var];
+
+		if (value_is_known(value, var->kind))
+			explanation_put(why, var->name, value_label(var, value),
+							covariate_part(why, input, value));
+		else if (membership->bases[input->first + input_gap(input)] > 0)
+			explanation_put(why, var->name, MISSING_LABEL, covariate_part(why, input, value));
+	}
+	return true;
+}
+
 void
 explain_network(Explanation *why, Value *row)
 {
@@ -94,8 +150,10 @@ explain_network(Explanation *why, Value *row)
 	if (!explanation_rank(why, logs))
 		return;
 	why->revealed = unknown_row(schema);
-	explanation_put(why, NULL, NULL, change_in_odds(why));
+	if (!reveal_covariates(why, row))
+		explanation_put(why, NULL, NULL, change_in_odds(why));
 	for (int i = 0; i < schema->n; i++)
-		if (value_is_known(row[order[i]], schema->vars[order[i]]->kind))
+		if (value_is_known(row[order[i]], schema->vars[order[i]]->kind) &&
+			!scorer->model->nodes[order[i]]->covariate)
 			reveal(why, order[i], row[order[i]]);
 }

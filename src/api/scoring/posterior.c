@@ -65,7 +65,7 @@ prepare_asked(Scorer *scorer)
 	{
 		int var = schema_require(schema, names->items[i]->text, "option \"variables\"");
 
-		if (!model_explains(scorer->model, var))
+		if (scorer->model->kind->conditional && !model_explains(scorer->model, var))
 			refuse_model(scorer->model, "the posterior of an input");
 		ask_for(asked, asked->jointly ? require_categorical(scorer->model, var) : schema->vars[var],
 				var);

@@ -223,7 +223,7 @@ crosstab_check_latent(const Model *model)
 		const ModelNode *node = model->nodes[i];
 		const Variable *var = node_variable(model, node);
 
-		if (!is_class_or_item(model, node))
+		if (!is_class_or_item(model, node) && !node->covariate)
 			unsupported(errmsg("\"%s\" does not depend on the class alone", var->name),
 						errhint("Use bayes.tables for this model."));
 		if (var->kind != VAR_WORDS && json_get(node->meta, "variances") != NULL &&

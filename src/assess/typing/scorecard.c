@@ -7,6 +7,7 @@
 #include "assess/typing/scorecard.h"
 
 #include "infer/inference.h"
+#include "model/logit/membership.h"
 #include "model/separation.h"
 
 typedef struct Card
@@ -47,6 +48,21 @@ require_independent(const Model *model, int target, const Questions *questions)
 						   schema->vars[var]->name, schema->vars[questions->vars[j]]->name),
 					errhint("List unlinked questions in option \"variables\", or take the "
 							"scorecard of a naive_bayes that is fitted to the predicted classes."));
+	}
+}
+
+/* A gap must score nothing, which holds of a covariate only if the model has no other. */
+static void
+require_no_covariates(const Model *model, const Questions *questions)
+{
+	for (int i = 0; i < questions->n; i++)
+	{
+		const Variable *var = model->schema->vars[questions->vars[i]];
+
+		if (model->nodes[questions->vars[i]]->covariate &&
+			(model->membership->slots->n_inputs > 1 || var->kind != VAR_CATEGORICAL))
+			unsupported(errmsg("the covariate \"%s\" has no points", var->name),
+						errhint("List the items in option \"variables\"."));
 	}
 }
 
@@ -153,6 +169,8 @@ scorecard_write(const Model *model, int target, const Questions *questions, Card
 				 .put = put,
 				 .argument = argument};
 
+	if (model->membership != NULL)
+		require_no_covariates(model, questions);
 	if (target != model->target || !model_is_star(model))
 		require_independent(model, target, questions);
 	find_log_posterior(&card, card.priors);

@@ -6,11 +6,22 @@
 
 #include "mb/pg_wchar.h"
 
-const char *const naming_options[] = {"columns", "exclude",		 "categorical",
-									  "ordinal", "continuous",	 "proportions",
-									  "words",	 "sets",		 "bins",
-									  "states",	 "missing",		 "missing_as_state",
-									  "labels",	 "state_labels", "replicate_weights",
+const char *const naming_options[] = {"columns",
+									  "exclude",
+									  "categorical",
+									  "ordinal",
+									  "continuous",
+									  "proportions",
+									  "words",
+									  "sets",
+									  "bins",
+									  "states",
+									  "missing",
+									  "missing_as_state",
+									  "labels",
+									  "state_labels",
+									  "replicate_weights",
+									  "covariates",
 									  NULL};
 
 /* How many names and patterns an option gives. As an array, "missing" lists codes instead. */

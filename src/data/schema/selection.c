@@ -147,6 +147,8 @@ selection_create(const Json *options, Reading reading)
 		check_needed(selection, selection->target, "the target");
 	if (option_text(options, "noise_sd", NULL) != NULL)
 		check_needed(selection, option_text(options, "noise_sd", NULL), "the noise");
+	for (int i = 0; i < naming_count(options, "covariates"); i++)
+		check_needed(selection, naming_entry(options, "covariates", i), "a covariate");
 	if (selection->steps != NULL)
 		check_needed(selection, selection->steps, "the sequence");
 	if (structure != NULL)
@@ -207,6 +209,7 @@ selection_wants(const Selection *selection, const char *name)
 					 ? naming_match(selection->naming, "columns", name).rank
 					 : 0;
 
+	listed = Max(listed, naming_match(selection->naming, "covariates", name).rank);
 	if (excluded == RANK_EXACT || option_names(options, "hidden", name) ||
 		(selection->weight != NULL && strcmp(selection->weight, name) == 0))
 		return false;

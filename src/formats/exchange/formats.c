@@ -28,6 +28,9 @@ strings_append(Strings *strings, int64 *capacity, const char *item)
 void
 require_plain_tables(const Model *model, const char *format)
 {
+	if (model->membership != NULL)
+		unsupported(errmsg("%s cannot carry the covariates of latent classes", format),
+					errhint("The format \"json\" carries any model."));
 	if (!model->kind->exportable)
 		unsupported(errmsg("%s cannot carry a model of kind \"%s\"", format, model->kind->name),
 					errdetail("The format holds only plain directed networks."),

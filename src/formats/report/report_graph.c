@@ -211,6 +211,14 @@ report_drivers(const Report *report, const Model *model)
 	for (int v = 0; v < schema->n; v++)
 		questions += schema->vars[v]->n_states;
 	html_heading(report->out, report->level, "Key drivers");
+	if (model->membership != NULL)
+	{
+		html_note(
+			report->out,
+			"These are the items most related to the class. For the covariates, see <code>bayes.effects</code>.");
+		put_edges(report, model, model->target);
+		return;
+	}
 	if (questions * inference_cost(model) <= MOST_DRIVER_WORK)
 	{
 		put_information(report, model, samples);

@@ -96,7 +96,7 @@ engine_create(const Model *model, int part)
 	}
 	if (engine->undirected)
 		engine->free_question.row = unknown_row(model->schema);
-	engine->all_tables = true;
+	engine->all_tables = model->membership == NULL;
 	for (int f = 0; f < engine->n_factors; f++)
 		engine->all_tables &= engine->factors[f].form == FACTOR_TABLE;
 	allocate_row(engine, n_states);

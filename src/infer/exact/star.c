@@ -23,7 +23,7 @@ find_centre(const Model *model, int style)
 	{
 		const Family *family = model->nodes[i]->family;
 
-		if (i == style)
+		if (i == style || model->nodes[i]->covariate)
 			continue;
 		/* A hidden leaf has no column in the batches. */
 		if ((model->nodes[i]->kind->factor != FACTOR_TABLE &&
@@ -153,6 +153,8 @@ add_nodes(Star *star)
 	{
 		int v = order[i];
 
+		if (model->nodes[v]->covariate)
+			continue;
 		if (linked[v] && d == MAX_MOMENTS)
 			return false;
 		if (linked[v])
@@ -169,8 +171,8 @@ add_nodes(Star *star)
 	return true;
 }
 
-Star *
-star_create(const Model *model)
+static Star *
+star_of_items(const Model *model)
 {
 	Star *star = new_object(Star);
 
@@ -194,6 +196,54 @@ star_create(const Model *model)
 	for (int c = 0; star->style >= 0 && c < star->k; c++)
 		*lane(star->prior, 1, 0, c) += log(model->nodes[star->style]->params[c % star->styles]);
 	return add_nodes(star) ? star : NULL;
+}
+
+Star *
+star_create(const Model *model)
+{
+	return model->membership == NULL ? star_of_items(model) : NULL;
+}
+
+/* The rows' priors are a last leaf, which has no variable and a cell for each row of the batch. */
+Star *
+star_with_covariates(const Model *model)
+{
+	Star *star = star_of_items(model);
+	Leaf *leaf;
+
+	if (star == NULL)
+		return NULL;
+	leaf = &star->leaves[star->n_leaves++];
+	*leaf = (Leaf){.width = DATASET_BATCH_ROWS};
+	fill_leaf(star, leaf);
+	for (int r = 0; r < leaf->width; r++)
+		leaf->cells[r] = r;
+	for (int c = 0; c < star->k; c++)
+		*lane(star->prior, 1, 0, c) =
+			star->style >= 0 ? log(model->nodes[star->style]->params[c % star->styles]) : 0;
+	return star;
+}
+
+void
+star_set_prior(Star *star, int row, const double *logs)
+{
+	const Leaf *leaf = &star->leaves[star->n_leaves - 1];
+
+	for (int c = 0; c < star->k; c++)
+		*lane(leaf->logs, leaf->width, row, c) = logs[c / star->styles];
+}
+
+void
+star_take_posterior(Star *star, int row, double *sizes)
+{
+	const Leaf *leaf = &star->leaves[star->n_leaves - 1];
+
+	memset(sizes, 0, star->k / star->styles * sizeof(double));
+	for (int c = 0; c < star->k; c++)
+	{
+		sizes[c / star->styles] += *lane(leaf->counts, leaf->width, row, c);
+		*lane(leaf->counts, leaf->width, row, c) = 0;
+	}
 }
 
 /* One class's sums, as moments about their own means. */

@@ -15,6 +15,14 @@ typedef struct Star Star;
 extern Star *star_create(const Model *model);
 
 /*
+ * The same for latent classes with covariates. Before each batch, every row must be given the log
+ * probabilities of its class; after it, each row's weighted posterior must be taken.
+ */
+extern Star *star_with_covariates(const Model *model);
+extern void star_set_prior(Star *star, int row, const double *logs);
+extern void star_take_posterior(Star *star, int row, double *sizes);
+
+/*
  * The centre is the variable that is the parent of the others. This takes the rows in which it is
  * unknown and each set of linked Gaussians is wholly known or wholly unknown. It marks them as
  * done, and returns their log likelihood. The batch must come from a Dataset, and may lack the

@@ -277,7 +277,8 @@ sum_groups(Star *star, const Batch *batch, bool *done,
 	double sum = 0;
 
 	for (int i = 0; i < star->n_leaves; i++)
-		find_cells(&star->leaves[i], batch);
+		if (star->leaves[i].n > 0)
+			find_cells(&star->leaves[i], batch);
 	for (int r = 0; r < batch->n_rows; r++)
 	{
 		done[r] = false;

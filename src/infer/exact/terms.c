@@ -7,6 +7,7 @@
 #include "infer/exact/terms.h"
 
 #include "math/special.h"
+#include "model/logit/membership.h"
 
 static inline void
 mark_needed(Engine *engine, int var)
@@ -339,7 +340,8 @@ read_question(Engine *engine)
 	{
 		int var = want_all ? i : question->wanted[i];
 
-		if (!engine->known[var] && !engine->empty[var] && !kind_is_bag(engine->kinds[var]))
+		if (!engine->known[var] && !engine->empty[var] && !kind_is_bag(engine->kinds[var]) &&
+			!engine->factor_of[var]->node->covariate)
 			mark_needed(engine, var);
 	}
 	for (int v = 0; question->soft != NULL && v < engine->n_vars; v++)
@@ -347,6 +349,44 @@ read_question(Engine *engine)
 			add_soft_evidence(engine, v, question->soft[v]);
 	if (question->jointly)
 		add_joint(engine);
+}
+
+static void
+refuse_covariate(const Engine *engine, int var, const char *what)
+{
+	if (engine->factor_of[var]->node->covariate)
+		unsupported(
+			errmsg("the covariate \"%s\" cannot %s", engine->model->schema->vars[var]->name, what),
+			errdetail("The model takes it as given, and says nothing of its distribution."),
+			errhint("Give it one value, or none. To model it, make it an item."));
+}
+
+/* Covariates are evidence on the class, which turns its table into the row's own probabilities. */
+static void
+add_membership(Engine *engine)
+{
+	const Question *question = engine->question;
+	int class = engine->model->target;
+	const double *table = engine->factor_of[class]->density.logs;
+	double *logs = engine->marginals + engine->starts[class];
+
+	for (int i = 0; i < question->n_wanted; i++)
+		if (!engine->known[question->wanted[i]])
+			refuse_covariate(engine, question->wanted[i], "be predicted");
+	for (int v = 0; question->soft != NULL && v < engine->n_vars; v++)
+		if (question->soft[v] != NULL)
+			refuse_covariate(engine, v, "take several values or a range");
+	if ((question->forced != NULL && question->forced[class]) ||
+		!membership_logs(engine->model->membership, question->row, logs))
+		return;
+	if (engine->known[class])
+	{
+		engine->log_constant += logs[engine->row[class].code] - table[engine->row[class].code];
+		return;
+	}
+	mark_needed(engine, class);
+	for (int c = 0; c < engine->sizes[class]; c++)
+		engine->evidence[engine->starts[class] + c] += logs[c] - table[c];
 }
 
 void
@@ -361,6 +401,8 @@ engine_slice(Engine *engine)
 	read_row(engine);
 	if (engine->log_constant == -INFINITY)
 		return;
+	if (engine->model->membership != NULL)
+		add_membership(engine);
 	read_question(engine);
 	for (int f = 0; f < engine->n_factors; f++)
 	{
@@ -368,7 +410,7 @@ engine_slice(Engine *engine)
 		Term *term = &factor->term;
 
 		if (!(engine->known[factor->var] | engine->needed[factor->var]) ||
-			(forced != NULL && forced[factor->var]))
+			factor->node->covariate || (forced != NULL && forced[factor->var]))
 			continue;
 		if (factor->form != FACTOR_TABLE)
 		{

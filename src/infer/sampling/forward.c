@@ -39,7 +39,7 @@ draw_forward(const Ancestry *ancestry, const bool *needed, Random *random, Value
 		const ModelNode *node = ancestry->nodes[part][v];
 
 		if ((needed == NULL || needed[v]) && !value_is_known(row[v], node->family->kind) &&
-			!variable_is_empty(model->schema->vars[v]))
+			!variable_is_empty(model->schema->vars[v]) && !node->covariate)
 			row[v] = node_draw(node, family_config(node->family, row), row, random);
 	}
 }

@@ -4,6 +4,7 @@
 #include "infer/sampling/sampler.h"
 
 #include "math/special.h"
+#include "model/logit/membership.h"
 
 #define START_DRAWS 200
 #define MAX_START_DRAWS 200000
@@ -39,6 +40,7 @@ sampler_create(const Model *model)
 	int n = model->schema->n;
 	int most_states = 0;
 
+	refuse_covariates(model, "approximate inference");
 	sampler->model = model;
 	sampler->ancestry = ancestry_create(model);
 	sampler->densities = new_array(Density, model->n_nodes);

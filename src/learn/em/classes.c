@@ -102,19 +102,21 @@ places_as_before(const EmTask *task, int k)
 	return places;
 }
 
-void
+int *
 number_classes(EmTask *task)
 {
 	Model *model = task->model;
 	const Family *classes = model->nodes[model->target]->family;
+	int *places;
 
 	/* A fixed table or zero says which class is which, and so does a single start from "init". */
 	if (given_names_states(&task->given) ||
 		(task->given.has_init && option_int(model->meta, "starts", 1) == 1))
-		return;
-	model_move_states(model, model->target,
-					  task->given.has_init ? places_as_before(task, classes->width)
-										   : places_by_size(classes->counts, classes->width));
+		return NULL;
+	places = task->given.has_init ? places_as_before(task, classes->width)
+								  : places_by_size(classes->counts, classes->width);
+	model_move_states(model, model->target, places);
+	return places;
 }
 
 /* Whether two classes are nearly the same. "own" is each class's log likelihood on its own rows. */

@@ -20,8 +20,8 @@ extern int class_count(const Counts *counts, const Json *options);
 /* Labels the states by option "names", which may be NULL. A name goes with a number. */
 extern void name_classes(Variable *class, const Json *names);
 
-/* After em_run: largest first, or as in option "init". */
-extern void number_classes(EmTask *task);
+/* After em_run: largest first, or as in option "init". Returns the new places, or NULL. */
+extern int *number_classes(EmTask *task);
 extern void warn_of_weak_classes(const Model *model, Notices *notices);
 
 /* "entropy" is the weighted sum over the rows of the entropy of their class. */

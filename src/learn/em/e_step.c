@@ -111,6 +111,10 @@ expect_row(const Pass *pass, double weight)
 			engine_expect(pass->step->engine, weight);
 		else
 			count_choice(pass, weight / draws);
+		if (pass->step->logit != NULL)
+			class_logit_count(pass->step->logit, pass->row,
+							  engine_marginal(pass->step->engine, pass->step->model->target),
+							  weight);
 	}
 	return weight * log_probability;
 }
@@ -149,13 +153,19 @@ skip_unfocused(const Schema *schema, Focus focus, const Batch *batch, bool *skip
 	return kept;
 }
 
+Star *
+e_step_star(const EStep *step)
+{
+	return step->logit != NULL ? star_with_covariates(step->model) : star_create(step->model);
+}
+
 /* Adds the counts of the rows with gaps, and returns their log likelihood. */
 static double
 expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 {
 	EStep *step = pass->step;
 	const Model *model = step->model;
-	Star *star = pass->filling == FILL_EXPECTED ? star_create(model) : NULL;
+	Star *star = pass->filling == FILL_EXPECTED ? e_step_star(step) : NULL;
 	bool done[DATASET_BATCH_ROWS] = {0};
 	double log_likelihood = 0;
 	const Batch *next;
@@ -169,7 +179,9 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 		Batch batch = *next;
 
 		batch.weights = unweighted ? batch.repeats : batch.weights;
-		if (star != NULL)
+		if (star != NULL && step->logit != NULL)
+			log_likelihood += class_logit_expect(step->logit, star, &batch, b, done);
+		else if (star != NULL)
 			log_likelihood += star_expect(star, &batch, done);
 		else if (pass->focus.node != NULL)
 			skip_unfocused(model->schema, pass->focus, &batch, done);
@@ -192,6 +204,8 @@ count_expected(RowPass *base, Dataset *rows)
 	EStep *step = pass->step;
 	double log_likelihood = 0;
 
+	if (step->logit != NULL)
+		class_logit_begin(step->logit);
 	if (step->engine == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(step->context);
@@ -205,7 +219,7 @@ count_expected(RowPass *base, Dataset *rows)
 
 		memcpy(node->family->counts, step->settled[v]->counts,
 			   family_cells(node->family) * sizeof(double));
-		log_likelihood += node_log_likelihood(node);
+		log_likelihood += node->covariate ? 0 : node_log_likelihood(node);
 	}
 	return (PassTotals){.log_likelihood = log_likelihood + expect_open_rows(pass, rows, false)};
 }
@@ -414,6 +428,8 @@ e_step_count_row(EStep *step, const Value *row)
 	Pass pass = {.step = step, .filling = FILL_EXPECTED, .row = unknown_row(step->model->schema)};
 
 	memcpy(pass.row, row, step->counts->schema->n * sizeof(Value));
+	if (step->logit != NULL)
+		class_logit_isolate(step->logit, pass.row);
 	return expect_row(&pass, 1) > -INFINITY;
 }
 

@@ -5,6 +5,7 @@
 #define BAYES_E_STEP_H
 
 #include "infer/exact/engine.h"
+#include "learn/em/class_logit.h"
 #include "learn/em/em_task.h"
 #include "learn/kept_rows.h"
 
@@ -21,7 +22,8 @@ typedef struct EStep
 	KeptRows *rows;		/* those other rows */
 	double open_rows;	/* how many distinct rows are open, here or on the shards */
 	MemoryContext context;
-	Engine *engine; /* made in that context by the first pass that needs it */
+	Engine *engine;	   /* made in that context by the first pass that needs it */
+	ClassLogit *logit; /* of latent classes with covariates; or NULL */
 } EStep;
 
 /* The model has its nodes. Its variables are those of the counts, then any hidden ones. */
@@ -29,6 +31,9 @@ extern EStep *e_step_create(Model *model, const Counts *counts, const Json *opti
 
 /* Fills the nodes' counts under the present parameters, and returns the log likelihood. */
 extern double e_step_run(EStep *step, Filling filling, Random *random, Focus focus);
+
+/* For the present parameters; NULL if the model is not a star. */
+extern Star *e_step_star(const EStep *step);
 
 /* See EmTask for these three. The second needs the rows to be in this process. */
 extern double e_step_work(const EStep *step, bool is_star);

@@ -52,22 +52,37 @@ start(EmTask *task, int index, Random *random)
 {
 	NetworkEm *em = (NetworkEm *) task;
 
+	class_logit_swap(em->step->logit);
 	for (int v = 0; v < task->model->n_nodes; v++)
 		start_node(em, task->model->nodes[v], index, random);
 	if (em->refine_start != NULL)
 		em->refine_start(em, index, random);
+	class_logit_reset(em->step->logit);
+	class_logit_swap(em->step->logit);
 }
 
 static double
 expect(EmTask *task, Filling filling, Random *random)
 {
-	return e_step_run(((NetworkEm *) task)->step, filling, random, task->focus);
+	EStep *step = ((NetworkEm *) task)->step;
+	double log_likelihood;
+
+	class_logit_swap(step->logit);
+	log_likelihood = e_step_run(step, filling, random, task->focus);
+	class_logit_swap(step->logit);
+	return log_likelihood;
 }
 
 static bool
 count_row(EmTask *task, const Value *row)
 {
-	return e_step_count_row(((NetworkEm *) task)->step, row);
+	EStep *step = ((NetworkEm *) task)->step;
+	bool possible;
+
+	class_logit_swap(step->logit);
+	possible = e_step_count_row(step, row);
+	class_logit_swap(step->logit);
+	return possible;
 }
 
 static double
@@ -94,7 +109,9 @@ network_em_create(Model *model, const Counts *counts, const Json *options)
 void
 network_em_run(NetworkEm *em, const Json *options, Notices *notices)
 {
+	class_logit_swap(em->step->logit);
 	em_run(&em->task, options, notices);
+	class_logit_swap(em->step->logit);
 	/* With nothing to fill in, the counts are observed ones. */
 	if (em->step->open_rows == 0 && json_get(options, "evidence") == NULL &&
 		isfinite(conjugate_evidence(em->task.model).log))
@@ -108,13 +125,16 @@ network_em_run(NetworkEm *em, const Json *options, Notices *notices)
 void
 network_em_record_errors(NetworkEm *em, const Json *options)
 {
-	bool is_star = em->step->open_rows > 0 && star_create(em->task.model) != NULL;
+	bool is_star = em->step->open_rows > 0 && e_step_star(em->step) != NULL;
 
 	em->task.is_complete = em->step->open_rows == 0;
 	em->task.pass_work = e_step_work(em->step, is_star);
 	em->task.count_row = count_row;
-	em->task.focus_share = !is_star && em->step->rows->local != NULL ? focus_share : NULL;
+	em->task.focus_share =
+		!is_star && em->step->rows->local != NULL && em->step->logit == NULL ? focus_share : NULL;
+	class_logit_swap(em->step->logit);
 	em_record_errors(&em->task, em->step->counts, options);
+	class_logit_swap(em->step->logit);
 }
 
 /* Without a structure, the target is the parent of all. */

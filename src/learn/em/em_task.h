@@ -16,6 +16,7 @@ typedef enum Filling
 } Filling;
 
 typedef struct EmTask EmTask;
+struct Information;
 
 /* One block of a node's parameters or, if "config" is -1, all of them. */
 typedef struct Focus
@@ -72,9 +73,24 @@ struct EmTask
 	Focus focus;
 	double (*focus_share)(const EmTask *task, Focus focus);
 
+	/*
+	 * NULL unless covariates predict the class. "turn" changes its node from their logit to the
+	 * table of shares that this implies, or back. "record_logit" keeps the logit's errors, and
+	 * returns the covariance that the shares have besides that of the parameters.
+	 */
+	void (*turn)(EmTask *task);
+	const double *(*record_logit)(EmTask *task, struct Information *information);
+
 	/* Set by em_run. */
 	GivenTables given;
 	double passes; /* the E steps of all the starts */
 };
+
+static inline void
+em_turn(EmTask *task)
+{
+	if (task->turn != NULL)
+		task->turn(task);
+}
 
 #endif

@@ -90,14 +90,17 @@ class_covariances(const Spread *spread, int64 first, int64 n, int64 first_class,
 	return triangle;
 }
 
+/* "of_shares" is NULL, or adds to the covariance of the classes' shares. */
 static void
-record_spread(const Model *model, const Spread *spread)
+record_spread(const Model *model, Spread *spread, const double *of_shares)
 {
 	int64 first_class = 0;
 	int64 first = 0;
 
 	for (int i = 0; i < model->target; i++)
 		first_class += node_estimates(model->nodes[i]);
+	if (of_shares != NULL)
+		spread_widen(spread, first_class, node_width(model->nodes[model->target]), of_shares);
 	for (int i = 0; i < model->n_nodes; first += node_estimates(model->nodes[i++]))
 	{
 		ModelNode *node = model->nodes[i];
@@ -133,17 +136,33 @@ estimates_by_class(const Model *model, double *estimates)
 
 /* A crosstab shows the items by class alone, so it needs the errors of those averages. */
 static void
-record_by_class(const Model *model, Information *information)
+record_by_class(const Model *model, Information *information, const double *of_shares)
 {
 	const Model *averaged = model_by_class(model);
 
 	if (averaged == model)
 		return;
 	record_spread(averaged,
-				  information_spread(information, estimates_by_class, count_estimates(averaged)));
+				  information_spread(information, estimates_by_class, count_estimates(averaged)),
+				  of_shares);
 	for (int v = 0; v < model->n_nodes; v++)
 		if (averaged->nodes[v] != model->nodes[v])
 			json_set(model->nodes[v]->meta, BY_CLASS, averaged->nodes[v]->meta);
+}
+
+static void
+record_estimates(EmTask *task, Information *information)
+{
+	const Model *model = task->model;
+	const double *of_shares = NULL;
+
+	em_turn(task);
+	if (task->record_logit != NULL)
+		of_shares = task->record_logit(task, information);
+	record_spread(model, information_spread(information, model_estimates, count_estimates(model)),
+				  of_shares);
+	record_by_class(model, information, of_shares);
+	em_turn(task);
 }
 
 void
@@ -161,9 +180,7 @@ em_record_errors(EmTask *task, const Counts *counts, const Json *options)
 		{
 			double freedom = information_solve(information);
 
-			record_spread(model,
-						  information_spread(information, model_estimates, count_estimates(model)));
-			record_by_class(model, information);
+			record_estimates(task, information);
 			if (isfinite(freedom))
 				json_set(model->meta, "freedom", json_number(freedom));
 		}

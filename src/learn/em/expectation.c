@@ -3,6 +3,7 @@
  */
 #include "learn/em/expectation.h"
 
+#include "model/logit/membership.h"
 #include "model/nodes/estimates.h"
 #include "model/stored/stored.h"
 
@@ -23,6 +24,7 @@ void
 require_e_step(const Model *model)
 {
 	require_form(model, FORM_NETWORK, "the E step");
+	refuse_covariates(model, "a single step of EM");
 	if (model->kind->undirected || model_parts(model) > 1 || model->n_nodes != model->schema->n)
 		unsupported(errmsg("the E step needs a directed model with one table for each variable"),
 					errhint("Markov networks and TANs with option \"per_class\" have none."));

@@ -173,11 +173,17 @@ take_tables(Model *model, const Source *source, GivenTables *given)
 					  ? schema_require(model->schema, stored->name,
 									   psprintf("option \"%s\"", source->option))
 					  : schema_find(model->schema, stored->name);
+		bool by_covariates = model->membership != NULL && var >= 0 &&
+							 (var == model->target || model->nodes[var]->covariate);
 
 		if (var < 0 || variable_is_empty(model->schema->vars[var]))
 			continue;
+		if (fixing && by_covariates)
+			bad_argument(
+				errmsg("with covariates, option \"fixed\" cannot hold \"%s\"", stored->name),
+				errhint("Fix only the tables of the items."));
 		/* A table that the learner itself has fixed, such as equal weights, needs no start. */
-		if (!fixing && model->nodes[var]->fixed)
+		if (!fixing && (model->nodes[var]->fixed || by_covariates))
 		{
 			taken++;
 			continue;

@@ -53,6 +53,11 @@ struct Spread
 	double *slopes;	  /* of each estimate along each axis */
 	double *products; /* those times the covariance of the axes */
 	bool *unidentified;
+
+	/* See spread_widen. */
+	int64 first_widened;
+	int n_widened;
+	const double *widening;
 };
 
 /* Without an axis, goes back to the fit. */
@@ -395,6 +400,16 @@ information_solve(Information *information)
 	return freedom;
 }
 
+static void
+estimate_after_step(Information *information, const Axis *axis, double step, Estimator estimator,
+					double *estimates)
+{
+	em_turn(information->task);
+	move(information, axis, step);
+	em_turn(information->task);
+	estimator(information->task->model, estimates);
+}
+
 Spread *
 information_spread(Information *information, Estimator estimator, int64 n)
 {
@@ -407,10 +422,8 @@ information_spread(Information *information, Estimator estimator, int64 n)
 					   new_array(bool, n)};
 	for (int a = 0; a < n_axes; a++)
 	{
-		move(information, &information->axes.items[a], STEP);
-		estimator(information->task->model, above);
-		move(information, &information->axes.items[a], -STEP);
-		estimator(information->task->model, below);
+		estimate_after_step(information, &information->axes.items[a], STEP, estimator, above);
+		estimate_after_step(information, &information->axes.items[a], -STEP, estimator, below);
 		for (int64 i = 0; i < n; i++)
 		{
 			double slope = (above[i] - below[i]) / (2 * STEP);
@@ -423,16 +436,30 @@ information_spread(Information *information, Estimator estimator, int64 n)
 					   slope, n_axes);
 		}
 	}
+	em_turn(information->task);
 	copy_parameters(information->task->model, information->params, false);
+	em_turn(information->task);
 	return spread;
+}
+
+void
+spread_widen(Spread *spread, int64 first, int n, const double *covariance)
+{
+	spread->first_widened = first;
+	spread->n_widened = n;
+	spread->widening = covariance;
 }
 
 double
 spread_covariance(const Spread *spread, int64 a, int64 b)
 {
 	int n = spread->n_axes;
+	int64 i = a - spread->first_widened;
+	int64 j = b - spread->first_widened;
+	bool widened = Min(i, j) >= 0 && Max(i, j) < spread->n_widened;
 
 	if (spread->unidentified[a] || spread->unidentified[b])
 		return NAN;
-	return dot(spread->products + a * n, spread->slopes + b * n, n);
+	return dot(spread->products + a * n, spread->slopes + b * n, n) +
+		   (widened ? spread->widening[i * spread->n_widened + j] : 0);
 }

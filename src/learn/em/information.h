@@ -25,10 +25,16 @@ extern double information_solve(Information *information);
 /* Fills some numbers from the model's present parameters. */
 typedef void (*Estimator)(const Model *model, double *estimates);
 
-/* The covariance of any n smooth functions of the parameters, by the delta method. */
+/*
+ * The covariance of any n smooth functions of the parameters, by the delta method. A task that has
+ * a "turn" must have been turned to its table.
+ */
 typedef struct Spread Spread;
 
 extern Spread *information_spread(Information *information, Estimator estimator, int64 n);
+
+/* Adds an n by n covariance, from another source, to that of the estimates from "first" on. */
+extern void spread_widen(Spread *spread, int64 first, int n, const double *covariance);
 
 /* NaN if the data do not identify one of the two. */
 extern double spread_covariance(const Spread *spread, int64 a, int64 b);

@@ -6,6 +6,7 @@
  */
 #include "data/schema/selection.h"
 #include "learn/em/classes.h"
+#include "learn/em/covariates.h"
 #include "learn/em/em.h"
 #include "learn/em/linked.h"
 #include "learn/em/ordinal_items.h"
@@ -37,6 +38,12 @@ is_measured(const Variable *var)
 	return var->kind == VAR_GAUSSIAN && !variable_is_empty(var);
 }
 
+static bool
+is_measured_item(const Model *model, int v)
+{
+	return is_measured(model->schema->vars[v]) && !model->nodes[v]->covariate;
+}
+
 /*
  * A row's distance from the nearest of the first n classes, in standard deviations squared; 1 if n
  * is 0.
@@ -54,7 +61,7 @@ distance_to_classes(const Model *model, const Batch *batch, int row, int n)
 		{
 			const Variable *var = model->schema->vars[v];
 
-			if (var->kind == VAR_GAUSSIAN && !isnan(batch_column(batch, v)[row].number))
+			if (is_measured_item(model, v) && !isnan(batch_column(batch, v)[row].number))
 				distance +=
 					pow(batch_column(batch, v)[row].number - node_block(model->nodes[v], c)[0], 2) /
 					column_variance(var);
@@ -80,7 +87,7 @@ centre_class(NetworkEm *em, int class, Random *random)
 			if (random_uniform(random) * (total += chance) >= chance)
 				continue;
 			for (int v = 0; v < batch->n_vars; v++)
-				if (is_measured(model->schema->vars[v]) && !isnan(batch_column(batch, v)[r].number))
+				if (is_measured_item(model, v) && !isnan(batch_column(batch, v)[r].number))
 					node_block(model->nodes[v], class)[0] = batch_column(batch, v)[r].number;
 		}
 }
@@ -98,7 +105,7 @@ spread_means(NetworkEm *em, int index, Random *random)
 	{
 		centre_class(em, c, random);
 		for (int v = 0; v < model->n_nodes; v++)
-			if (is_measured(model->schema->vars[v]) && model->nodes[v]->variance == 0)
+			if (is_measured_item(model, v) && model->nodes[v]->variance == 0)
 				node_block(model->nodes[v], c)[model->nodes[v]->family->dimension] /= k;
 	}
 }
@@ -110,7 +117,7 @@ refine_start(NetworkEm *em, int index, Random *random)
 	bool has_floats = false;
 
 	for (int v = 0; v < model->target; v++)
-		has_floats |= is_measured(model->schema->vars[v]);
+		has_floats |= is_measured_item(model, v);
 	/* Spreading centres each class on a row, and no row may leave its shard. */
 	if (has_floats && em->step->rows->local != NULL)
 		spread_means(em, index, random);
@@ -143,6 +150,8 @@ mixture_model(const Counts *counts, const Json *options, Notices *notices)
 		bool measured = is_measured(schema->vars[v]);
 		ModelNode *node;
 
+		if (covariate_add(model, v, options))
+			continue;
 		if (measured && n_parents > MAX_PARENTS)
 			too_large(
 				errmsg("a full or tied covariance takes at most %d Gaussian columns", MAX_PARENTS),
@@ -187,11 +196,13 @@ fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 	em->task.default_starts = several ? DEFAULT_STARTS : 1;
 	em->task.most_starts = several && em->step->open_rows <= QUICK_ROWS ? MOST_STARTS : 0;
 	em->refine_start = refine_start;
+	covariates_begin(em, notices);
 	network_em_run(em, options, notices);
 	record_entropy(model, em->entropy);
 	number_styles(&em->task);
-	number_classes(&em->task);
+	covariates_renumber(em, number_classes(&em->task));
 	network_em_record_errors(em, options);
+	covariates_finish(em);
 	warn_if_unidentified(model, notices);
 	warn_of_weak_classes(model, notices);
 	return model;
@@ -200,6 +211,7 @@ fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
 static void
 check_mixture_options(Json *options)
 {
+	covariates_check_options(options);
 	if (strcmp(spec_choice(options, mixture_options, "covariance"), "diagonal") != 0)
 		options_exclusive(options, "covariance", "variance");
 	linked_check(options);
@@ -210,8 +222,9 @@ const Learner latent_class_learner = {
 	.argument = "k",
 	.gather = GATHER_ROWS,
 	.sharded_passes = true,
-	.options = OPTION_LISTS(column_options, weight_options, design_options, prior_options, k_option,
-							iteration_options, method_options, given_options, mixture_options,
-							linked_option, ordinal_option, response_style_option),
+	.options =
+		OPTION_LISTS(column_options, weight_options, design_options, prior_options, k_option,
+					 iteration_options, method_options, given_options, mixture_options,
+					 linked_option, ordinal_option, response_style_option, covariates_option),
 	.prepare = check_mixture_options,
 	.fit = fit_latent_class};

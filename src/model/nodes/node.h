@@ -26,6 +26,12 @@ typedef struct ModelNode
 	int n_tied;	  /* how many share its own */
 	Json *meta;	  /* what else the stored node's meta holds */
 
+	/* It is only the margin of a variable that the model conditions on; see membership.h. */
+	bool covariate;
+
+	/* While EM fits a kind whose counts are not enough for that: what else it needs. */
+	void *owner;
+
 	/* For each cell of a table, whether it is held at zero and so has no prior; or NULL. */
 	const bool *zeros;
 

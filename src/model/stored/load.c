@@ -5,12 +5,14 @@
 
 #include "model/kinds/style.h"
 #include "model/kinds/undirected.h"
+#include "model/logit/membership.h"
 
 /* Keys that Variable, ModelNode and Totals hold in fields of their own. */
 static const char *const node_keys[] = {
 	"zeros",   "order",	   "normalize", "missing_as_state", "hidden",  "truncated", "missing",
 	"cuts",	   "margin",   "alpha",		"pooled",			"when",	   "base",		"fixed",
-	"tied_to", "variance", "label",		"state_labels",		"squares", "scale",		NULL};
+	"tied_to", "variance", "label",		"state_labels",		"squares", "scale",		"covariate",
+	NULL};
 static const char *const model_keys[] = {"rows",	  "weighting", "weight", "weight_squares",
 										 "json_rows", "design",	   NULL};
 
@@ -177,6 +179,7 @@ load_node(Model *model, const StoredNode *stored)
 	node->alpha = meta_number(stored->meta, "alpha", 0, 1e15, 0, name);
 	node->pooled = (int) meta_number(stored->meta, "pooled", 0, family->n_given, 0, name);
 	node->fixed = meta_flag(stored->meta, "fixed", name);
+	node->covariate = meta_flag(stored->meta, "covariate", name);
 	node->variance = meta_number(stored->meta, "variance", 0, 1e200, 0, name);
 	if (when != NULL && model->target >= 0 && model->target != family->var &&
 		model->schema->vars[model->target]->kind == VAR_CATEGORICAL)
@@ -347,6 +350,7 @@ model_load_nodes(const ModelKind *kind, const Stored *stored)
 		if (model->nodes[i]->when >= 0 && model->nodes[model->target]->family->n_parents > 0)
 			bad_value("the target chooses the tables, so it can have no parents");
 	style_set_scores(model);
+	membership_load(model);
 	return model;
 }
 

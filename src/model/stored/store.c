@@ -81,6 +81,7 @@ store_node(const Model *model, int index, int *format)
 	if (node->alpha > 0)
 		json_set(meta, "alpha", json_number(node->alpha));
 	set_flag(meta, "fixed", node->fixed);
+	set_flag(meta, "covariate", node->covariate);
 	if (node->zeros != NULL)
 		json_set(meta, "zeros", zero_places(node));
 	if (node->tied_to >= 0)
