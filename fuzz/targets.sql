@@ -50,6 +50,7 @@ CREATE TABLE t AS
   FROM generate_series(1, 16) i, pick('y', i, 2) y;
 ALTER TABLE t ADD PRIMARY KEY (id);
 CREATE VIEW few AS SELECT * FROM t WHERE id BETWEEN 4 AND 7;
+CREATE VIEW twice AS SELECT t.* FROM t, generate_series(1, 2);
 CREATE TABLE two AS SELECT * FROM t WHERE id IN (1, 5);
 
 -- Between them, these use every learner and every option of one.
@@ -195,7 +196,7 @@ SELECT add('learner_options', 'jsonb', ARRAY[seed], ARRAY[query], true) FROM (VA
   ('{"columns": ["a", "x"], "folds": 2}', $$* FROM bayes.cross_validate('t', 'linear', 'z', $1)$$),
   ('{"columns": ["a", "b"], "restarts": 1, "max_iterations": 2}', $$* FROM bayes.compare_classes('t', 1, 2, $1)$$),
   ('{"columns": ["a", "b"], "restarts": 1, "max_iterations": 2, "simulations": 2, "bootstrap": 2}',
-   $$* FROM bayes.validate_classes('t', 1, 2, $1)$$),
+   $$* FROM bayes.validate_classes('twice', 1, 2, $1)$$),
   ('{"columns": ["a"], "keep": 2, "warm_start": false, "freeze_columns": true, "gate": {"share": 0.3, "key": "id", "metric": "accuracy", "tolerance": 0.1}}',
    $$bayes.train('m', 't', 'naive_bayes', 'y', $1), bayes.retrain('m')$$),
   ('{"columns": ["a"], "incremental": "id", "window": 2}', $$bayes.train('m', 't', 'tan', 'y', $1), bayes.retrain('m')$$)) o (seed, query);

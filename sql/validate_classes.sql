@@ -117,9 +117,16 @@ FROM generate_series(1, 300) id, LATERAL (SELECT CASE WHEN id % 10 > 0 THEN norm
   uniform('high', id) < 1 / (1 + exp(-2 * normal('age', id))) AS high) planted;
 SELECT options, min(p_value) FILTER (WHERE k = 2) AS p_of_two, array_agg(gain > 2 * standard_error ORDER BY k) AS gains
 FROM unnest(ARRAY['{"ordinal": ["q*"], "exclude": ["age"]}', '{"linked": [["qa", "qb"]], "exclude": ["age"]}',
-                  '{"ordinal": ["q*"], "response_style": true, "exclude": ["age"]}']::jsonb[]) options,
+                  '{"ordinal": ["q*"], "response_style": true, "exclude": ["age"]}', '{"covariates": ["age"]}']::jsonb[]) options,
   bayes.validate_classes('rated', 2, 3, options || '{"simulations": 9, "bootstrap": 2, "restarts": 2, "tolerance": 1e-4}')
 GROUP BY options ORDER BY options::text COLLATE "C";
+
+-- Age helps to predict held-out answers, and is not itself scored. Clusters give both the same folds.
+CREATE VIEW grouped AS SELECT *, ntile(5) OVER (ORDER BY md5(rated::text) COLLATE "C") AS town FROM rated;
+SELECT k, CASE k WHEN 1 THEN near(aged.held_out, plain.held_out) ELSE aged.held_out > plain.held_out + 20 END AS as_expected
+FROM bayes.validate_classes('grouped', 1, 2, '{"simulations": 0, "bootstrap": 0, "cluster": "town", "covariates": ["age"]}') aged
+  JOIN bayes.validate_classes('grouped', 1, 2, '{"simulations": 0, "bootstrap": 0, "cluster": "town", "exclude": ["age"]}') plain USING (k)
+ORDER BY k;
 
 -- Large frequencies are not simulated one by one.
 CREATE VIEW census AS SELECT a, b, c, d, e, f, n * 1e7 AS n FROM counted;
