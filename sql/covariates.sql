@@ -134,7 +134,7 @@ FROM unnest(ARRAY['{"covariates": ["agee"]}', '{"covariates": ["blank"]}', '{"co
                   '{"method": "hard"}', '{"evidence": "laplace"}', '{"equal_weights": true}',
                   '{"fixed": {"class": [0.5, 0.5]}}']) options;
 SELECT error_of(format('SELECT bayes.' || call, :'model'))
-FROM unnest(ARRAY['coefficients(%L)', 'drivers(%L)', 'scorecard(%L)', $$export(%L, 'bif')$$,
+FROM unnest(ARRAY['coefficients(%L)', 'drivers(%L)', $$export(%L, 'bif')$$,
                   $$predict(%L, '{}'::jsonb, '{"target": "region"}')$$,
                   $$posterior(%L, '{"region": ["east", "north"]}')$$,
                   $$posterior(%L, '{}', '{"method": "gibbs"}')$$]) call;

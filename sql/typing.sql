@@ -20,6 +20,7 @@ CREATE TABLE models (name, m) AS
   SELECT 'with a number', classes('mixed', 3) UNION ALL
   SELECT 'ordinal', classes('people', 3, '{"columns": ["a", "c", "r*"], "ordinal": ["r*"], "restarts": 2}') UNION ALL
   SELECT 'style', classes('people', 3, '{"columns": ["a", "c", "r*"], "ordinal": ["r*"], "restarts": 2, "response_style": true}') UNION ALL
+  SELECT 'covariates', classes('mixed', 3, '{"covariates": ["x", "f"]}') UNION ALL
   SELECT 'naive_bayes', bayes.naive_bayes(r, 'truth', '{"exclude": ["i", "n", "r*"], "proportions": ["share"], "sets": ["ticked"],
     "class_prior": {"1": 0.2, "2": 0.2, "3": 0.6}}') FROM people r UNION ALL
   SELECT 'tan', bayes.tan(r, 'truth', ('{' || :'items' || ']}')::jsonb) FROM people r UNION ALL
@@ -41,6 +42,7 @@ CREATE FUNCTION times(r jsonb, variable text, term text, state text) RETURNS flo
 SELECT name, variables, agree(i || ' ' || class, got, bayes.probability(m, only_these(r, variables), class))
 FROM (SELECT *, exp(total) / sum(exp(total)) OVER (PARTITION BY name, variables, i) AS got
       FROM (VALUES ('classes', '{a,b,c,d,e,f}'::text[]), ('classes', '{e,a}'), ('classes', '{}'), ('with a number', '{a,x}'),
+                   ('covariates', '{a,c}'), ('covariates', '{a,f}'), ('covariates', '{a,x}'), ('covariates', '{a,b,c,d,e,f,x}'),
                    ('naive_bayes', '{a,x,share,said,ticked}'), ('a linked pair', '{b,c,e}'), ('per_class', '{d}'),
                    ('ordinal', '{c,r1,r2}'), ('style', '{c,r1}')) v (name, variables)
         JOIN models USING (name), (SELECT i, to_jsonb(p) AS r FROM people p WHERE i <= 50 AND share > 1e-6) p,
@@ -93,6 +95,7 @@ SELECT step, variable, agreement, by_class FROM rare, bayes.short_form(m, 'cells
 
 RESET client_min_messages;
 SELECT count(*) FROM bayes.short_form(classes('(SELECT a, b, c, d, e, f, n FROM people)', 2, '{"weight": "n"}'), 'people');
+SELECT count(*) FROM bayes.scorecard(model('covariates'));
 SET client_min_messages = error;
 CREATE VIEW nobody AS SELECT * FROM people WHERE false;
 SELECT error_of('SELECT bayes.' || call) FROM (VALUES

@@ -7,7 +7,9 @@
 #include "assess/typing/scorecard.h"
 
 #include "infer/inference.h"
+#include "math/special.h"
 #include "model/logit/membership.h"
+#include "model/nodes/scale.h"
 #include "model/separation.h"
 
 typedef struct Card
@@ -18,6 +20,7 @@ typedef struct Card
 	Inference *inference;
 	Value *row;		/* all unknown, between questions */
 	double *priors; /* the log share of each class */
+	double *constants;
 	double *logs;
 	CardLine line;
 	CardSink put;
@@ -48,21 +51,6 @@ require_independent(const Model *model, int target, const Questions *questions)
 						   schema->vars[var]->name, schema->vars[questions->vars[j]]->name),
 					errhint("List unlinked questions in option \"variables\", or take the "
 							"scorecard of a naive_bayes that is fitted to the predicted classes."));
-	}
-}
-
-/* A gap must score nothing, which holds of a covariate only if the model has no other. */
-static void
-require_no_covariates(const Model *model, const Questions *questions)
-{
-	for (int i = 0; i < questions->n; i++)
-	{
-		const Variable *var = model->schema->vars[questions->vars[i]];
-
-		if (model->nodes[questions->vars[i]]->covariate &&
-			(model->membership->slots->n_inputs > 1 || var->kind != VAR_CATEGORICAL))
-			unsupported(errmsg("the covariate \"%s\" has no points", var->name),
-						errhint("List the items in option \"variables\"."));
 	}
 }
 
@@ -154,6 +142,73 @@ put_terms(Card *card, int index)
 	pfree(pair.params);
 }
 
+/* The logit of the card's row. Without its mean over the classes, it is linear in a number. */
+static void
+find_scores(const Card *card, double *scores)
+{
+	int k = card->classes->n_states;
+	double mean;
+
+	membership_logs(card->model->membership, card->row, scores);
+	mean = sum_of(scores, k) / k;
+	for (int c = 0; c < k; c++)
+		scores[c] -= mean;
+}
+
+static void
+put_covariate(Card *card, int index)
+{
+	const Variable *var = card->model->schema->vars[index];
+	int k = card->classes->n_states;
+
+	for (int s = 0; s < var->n_states; s++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		card->row[index].code = s;
+		find_scores(card, card->logs);
+		for (int c = 0; c < k; c++)
+			put_line(card, c, "has", var->states[s], card->logs[c] - card->constants[c]);
+	}
+	if (var->kind == VAR_GAUSSIAN)
+	{
+		double centre = column_mean(var);
+		double step = sqrt(column_variance(var));
+		double *further = new_array(double, k);
+
+		card->row[index].number = centre;
+		find_scores(card, card->logs);
+		card->row[index].number = centre + step;
+		find_scores(card, further);
+		for (int c = 0; c < k; c++)
+		{
+			double slope = (further[c] - card->logs[c]) / step;
+
+			put_line(card, c, "x", NULL, slope);
+			put_line(card, c, "known", NULL, card->logs[c] - slope * centre - card->constants[c]);
+		}
+	}
+	card->row[index] = unknown_value(var->kind);
+}
+
+/*
+ * A row without covariates starts from the classes' shares, and any other from the logit. One
+ * covariate's points can carry the difference; with more, the constants must.
+ */
+static void
+find_constants(Card *card, const Questions *questions)
+{
+	int n_covariates = 0;
+
+	card->constants = copy_array(double, card->priors, card->classes->n_states);
+	for (int i = 0; i < questions->n; i++)
+		n_covariates += card->model->nodes[questions->vars[i]]->covariate;
+	if (n_covariates < 2)
+		return;
+	find_scores(card, card->constants);
+	ereport(NOTICE, errmsg("this card is only for respondents who give at least one covariate"),
+			errhint("For the others, list only the items in option \"variables\"."));
+}
+
 void
 scorecard_write(const Model *model, int target, const Questions *questions, CardSink put,
 				void *argument)
@@ -169,19 +224,22 @@ scorecard_write(const Model *model, int target, const Questions *questions, Card
 				 .put = put,
 				 .argument = argument};
 
-	if (model->membership != NULL)
-		require_no_covariates(model, questions);
+	if (target != model->target)
+		refuse_covariates(model, "a scorecard with option \"target\"");
 	if (target != model->target || !model_is_star(model))
 		require_independent(model, target, questions);
 	find_log_posterior(&card, card.priors);
+	find_constants(&card, questions);
 	for (int c = 0; c < classes->n_states; c++)
-		put_line(&card, c, "bias", NULL, card.priors[c]);
+		put_line(&card, c, "bias", NULL, card.constants[c]);
 	for (int i = 0; i < questions->n; i++)
 	{
 		const Variable *var = model->schema->vars[questions->vars[i]];
 
 		card.line.variable = var->name;
-		if (var->kind == VAR_CATEGORICAL)
+		if (model->nodes[questions->vars[i]]->covariate)
+			put_covariate(&card, questions->vars[i]);
+		else if (var->kind == VAR_CATEGORICAL)
 			put_states(&card, questions->vars[i]);
 		else
 			put_terms(&card, questions->vars[i]);
