@@ -7,6 +7,7 @@
 #include "api/inspect/given.h"
 #include "base/culprits.h"
 #include "infer/by_class.h"
+#include "model/nodes/estimates.h"
 #include "model/nodes/interval.h"
 
 static const OptionSpec crosstab_options[] = {
@@ -30,7 +31,7 @@ typedef void (*CrosstabSource)(Crosstab *table);
 static CrosstabSource
 source_of(const Model *model)
 {
-	bool latent = model->kind == &latent_class_kind;
+	bool latent = has_latent_classes(model);
 
 	if (model->kind != &naive_bayes_kind && model->kind != &network_kind && !latent)
 		unsupported(
@@ -76,7 +77,7 @@ put_cell(Output *output, const Sheet *sheet, int row, int column, const Json *di
 
 	if (base < sheet->min_base)
 		cell = (CrosstabCell){NAN, {NAN, NAN}, NAN};
-	interval = crosstab_interval(table, &cell, sheet->level);
+	interval = crosstab_interval(table, &cell, column, sheet->level);
 	put_text(output, table->var->name);
 	put_text(output, table->rows[row].name);
 	put_json(output, sheet->givens[column]);

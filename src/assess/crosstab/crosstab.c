@@ -29,27 +29,32 @@ crosstab_create(const Model *model, const Family *family, const Json *nets)
 	return table;
 }
 
-/* For a share, Clopper and Pearson's interval on the effective base (Korn and Graubard 1998). */
+/*
+ * For a share, Clopper and Pearson's interval on the effective base (Korn and Graubard 1998). That
+ * of a corrected share also takes in Student's.
+ */
 Bounds
-crosstab_interval(const Crosstab *table, const CrosstabCell *cell, double level)
+crosstab_interval(const Crosstab *table, const CrosstabCell *cell, int column, double level)
 {
 	const Design *design = table->model->totals.design;
 	double tail = (1 - level) / 2;
 	double p = cell->estimate;
 	double n = fmin(cell->effective_base, 1e10);
+	double half;
+	Bounds bounds;
 
 	if (isnan(cell->precision.variance) || !(cell->effective_base > 0) ||
 		!(cell->precision.freedom > 0))
 		return (Bounds){NAN, NAN};
+	half =
+		kind_is_number(table->var->kind) || crosstab_is_corrected(table, column)
+			? student_upper_quantile(tail, cell->precision.freedom) * sqrt(cell->precision.variance)
+			: 0;
 	if (kind_is_number(table->var->kind))
-	{
-		double half =
-			student_upper_quantile(tail, cell->precision.freedom) * sqrt(cell->precision.variance);
-
 		return half > 0 ? (Bounds){p - half, p + half} : (Bounds){NAN, NAN};
-	}
 	if (design != NULL)
 		n *= freedom_discount(design, cell->precision, level);
-	return (Bounds){p > 0 ? beta_quantile(tail, n * p, n * (1 - p) + 1) : 0,
-					p < 1 ? beta_quantile(1 - tail, n * p + 1, n * (1 - p)) : 1};
+	bounds = (Bounds){p > 0 ? beta_quantile(tail, n * p, n * (1 - p) + 1) : 0,
+					  p < 1 ? beta_quantile(1 - tail, n * p + 1, n * (1 - p)) : 1};
+	return (Bounds){fmin(bounds.lower, fmax(p - half, 0)), fmax(bounds.upper, fmin(p + half, 1))};
 }

@@ -68,6 +68,13 @@ crosstab_cell(const Crosstab *table, int row, int column)
 	return table->cells + (size_t) row * (table->n_columns + 1) + column;
 }
 
+/* Whether a column's cells are corrected for misclassification, which adds normal noise. */
+static inline bool
+crosstab_is_corrected(const Crosstab *table, int column)
+{
+	return table->model->kind == &profile_kind && (column < table->n_columns || column == 0);
+}
+
 /* How many cells each column has in "joint_covariance". */
 static inline int
 crosstab_outcomes(const Crosstab *table, int item)
@@ -77,7 +84,8 @@ crosstab_outcomes(const Crosstab *table, int item)
 
 /* crosstab.c. A new table has its rows, and empty cells. "nets" has passed nets_check. */
 extern Crosstab *crosstab_create(const Model *model, const Family *family, const Json *nets);
-extern Bounds crosstab_interval(const Crosstab *table, const CrosstabCell *cell, double level);
+extern Bounds crosstab_interval(const Crosstab *table, const CrosstabCell *cell, int column,
+								double level);
 
 /* nets.c */
 extern void nets_check(const Json *nets, const Schema *schema);

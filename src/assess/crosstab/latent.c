@@ -8,6 +8,7 @@
 #include "math/moments.h"
 #include "model/nodes/estimates.h"
 #include "model/nodes/interval.h"
+#include "model/stored/stored.h"
 
 static const ModelNode *
 node_of(const Crosstab *table)
@@ -118,6 +119,22 @@ column_spread(const Crosstab *table, int column)
 	return moments[moments_product(family->dimension, 0, 0)] / moments[0];
 }
 
+/*
+ * A corrected share is noisy even near 0 or 1, where its variance would suggest almost no rows. So
+ * its base is found as if it lay two standard errors inside.
+ */
+static double
+effective_base(const Crosstab *table, int column, double share, double variance)
+{
+	double weight = table->columns[column].weight;
+	double size = share_effective_size(table->model, share, variance, weight);
+	double inside = fmin(2 * sqrt(variance), 0.5);
+
+	if (!crosstab_is_corrected(table, column) || !(fmin(share, 1 - share) < inside))
+		return size;
+	return fmin(inside * (1 - inside) / variance, fmax(size, weight));
+}
+
 static void
 set_cell(Crosstab *table, int row, int column, double estimate, double variance)
 {
@@ -127,8 +144,7 @@ set_cell(Crosstab *table, int row, int column, double estimate, double variance)
 	if (isfinite(variance))
 		cell.precision.variance = fmax(variance, 0);
 	if (!kind_is_number(table->var->kind))
-		cell.effective_base =
-			share_effective_size(table->model, estimate, cell.precision.variance, own->weight);
+		cell.effective_base = effective_base(table, column, estimate, cell.precision.variance);
 	else if (cell.precision.variance > 0 && own->base > 1)
 	{
 		cell.precision.freedom = fmin(cell.precision.freedom, own->base - 1);
@@ -168,6 +184,33 @@ set_total(Crosstab *table, int row, bool known)
 	pfree(cells);
 }
 
+/* The total of a profile needs no correction, so it is that of the rows that answered. */
+static void
+set_observed_total(Crosstab *table, int row)
+{
+	const ModelNode *node = node_of(table);
+	const CrosstabRow *own = &table->rows[row];
+	const double *totals =
+		meta_numbers(node->meta, "totals", block_estimates(node), table->var->name);
+	const int *places = own->n_states > 0 ? own->states : &(int){0};
+	int64 first = node_estimates(node);
+	double variance = 0;
+	double total = 0;
+
+	if (totals == NULL)
+		bad_value("\"%s\" lacks its totals", table->var->name);
+	for (int a = 0; a < Max(own->n_states, 1); a++)
+	{
+		total += totals[places[a]];
+		for (int b = 0; b < Max(own->n_states, 1); b++)
+			variance += estimate_covariance(node, first + places[a], first + places[b]);
+	}
+	table->columns[table->n_columns].base =
+		meta_number(node->meta, "answered", 0, 1e80, 0, table->var->name);
+	set_cell(table, row, table->n_columns, own->n_states > 0 ? fmin(fmax(total, 0), 1) : total,
+			 variance);
+}
+
 static bool
 has_covariances(const Model *model, const ModelNode *node)
 {
@@ -205,7 +248,9 @@ crosstab_latent(Crosstab *table)
 		for (int c = 0; c < family->n_configs; c++)
 			set_cell(table, row, c, class_estimate(table, row, c),
 					 known ? cell_covariance(table, row, c, c) : NAN);
-		if (k > 0)
+		if (k > 0 && table->model->kind == &profile_kind)
+			set_observed_total(table, row);
+		else if (k > 0)
 			set_total(table, row, known);
 	}
 }

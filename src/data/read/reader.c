@@ -331,7 +331,7 @@ reader_bind(Reader *reader, Oid type, int32 typmod)
 			dictionary_add(&names, span_of(NameStr(attribute->attname)));
 	}
 
-	if (reader->selection != NULL && reader->schema->n == 0)
+	if (reader->selection != NULL && reader->schema->n == reader->n_preset)
 		choose_variables(reader, &names);
 	check_complete(reader, &names);
 	if (reader->design != NULL)

@@ -65,6 +65,7 @@ typedef struct Reader
 	bool marks_unseen;	 /* see Coder; the required variable always does */
 	double **soft;		 /* if not NULL, receives each variable's soft evidence, or NULL */
 	Given *given;		 /* if not NULL, receives one for each variable; see reader_given */
+	int n_preset; /* a learner's first variables, which are hidden and which it fills itself */
 	Notices *notices;
 
 	bool on_trial; /* the first rows are still being checked for columns that match no state */

@@ -210,6 +210,8 @@ selection_wants(const Selection *selection, const char *name)
 					 : 0;
 
 	listed = Max(listed, naming_match(selection->naming, "covariates", name).rank);
+	if (selection->withheld != NULL && dictionary_find(selection->withheld, span_of(name)) >= 0)
+		return false;
 	if (excluded == RANK_EXACT || option_names(options, "hidden", name) ||
 		(selection->weight != NULL && strcmp(selection->weight, name) == 0))
 		return false;

@@ -41,6 +41,7 @@ typedef struct Selection
 	bool listed;		   /* the structure, "columns" or "steps" says which columns are used */
 	Dictionary structured; /* the names in the structure */
 	Json *mentions;		   /* from each column that an option names exactly, to that option */
+	const Dictionary *withheld; /* columns that are never used; or NULL */
 } Selection;
 
 extern Selection *selection_create(const Json *options, Reading reading);

@@ -17,6 +17,14 @@ const ModelKind network_kind = {"network", "Bayesian network", DIRECTED_NETWORK}
 const ModelKind learn_network_kind = {"learn_network", "Learnt Bayesian network", DIRECTED_NETWORK};
 const ModelKind em_kind = {"em", "Network fitted by EM", DIRECTED_NETWORK};
 const ModelKind latent_class_kind = {"latent_class", "Latent classes", DIRECTED_NETWORK};
+const ModelKind profile_kind = {.name = "profile",
+								.title = "Profile of latent classes",
+								.form = FORM_NETWORK,
+								.format = 2,
+								.exportable = true,
+								.load = model_load_nodes,
+								.store = model_store_nodes,
+								.parameters = table_parameters};
 
 const ModelKind counts_kind = {.format = 1};
 
@@ -27,7 +35,7 @@ static const ModelKind *const kinds[] = {&naive_bayes_kind,	  &tan_kind,
 										 &hmm_kind,			  &markov_mixture_kind,
 										 &linear_kind,		  &average_kind,
 										 &classifier_kind,	  &logistic_kind,
-										 &rake_kind};
+										 &rake_kind,		  &profile_kind};
 
 const ModelKind *
 model_kind_named(const char *name)

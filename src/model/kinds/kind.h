@@ -57,6 +57,7 @@ extern const ModelKind network_kind;
 extern const ModelKind learn_network_kind;
 extern const ModelKind em_kind;
 extern const ModelKind latent_class_kind;
+extern const ModelKind profile_kind;
 extern const ModelKind markov_network_kind;
 extern const ModelKind hmm_kind;
 extern const ModelKind markov_mixture_kind;

@@ -8,9 +8,6 @@
 #include "math/vector.h"
 #include "model/kinds/style.h"
 
-/* An item with more estimates than this keeps only their variances. */
-#define MOST_COVARIED 300
-
 const char *const error_source_names[N_ERROR_SOURCES] = {
 	"counts",	   "information", "sandwich",  "declined", "approximate",
 	"unconverged", "sharded",	  "too_large", "slow",	   "stepped"};
@@ -38,7 +35,7 @@ static const struct
 static bool
 is_item(const Model *model, const ModelNode *node)
 {
-	return model->kind == &latent_class_kind && node->family->n_given == 1 &&
+	return has_latent_classes(model) && node->family->n_given == 1 &&
 		   node->family->given[0] == model->target;
 }
 
@@ -86,7 +83,7 @@ is_class_or_item(const Model *model, const ModelNode *node)
 	const Family *family = node->family;
 
 	return is_item(model, node) || family->var == model_style(model) ||
-		   (model->kind == &latent_class_kind && family->var == model->target &&
+		   (has_latent_classes(model) && family->var == model->target &&
 			family->kind == VAR_CATEGORICAL && family->n_parents == 0);
 }
 

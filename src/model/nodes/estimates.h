@@ -4,7 +4,7 @@
  * A node's *estimates* are its probabilities or, for a number, its mean in each configuration. Its
  * meta holds their "variances", with -1 for one that the data do not identify. A node of a
  * latent_class model also holds "covariances": the lower triangle for its estimates, followed by
- * the classes' shares.
+ * the classes' shares. In a profile they are followed by the "totals" of those who answered.
  */
 #ifndef BAYES_ESTIMATES_H
 #define BAYES_ESTIMATES_H
@@ -13,6 +13,9 @@
 
 /* The key of an item's meta that holds the same two for its table in model_by_class. */
 #define BY_CLASS "by_class"
+
+/* An item with more estimates than this keeps only their variances. */
+#define MOST_COVARIED 300
 
 /* Where a model's intervals come from or, after ERRORS_SANDWICH, why it has none. */
 typedef enum ErrorSource
@@ -32,6 +35,12 @@ typedef enum ErrorSource
 
 /* As in "intervals" in the model's meta. */
 extern const char *const error_source_names[N_ERROR_SOURCES];
+
+static inline bool
+has_latent_classes(const Model *model)
+{
+	return model->kind == &latent_class_kind || model->kind == &profile_kind;
+}
 
 static inline int
 block_estimates(const ModelNode *node)

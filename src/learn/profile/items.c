@@ -1,0 +1,82 @@
+/*
+ * A likelihood is the class's probability given the row, over that given only its covariates.
+ */
+#include "learn/profile/items.h"
+
+#include "math/special.h"
+#include "math/vector.h"
+
+Items *
+items_create(Inference *inference)
+{
+	const Model *model = inference->model;
+	const Schema *schema = model->schema;
+	int k = schema->vars[model->target]->n_states;
+	Items *items = new_object(Items);
+	const double *prior;
+
+	*items = (Items){inference,			  k, new_array(bool, schema->n), false, unknown_row(schema),
+					 new_array(double, k)};
+	for (int v = 0; v < schema->n; v++)
+	{
+		const Family *family = model->nodes[v]->family;
+
+		if (schema->vars[v]->hidden)
+			continue;
+		for (int p = 0; p < family->n_parents; p++)
+			items->is_item[v] |= schema->vars[family->parents[p]]->hidden;
+		items->has_covariates |= !items->is_item[v];
+	}
+	prior = items->has_covariates ? NULL : infer_variable(inference, items->blank, model->target);
+	if (prior != NULL)
+		set_equal(items->prior, prior, k);
+	return items;
+}
+
+bool
+items_are_answered(const Items *items, const Value *row)
+{
+	const Schema *schema = items->inference->model->schema;
+
+	for (int v = 0; v < schema->n; v++)
+		if (items->is_item[v] && value_is_known(row[v], schema->vars[v]->kind))
+			return true;
+	return false;
+}
+
+static bool
+find_prior(Items *items, const Value *row)
+{
+	const Model *model = items->inference->model;
+	const double *prior;
+
+	for (int v = 0; v < model->schema->n; v++)
+		if (!items->is_item[v])
+			items->blank[v] = row[v];
+	prior = infer_variable(items->inference, items->blank, model->target);
+	if (prior != NULL)
+		set_equal(items->prior, prior, items->k);
+	return prior != NULL;
+}
+
+double
+items_likelihoods(Items *items, const Value *row, double *likelihoods)
+{
+	int class = items->inference->model->target;
+	const double *posterior;
+	double log_likelihood;
+
+	if (items->has_covariates && !find_prior(items, row))
+		return -INFINITY;
+	log_likelihood =
+		infer(items->inference, &(Question){.row = row, .n_wanted = 1, .wanted = &class});
+	if (!(log_likelihood > -INFINITY))
+		return -INFINITY;
+	posterior = inferred_marginal(items->inference, class);
+	for (int c = 0; c < items->k; c++)
+		likelihoods[c] = items->prior[c] > 1e-300 ? posterior[c] / items->prior[c] : 0;
+	if (!(sum_of(likelihoods, items->k) > 0))
+		return -INFINITY;
+	scale_by(likelihoods, 1 / sum_of(likelihoods, items->k), items->k);
+	return log_likelihood;
+}
