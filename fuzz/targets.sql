@@ -104,6 +104,8 @@ INSERT INTO models
     FROM (SELECT y, a, x FROM t) r, CAST('{"restarts": 1, "max_iterations": 2}' AS jsonb) o
   UNION ALL SELECT 'average of graphs', bayes.average(ARRAY[bayes.markov_network(r, '[["y", "a"], ["a", "b"]]'), bayes.chow_liu(r)])
     FROM (SELECT y, a, b FROM t WHERE a IS NOT NULL) r
+  UNION ALL SELECT 'profile', bayes.profile(model, t, '{"columns": ["y", "a", "p", "items"], "sets": ["items"], "sampling_weight": "w"}')
+    FROM t, models WHERE name = 'mixture'
   UNION ALL SELECT 'json_rows', bayes.naive_bayes(to_jsonb(r), 'y') FROM (SELECT y, a, b, NULL AS x FROM t) r
   UNION ALL SELECT 'assembled', bayes.assemble(n, 'y') FROM unnest(ARRAY[
     bayes.cpt('y', '{no,yes}', '{}', '{0.9,0.1}'), bayes.cpt('a', '{p,q,r}', '{y}', '{1,0,0, 0.2,0.3,0.5}')]) n;
@@ -152,6 +154,7 @@ SELECT add('model', 'bayes.model', ARRAY[to_jsonb(model)::text], ARRAY[
     $$bayes.expect($1, '{}', '{"target": "p"}')$$, $$bayes.predict_proba($1, '{"y": "no"}', '{"target": "a"}')$$,
     $$bayes.most_probable($1, '{}')$$, $$bayes.impute($1, r), bayes.impute($1, r, '{"draw": true}') FROM two r$$,
     $$e.* FROM two r, bayes.explain($1, r) e$$, $$* FROM bayes.drivers($1, '{"samples": 10}')$$, '* FROM bayes.boundary($1)',
+    $$c.* FROM bayes.crosstab((SELECT bayes.profile($1, r, '{"columns": ["w"]}') FROM few r)) c$$,
     '* FROM bayes.scorecard($1)', $$* FROM bayes.short_form($1, 'few', '{"steps": 2}')$$,
     'bayes.evaluate($1, r), bayes.curves($1, r) FROM two r', $$bayes.drift_rows($1, r, '{}') FROM two r$$,
     'made(bayes.maximize(bayes.expected_counts($1, r))) FROM two r', '* FROM bayes.members($1)',

@@ -301,7 +301,7 @@ profile_column(const Profiling *profiling, int var, ModelNode *node)
 		json_append(totals, json_number(centre_of(variable) + fit.totals[s] / fit.totals[0]));
 	json_set(node->meta, "totals", totals);
 	json_set(node->meta, "answered",
-			 json_number(profiling->counts->families[var]->base != NULL
+			 json_number(profiling->counts->totals.weighting == WEIGHTING_SAMPLING
 							 ? profiling->counts->families[var]->base[0]
 							 : fit.totals[0]));
 	pfree(covariance.matrix);
@@ -324,11 +324,11 @@ score_sizes(void *argument, Value *row, double *scores)
 }
 
 double
-profile_sizes(const Profiling *profiling, ModelNode *node)
+profile_sizes(const Profiling *profiling, const Profiling *inside, ModelNode *node)
 {
 	int k = profiling->k;
 	ScoreCovariance covariance = sampling_covariance(profiling->counts, 2 * k, score_sizes,
-													 unconstify(Profiling *, profiling));
+													 unconstify(Profiling *, inside));
 	double scores[2 * MAX_PROFILED_CLASSES];
 
 	for (int source = 0; source < profiling->error.n; source++)

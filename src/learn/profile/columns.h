@@ -22,7 +22,10 @@ extern void row_probabilities(const Profiling *profiling, const Value *row, doub
 /* Each fills the node's counts and meta. "var" is in the counts' schema. */
 extern void profile_column(const Profiling *profiling, int var, ModelNode *node);
 
-/* Returns the design's degrees of freedom, or infinity without a design. */
-extern double profile_sizes(const Profiling *profiling, ModelNode *node);
+/*
+ * The sampling variance is that at the shares of "inside". It returns the design's degrees of
+ * freedom, or infinity without a design.
+ */
+extern double profile_sizes(const Profiling *profiling, const Profiling *inside, ModelNode *node);
 
 #endif

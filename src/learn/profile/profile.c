@@ -27,6 +27,12 @@ typedef struct Newton
 	double *curvature;
 } Newton;
 
+static Profiling
+profiling_create(const Counts *counts, int k)
+{
+	return (Profiling){counts, k, new_array(double, k), new_array(double, k), confusion_create(k)};
+}
+
 static void
 add_to_step(void *argument, Value *row, double weight, double repeats)
 {
@@ -103,6 +109,26 @@ find_classes(Profiling *profiling)
 	return confusion_finish(profiling->confusion, ridge);
 }
 
+/*
+ * A share of 0 has no variance of its own, however poorly the items detect its class. A row more
+ * for each class moves that share about one standard error inside, where it has.
+ */
+static Profiling
+away_from_zero(const Profiling *profiling)
+{
+	int k = profiling->k;
+	Profiling inside = profiling_create(profiling->counts, k);
+	bool at_zero = false;
+
+	for (int c = 0; c < k; c++)
+		at_zero |= profiling->bases[c] < 0.5;
+	if (!at_zero || !find_shares(&inside, 1))
+		return *profiling;
+	rows_visit(inside.counts->rows, add_to_confusion, &inside);
+	confusion_finish(inside.confusion, 0.1);
+	return inside.confusion->inverse != NULL ? inside : *profiling;
+}
+
 static void
 find_model_error(Profiling *profiling, Model *segments, Notices *notices)
 {
@@ -155,8 +181,8 @@ profile_fit(Model *segments, const Counts *counts, const Json *options, Notices 
 	const Variable *class = segments->schema->vars[segments->target];
 	int k = class->n_states;
 	bool weighted = counts->totals.weighting != WEIGHTING_NONE;
-	Profiling profiling = {counts, k, new_array(double, k), new_array(double, k),
-						   confusion_create(k)};
+	Profiling profiling = profiling_create(counts, k);
+	Profiling inside;
 	Schema *schema = profile_schema(counts, class, notices);
 	Model *model = model_create(&profile_kind, schema, schema->n - 1, counts->totals);
 	double freedom;
@@ -174,8 +200,8 @@ profile_fit(Model *segments, const Counts *counts, const Json *options, Notices 
 	for (int v = 0; v < model->target; v++)
 		profile_column(&profiling, schema_find(counts->schema, schema->vars[v]->name),
 					   model_add(model, family_create(schema, v, &model->target, 1, weighted)));
-	freedom = profile_sizes(
-		&profiling, model_add(model, family_create(schema, model->target, NULL, 0, weighted)));
+	inside = away_from_zero(&profiling);
+	freedom = profile_sizes(&profiling, &inside, model_add(model, family_create(schema, model->target, NULL, 0, weighted)));
 	model_set_prior(model, (Prior){0});
 	for (int v = 0; v < model->n_nodes; v++)
 		node_estimate(model->nodes[v], schema);
