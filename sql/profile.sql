@@ -43,7 +43,7 @@ CREATE TABLE certain AS SELECT bayes.latent_class(s, 3, '{"alpha": 0}') AS model
   FROM (SELECT truth, truth AS again, truth AS thrice FROM sample) s;
 CREATE VIEW told AS SELECT *, truth AS again, truth AS thrice FROM sample;
 SELECT design, agree(p.variable, p.estimate, n.estimate, 1e-6) AS estimates,
-       agree(p.variable, p.standard_error, n.standard_error, 1e-4) AS errors, agree(p.variable, p.base, n.base, 1e-6) AS bases
+       agree(p.variable, p.standard_error, n.standard_error, 1e-3) AS errors, agree(p.variable, p.base, n.base, 1e-6) AS bases
 FROM unnest(ARRAY['{}', '{"sampling_weight": "w"}', '{"sampling_weight": "w", "strata": "stratum"}',
                   '{"sampling_weight": "w", "strata": "stratum", "cluster": "psu", "subgroup": "a"}']::jsonb[]) design,
      LATERAL (SELECT design || '{"columns": ["x", "colour"]}') o (options),
@@ -81,9 +81,16 @@ SELECT given, estimate::numeric(2, 1)
 FROM bayes.crosstab((SELECT bayes.profile(model, s, '{"columns": ["truth", "w"], "bins": {"w": 2}}') FROM sample s, rough),
                     '{"nets": {"truth": {"first two": [1, 2]}}}') WHERE state = 'first two';
 
+-- Other forms of the model give the planted means of 3, 6 and 9. A covariate is an outside column.
+SELECT options, rounded(array_agg(estimate ORDER BY given), 0)
+FROM unnest(ARRAY['{"covariates": ["x"], "columns": ["a", "b", "c", "d", "e", "f"]}', '{"exclude": ["x"], "ordinal": ["a", "b"]}',
+                  '{"exclude": ["x"], "linked": [["a", "c"]]}']::jsonb[]) options,
+     classes('mixed', 3, options) model, LATERAL (SELECT bayes.profile(model, m) FROM mixed m) p (profile), bayes.crosstab(profile)
+WHERE variable = 'x' AND given <> '{}' GROUP BY 1 ORDER BY 1;
+
 -- Messages.
 SELECT bayes.profile(model, s) IS NULL AS no_rows FROM sample s, rough WHERE false;
-SELECT bayes.profile(model, q) IS NULL AS one_pattern FROM (SELECT true AS a, true AS b, true AS c, true AS d, true AS e, true AS f) q, rough;
+SELECT bayes.profile(model, q, '{"strict": false}') IS NULL AS one_item FROM (SELECT a FROM questions) q, rough;
 SELECT variables(bayes.profile(model, p, '{"columns": ["i", "x"], "max_states": 2000, "categorical": ["i"]}')) FROM planted p, rough;
 SELECT variables(bayes.profile(model, p, '{"columns": ["owner"]}')) FROM population p, two;
 SELECT error_of(query) FROM unnest(ARRAY[

@@ -23,6 +23,8 @@ typedef struct ColumnFit
 	double *totals;	  /* of each feature */
 	double *means;	  /* of each feature in each class */
 	double *tilts;	  /* for each feature, the confusion's times its means */
+	double *weights;  /* the expected weight of each class among those who answered */
+	double *rows;	  /* the same, unweighted */
 	double *changes;  /* in the means */
 } ColumnFit;
 
@@ -133,6 +135,8 @@ sum_features(void *argument, Value *row, double weight, double repeats)
 
 	row_probabilities(fit->profiling, row, q);
 	find_features(fit, row);
+	add_scaled(fit->weights, q, weight * fit->features[0], k);
+	add_scaled(fit->rows, q, repeats * fit->features[0], k);
 	add_scaled(fit->totals, fit->features, weight, fit->n_features);
 	for (int f = 0; f < fit->n_features; f++)
 		if (fit->features[f] != 0)
@@ -268,16 +272,18 @@ profile_column(const Profiling *profiling, int var, ModelNode *node)
 	int width = is_number ? 1 : variable->n_states;
 	int64 n = 1 + width + is_number;
 	int k = profiling->k;
-	ColumnFit fit = {profiling,
-					 var,
-					 variable,
-					 width,
-					 (int) n,
-					 new_array(double, n),
-					 new_array(double, n),
-					 new_array(double, n *k),
-					 new_array(double, n *k *k),
-					 new_array(double, n *k)};
+	ColumnFit fit = {.profiling = profiling,
+					 .index = var,
+					 .var = variable,
+					 .width = width,
+					 .n_features = (int) n,
+					 .features = new_array(double, n),
+					 .totals = new_array(double, n),
+					 .means = new_array(double, n *k),
+					 .tilts = new_array(double, n *k *k),
+					 .weights = new_array(double, k),
+					 .rows = new_array(double, k),
+					 .changes = new_array(double, n *k)};
 	ScoreCovariance covariance;
 	Json *totals = json_new_array();
 
@@ -287,14 +293,14 @@ profile_column(const Profiling *profiling, int var, ModelNode *node)
 	for (int c = 0; c < k; c++)
 	{
 		double variance = covariance.matrix[(size_t) ((k + 1) * width + c) * (covariance.n + 1)];
-		double answered = fmin(fit.means[c], 1);
+		double weight = fmin(fit.means[c], 1) * profiling->confusion->sizes[c];
 
-		if (!has_answers(&fit, c) || fit.means[c] < CLEARLY_ANSWERED * sqrt(variance))
+		if (!has_answers(&fit, c) || !(fit.weights[c] > 0) ||
+			fit.means[c] < CLEARLY_ANSWERED * sqrt(variance))
 			continue;
-		fill_block(&fit, c, answered * profiling->confusion->sizes[c],
-				   family_block(node->family, c));
+		fill_block(&fit, c, weight, family_block(node->family, c));
 		if (node->family->base != NULL)
-			node->family->base[c] = answered * profiling->bases[c];
+			node->family->base[c] = weight * fit.rows[c] / fit.weights[c];
 	}
 	record_covariance(node, &covariance, k * width, width);
 	for (int s = 1; s <= width; s++)
@@ -327,8 +333,8 @@ double
 profile_sizes(const Profiling *profiling, const Profiling *inside, ModelNode *node)
 {
 	int k = profiling->k;
-	ScoreCovariance covariance = sampling_covariance(profiling->counts, 2 * k, score_sizes,
-													 unconstify(Profiling *, inside));
+	ScoreCovariance covariance =
+		sampling_covariance(profiling->counts, 2 * k, score_sizes, unconstify(Profiling *, inside));
 	double scores[2 * MAX_PROFILED_CLASSES];
 
 	for (int source = 0; source < profiling->error.n; source++)

@@ -1,5 +1,5 @@
 /*
- * A likelihood is the class's probability given the row, over that given only its covariates.
+ * A likelihood is the class's probability given the row's items, over that given nothing.
  */
 #include "learn/profile/items.h"
 
@@ -15,19 +15,11 @@ items_create(Inference *inference)
 	Items *items = new_object(Items);
 	const double *prior;
 
-	*items = (Items){inference,			  k, new_array(bool, schema->n), false, unknown_row(schema),
+	*items = (Items){inference, k, new_array(bool, schema->n), unknown_row(schema),
 					 new_array(double, k)};
 	for (int v = 0; v < schema->n; v++)
-	{
-		const Family *family = model->nodes[v]->family;
-
-		if (schema->vars[v]->hidden)
-			continue;
-		for (int p = 0; p < family->n_parents; p++)
-			items->is_item[v] |= schema->vars[family->parents[p]]->hidden;
-		items->has_covariates |= !items->is_item[v];
-	}
-	prior = items->has_covariates ? NULL : infer_variable(inference, items->blank, model->target);
+		items->is_item[v] = !schema->vars[v]->hidden && !model->nodes[v]->covariate;
+	prior = infer_variable(inference, items->row, model->target);
 	if (prior != NULL)
 		set_equal(items->prior, prior, k);
 	return items;
@@ -44,21 +36,6 @@ items_are_answered(const Items *items, const Value *row)
 	return false;
 }
 
-static bool
-find_prior(Items *items, const Value *row)
-{
-	const Model *model = items->inference->model;
-	const double *prior;
-
-	for (int v = 0; v < model->schema->n; v++)
-		if (!items->is_item[v])
-			items->blank[v] = row[v];
-	prior = infer_variable(items->inference, items->blank, model->target);
-	if (prior != NULL)
-		set_equal(items->prior, prior, items->k);
-	return prior != NULL;
-}
-
 double
 items_likelihoods(Items *items, const Value *row, double *likelihoods)
 {
@@ -66,10 +43,11 @@ items_likelihoods(Items *items, const Value *row, double *likelihoods)
 	const double *posterior;
 	double log_likelihood;
 
-	if (items->has_covariates && !find_prior(items, row))
-		return -INFINITY;
+	for (int v = 0; v < items->inference->model->schema->n; v++)
+		if (items->is_item[v])
+			items->row[v] = row[v];
 	log_likelihood =
-		infer(items->inference, &(Question){.row = row, .n_wanted = 1, .wanted = &class});
+		infer(items->inference, &(Question){.row = items->row, .n_wanted = 1, .wanted = &class});
 	if (!(log_likelihood > -INFINITY))
 		return -INFINITY;
 	posterior = inferred_marginal(items->inference, class);

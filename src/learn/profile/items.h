@@ -10,10 +10,9 @@ typedef struct Items
 {
 	Inference *inference;
 	int k;
-	bool *is_item;		 /* for each variable: it is observed, and has a hidden parent */
-	bool has_covariates; /* some observed variable is no item */
-	Value *blank;
-	double *prior; /* given the last row's covariates */
+	bool *is_item; /* for each variable */
+	Value *row;	   /* in which the others stay unknown */
+	double *prior;
 } Items;
 
 extern Items *items_create(Inference *inference);
@@ -21,7 +20,7 @@ extern bool items_are_answered(const Items *items, const Value *row);
 
 /*
  * Fills the items' likelihood in each class, scaled to sum to 1, and returns the log likelihood of
- * the whole row. That is minus infinity if no class allows the row.
+ * the items. That is minus infinity if no class allows the row.
  */
 extern double items_likelihoods(Items *items, const Value *row, double *likelihoods);
 

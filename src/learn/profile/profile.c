@@ -201,7 +201,9 @@ profile_fit(Model *segments, const Counts *counts, const Json *options, Notices 
 		profile_column(&profiling, schema_find(counts->schema, schema->vars[v]->name),
 					   model_add(model, family_create(schema, v, &model->target, 1, weighted)));
 	inside = away_from_zero(&profiling);
-	freedom = profile_sizes(&profiling, &inside, model_add(model, family_create(schema, model->target, NULL, 0, weighted)));
+	freedom =
+		profile_sizes(&profiling, &inside,
+					  model_add(model, family_create(schema, model->target, NULL, 0, weighted)));
 	model_set_prior(model, (Prior){0});
 	for (int v = 0; v < model->n_nodes; v++)
 		node_estimate(model->nodes[v], schema);
