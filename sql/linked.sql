@@ -41,6 +41,12 @@ WHERE (l.variable, l.state, c.variable, c.state) = ('g', 'true', 'ag', 'g');
 SELECT bayes.structure(classes('items', 1, '{"columns": ["a", "b", "c"], "linked": [["a", "c"], ["b", "c"], ["c", "a"]]}'));
 SELECT bayes.structure(classes('echoes', 1, '{"columns": ["x", "y", "w"], "linked": [["x", "w"], ["y", "w"]]}'));
 
+-- A covariate is in no pair. The planted shares of g are 0.7 in class 1, and 0.3 in the others.
+SELECT classes('items', 3, '{"covariates": ["x"], "exclude": ["y"], "linked": [["a", "g"]]}') AS predicted \gset
+SELECT count(*), min(p_value) > 0.01 AS explained FROM bayes.residuals(:'predicted', :'counts');
+SELECT count(*), bool_and(abs(estimate - CASE given ->> 'class' WHEN '1' THEN 0.7 ELSE 0.3 END) < 3 * standard_error) AS recovered
+FROM bayes.crosstab(:'predicted') WHERE variable = 'g' AND state = 'true' AND given <> '{}';
+
 -- Ratings: without their response style, all 28 pairs are related. A copied rating then stands out alone,
 -- and its link costs a slope for each point but one, which cannot explain exact copies.
 -- A crosstab's total is near the share that was counted.
