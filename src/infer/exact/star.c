@@ -224,26 +224,36 @@ star_with_covariates(const Model *model)
 	return star;
 }
 
-void
-star_set_prior(Star *star, int row, const double *logs)
+/* Without styles, the caller's lanes are the star's own. */
+WIDEST_LANES void
+star_set_prior(const Star *star, int row, const Lanes *logs)
 {
 	const Leaf *leaf = &star->leaves[star->n_leaves - 1];
 
-	for (int c = 0; c < star->k; c++)
-		*lane(leaf->logs, leaf->width, row, c) = logs[c / star->styles];
+	for (int block = 0; block < star->blocks; block++)
+	{
+		leaf->counts[block * leaf->width + row] = (Lanes){0};
+		if (star->styles == 1)
+			leaf->logs[block * leaf->width + row] = logs[block];
+	}
+	for (int c = 0; star->styles > 1 && c < star->k; c++)
+		*lane(leaf->logs, leaf->width, row, c) = ((const double *) logs)[c / star->styles];
 }
 
-void
-star_take_posterior(Star *star, int row, double *sizes)
+WIDEST_LANES void
+star_take_posterior(const Star *star, int row, Lanes *sizes)
 {
 	const Leaf *leaf = &star->leaves[star->n_leaves - 1];
 
+	if (star->styles == 1)
+	{
+		for (int block = 0; block < star->blocks; block++)
+			sizes[block] = leaf->counts[block * leaf->width + row];
+		return;
+	}
 	memset(sizes, 0, star->k / star->styles * sizeof(double));
 	for (int c = 0; c < star->k; c++)
-	{
-		sizes[c / star->styles] += *lane(leaf->counts, leaf->width, row, c);
-		*lane(leaf->counts, leaf->width, row, c) = 0;
-	}
+		((double *) sizes)[c / star->styles] += *lane(leaf->counts, leaf->width, row, c);
 }
 
 /* One class's sums, as moments about their own means. */

@@ -7,6 +7,7 @@
 #ifndef BAYES_STAR_H
 #define BAYES_STAR_H
 
+#include "math/lanes.h"
 #include "model/model.h"
 
 typedef struct Star Star;
@@ -19,8 +20,8 @@ extern Star *star_create(const Model *model);
  * probabilities of its class; after it, each row's weighted posterior must be taken.
  */
 extern Star *star_with_covariates(const Model *model);
-extern void star_set_prior(Star *star, int row, const double *logs);
-extern void star_take_posterior(Star *star, int row, double *sizes);
+extern void star_set_prior(const Star *star, int row, const Lanes *logs);
+extern void star_take_posterior(const Star *star, int row, Lanes *sizes);
 
 /*
  * The centre is the variable that is the parent of the others. This takes the rows in which it is

@@ -1,6 +1,6 @@
 /*
  * Fitting the logit of class membership. Each M step is one step of Newton's method, halved until
- * it gains (Bandeen-Roche et al. 1997). Rows with the same covariates are taken together.
+ * it gains (Bandeen-Roche et al. 1997).
  */
 #include "learn/em/class_logit.h"
 
@@ -23,19 +23,6 @@
 #define MOST_HALVINGS 20
 #define LEAST_SHARE 1e-300
 
-static DesignTerm
-design_term(const Membership *membership, const Input *input, Value value)
-{
-	return (DesignTerm){membership->columns[input->first + input_place(input, value)],
-						input_multiplier(input, value)};
-}
-
-static const DesignTerm *
-pattern_terms(const ClassLogit *logit, int pattern)
-{
-	return logit->terms + (size_t) pattern * logit->n_terms;
-}
-
 /* Adds a term times each class's amount to sums that are laid out as the parameters. */
 static inline void
 add_term(double *sums, DesignTerm term, const double *amounts, double weight, int k)
@@ -45,45 +32,13 @@ add_term(double *sums, DesignTerm term, const double *amounts, double weight, in
 }
 
 static void
-settle_pattern(ClassLogit *logit, int pattern)
-{
-	int k = logit->membership->k;
-	const DesignTerm *terms = pattern_terms(logit, pattern);
-	double *logs = logit->logs + (size_t) pattern * k;
-	double *p = logit->probabilities + (size_t) pattern * k;
-	double weight = logit->weights[pattern];
-	double first;
-
-	set_zero(logs, k);
-	for (int t = 0; t < logit->n_terms; t++)
-		if (terms[t].column >= 0)
-			add_scaled(logs + 1, logit->node.params + (size_t) terms[t].column * (k - 1),
-					   terms[t].x, k - 1);
-	set_equal(p, logs, k);
-	first = k > 1 ? scores_to_probabilities(p, k, 0) : log(p[0] = 1);
-	for (int c = 0; c < k; c++)
-		logs[c] += first;
-	logit->normalizer -= weight * first;
-	add_scaled(logit->table->params, p, weight / logit->total, k);
-	for (int t = 0; t < logit->n_terms; t++)
-		add_term(logit->fitted, terms[t], p, weight, k);
-}
-
-static void
 settle_anew(ClassLogit *logit)
 {
 	Membership *membership = logit->membership;
 
 	set_equal(logit->settled_at, logit->node.params, membership->size);
 	membership_refresh(membership);
-	logit->normalizer = 0;
-	set_zero(logit->fitted, membership->size);
-	set_zero(logit->table->params, membership->k);
-	for (int pattern = 0; pattern < logit->n_patterns; pattern++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		settle_pattern(logit, pattern);
-	}
+	logit->normalizer = patterns_settle(logit->patterns, logit->fitted, logit->table->params);
 	for (int c = 0; c < membership->k; c++)
 		logit->table->params[c] = fmax(logit->table->params[c], LEAST_SHARE);
 	normalize_sum(logit->table->params, membership->k);
@@ -156,54 +111,21 @@ logit_gradient(const ModelNode *node, const Schema *schema, const double *x, dou
 	add_prior(logit, gradient);
 }
 
-/* For two columns, the second no earlier: a block with a cell for each two classes. */
-static double *
-curvature_block(const ClassLogit *logit, double *blocks, int a, int b)
-{
-	size_t m = logit->membership->k - 1;
-
-	return blocks + ((size_t) a * logit->membership->n_columns + b) * m * m;
-}
-
-static void
-add_curvature(const ClassLogit *logit, int pattern, double *spread, double *blocks)
-{
-	int m = logit->membership->k - 1;
-	const DesignTerm *terms = pattern_terms(logit, pattern);
-	const double *p = logit->probabilities + (size_t) pattern * (m + 1) + 1;
-
-	for (int c = 0; c < m; c++)
-		for (int d = 0; d < m; d++)
-			spread[c * m + d] = logit->weights[pattern] * p[c] * ((c == d) - p[d]);
-	for (int s = 0; s < logit->n_terms; s++)
-		for (int t = s; terms[s].column >= 0 && t < logit->n_terms; t++)
-			if (terms[t].column >= 0)
-				add_scaled(curvature_block(logit, blocks, terms[s].column, terms[t].column), spread,
-						   terms[s].x * terms[t].x, (int64) m * m);
-}
-
 /* Minus the second derivatives of the objective. */
 static double *
 curvature(const ClassLogit *logit)
 {
 	int m = logit->membership->k - 1;
 	int n = logit->node.width;
-	double *blocks = new_array(double, (int64) n *n);
-	double *matrix = new_array(double, (int64) n *n);
-	double *spread = new_array(double, (int64) m *m);
+	double *matrix = patterns_curvature(logit->patterns);
 
-	for (int pattern = 0; pattern < logit->n_patterns; pattern++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		add_curvature(logit, pattern, spread, blocks);
-	}
 	for (int i = 0; i < n; i++)
 		for (int j = i; j < n; j++)
 			matrix[i * n + j] = matrix[j * n + i] =
-				curvature_block(logit, blocks, i / m, j / m)[i % m * m + j % m] +
+				matrix[i * n + j] +
 				logit->penalty[i / m * logit->membership->n_columns + j / m] *
 					((i % m == j % m) - 1.0 / (m + 1)) +
-				(i == j) * RIDGE * logit->total;
+				(i == j) * RIDGE * logit->patterns->total;
 	return matrix;
 }
 
@@ -291,91 +213,6 @@ count_bases(const Model *model, const Slots *slots, Dataset *rows)
 	return bases;
 }
 
-/* The argument is a logit whose patterns are still its rows. */
-static int
-compare_rows(const void *a, const void *b, void *argument)
-{
-	const ClassLogit *logit = argument;
-	const DesignTerm *one = pattern_terms(logit, *(const int *) a);
-	const DesignTerm *other = pattern_terms(logit, *(const int *) b);
-
-	CHECK_FOR_INTERRUPTS();
-	for (int t = 1; t < logit->n_terms; t++)
-	{
-		if (one[t].column != other[t].column)
-			return one[t].column - other[t].column;
-		if (one[t].x != other[t].x)
-			return one[t].x < other[t].x ? -1 : 1;
-	}
-	return 0;
-}
-
-/* Makes each row a pattern of its own. */
-static void
-read_rows(ClassLogit *logit, Dataset *rows)
-{
-	const Slots *slots = logit->membership->slots;
-	int64 n_batches = 0;
-	DesignTerm *term;
-	const Batch *batch;
-
-	logit->n_terms = 1 + slots->n_inputs;
-	memory_require((double) rows->n_rows * ((double) logit->n_terms * sizeof(DesignTerm) +
-											(2.0 * slots->n_classes + 3) * sizeof(double)),
-				   "the covariates of the rows", "use fewer covariates or rows");
-	term = logit->terms = new_array(DesignTerm, rows->n_rows * logit->n_terms);
-	logit->weights = new_array(double, rows->n_rows);
-	for (int b = 0; (batch = dataset_batch(rows, b)) != NULL; b++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		reserve_array(CurrentMemoryContext, int, logit->batch_starts, n_batches, b + 1);
-		logit->batch_starts[b] = logit->n_patterns;
-		for (int r = 0; r < batch->n_rows; r++)
-		{
-			logit->total += logit->weights[logit->n_patterns++] = batch->weights[r];
-			*term++ = (DesignTerm){0, 1};
-			for (int i = 0; i < slots->n_inputs; i++)
-				*term++ = design_term(logit->membership, &slots->inputs[i],
-									  batch_column(batch, slots->inputs[i].var)[r]);
-		}
-	}
-}
-
-/* Patterns keep the order of their first rows, so that an E step reads them in turn. */
-static void
-merge_patterns(ClassLogit *logit)
-{
-	int n = logit->n_patterns;
-	int *order = new_array(int, n);
-	int *run_of = logit->pattern_of = new_array(int, n);
-	int *pattern_of_run = order;
-	int run = 0;
-
-	for (int r = 0; r < n; r++)
-		order[r] = r;
-	qsort_interruptible(order, n, sizeof(int), compare_rows, logit);
-	for (int i = 1; i < n; i++)
-		run_of[order[i]] = run += compare_rows(&order[i - 1], &order[i], logit) != 0;
-	memset(pattern_of_run, -1, n * sizeof(int));
-	logit->n_patterns = 0;
-	for (int r = 0; r < n; r++)
-	{
-		int *pattern = &pattern_of_run[run_of[r]];
-		double weight = logit->weights[r];
-
-		if (*pattern < 0)
-		{
-			*pattern = logit->n_patterns++;
-			logit->weights[*pattern] = 0;
-			memmove(logit->terms + (size_t) *pattern * logit->n_terms, pattern_terms(logit, r),
-					logit->n_terms * sizeof(DesignTerm));
-		}
-		logit->weights[*pattern] += weight;
-		logit->pattern_of[r] = *pattern;
-	}
-	memory_free(order);
-}
-
 /* The prior is on the effects as bayes.effects shows them, so no state or class is special. */
 static double *
 prior_precision(const Membership *membership, bool smoothed)
@@ -407,7 +244,7 @@ class_logit_create(Model *model, Dataset *rows, bool smoothed)
 	Membership *membership = membership_create(model, slots, count_bases(model, slots, rows));
 	Family *family = family_shape(model->schema, model->target, NULL, 0);
 
-	memory_require(3.0 * membership->size * membership->size * sizeof(double),
+	memory_require(6.0 * membership->size * membership->size * sizeof(double),
 				   "the effects of the covariates", "use fewer covariates, states or classes");
 	membership->being_fitted = true;
 	model->membership = logit->membership = membership;
@@ -419,12 +256,9 @@ class_logit_create(Model *model, Dataset *rows, bool smoothed)
 	logit->node = (ModelNode){&logit_node, family,		  membership->size, membership->parameters,
 							  .when = -1,  .tied_to = -1, .owner = logit};
 	logit->penalty = prior_precision(membership, smoothed);
-	read_rows(logit, rows);
-	merge_patterns(logit);
+	logit->patterns = patterns_create(membership, rows);
 	logit->settled_at = new_array(double, membership->size);
 	logit->fitted = new_array(double, membership->size);
-	logit->logs = new_array(double, (int64) logit->n_patterns * membership->k);
-	logit->probabilities = new_array(double, (int64) logit->n_patterns * membership->k);
 	return logit;
 }
 
@@ -455,29 +289,6 @@ class_logit_begin(ClassLogit *logit)
 	class_logit_settle(logit);
 	set_zero(logit->node.family->counts, logit->node.width);
 	logit->node.family->counts[logit->node.width] = 1;
-}
-
-double
-class_logit_expect(ClassLogit *logit, Star *star, const Batch *batch, int index, bool *done)
-{
-	const int *patterns = logit->pattern_of + logit->batch_starts[index];
-	int k = logit->membership->k;
-	double *sizes = new_array(double, k);
-	double log_likelihood;
-
-	for (int r = 0; r < batch->n_rows; r++)
-		star_set_prior(star, r, logit->logs + (size_t) patterns[r] * k);
-	log_likelihood = star_expect(star, batch, done);
-	for (int r = 0; r < batch->n_rows; r++)
-	{
-		const DesignTerm *terms = pattern_terms(logit, patterns[r]);
-
-		star_take_posterior(star, r, sizes);
-		for (int t = 0; t < logit->n_terms; t++)
-			add_term(logit->node.family->counts, terms[t], sizes, 1, k);
-	}
-	pfree(sizes);
-	return log_likelihood;
 }
 
 void

@@ -5,16 +5,7 @@
 #ifndef BAYES_CLASS_LOGIT_H
 #define BAYES_CLASS_LOGIT_H
 
-#include "data/rows/dataset.h"
-#include "infer/exact/star.h"
-#include "model/logit/membership.h"
-
-/* What one covariate adds to a row of the design. */
-typedef struct DesignTerm
-{
-	int column; /* or -1 */
-	double x;
-} DesignTerm;
+#include "learn/em/patterns.h"
 
 typedef struct ClassLogit
 {
@@ -26,22 +17,12 @@ typedef struct ClassLogit
 	ModelNode *table;
 	Model *model;
 	Membership *membership;
+	const Patterns *patterns;
 	double *penalty; /* the prior's precision among the columns, for effects centred over classes */
-
-	/* A pattern is a distinct row of covariates. */
-	int n_patterns;
-	int n_terms; /* of each, the constant's first */
-	DesignTerm *terms;
-	double *weights;
-	double total;
-	int *pattern_of; /* each row of the dataset */
-	int *batch_starts;
 
 	/* What follows from the parameters in "settled_at"; see class_logit_settle. */
 	double *settled_at;
-	double *logs; /* for each pattern and class */
-	double *probabilities;
-	double *fitted;	   /* the counts that those lead one to expect */
+	double *fitted;	   /* the counts that they lead one to expect */
 	double normalizer; /* the weighted sum of the logs of the softmax's denominators */
 } ClassLogit;
 
@@ -55,10 +36,8 @@ extern void class_logit_reset(ClassLogit *logit); /* to no effects and equal sha
 /* Brings the membership, and the shares in the table, up to date with the parameters. */
 extern void class_logit_settle(ClassLogit *logit);
 
-/* An E step. Rows are counted by a star, a batch at a time, or singly with their posteriors. */
+/* An E step. Rows are counted by patterns_expect, or singly with their posteriors. */
 extern void class_logit_begin(ClassLogit *logit);
-extern double class_logit_expect(ClassLogit *logit, Star *star, const Batch *batch, int index,
-								 bool *done);
 extern void class_logit_count(ClassLogit *logit, const Value *row, const double *posterior,
 							  double weight);
 

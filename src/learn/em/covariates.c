@@ -83,7 +83,7 @@ score_shares(void *argument, Value *row, double *scores)
 		return false;
 	membership_logs(logit->membership, row, scores);
 	for (int c = 0; c < logit->membership->k; c++)
-		scores[c] = (exp(scores[c]) - logit->table->params[c]) / logit->total;
+		scores[c] = (exp(scores[c]) - logit->table->params[c]) / logit->patterns->total;
 	return true;
 }
 
@@ -100,14 +100,14 @@ covariance_of_mix(ClassLogit *logit, const Counts *counts)
 
 	if (counts->totals.design != NULL)
 		return score_covariance(counts, (int) k, score_shares, logit).matrix;
-	for (int pattern = 0; pattern < logit->n_patterns; pattern++)
+	for (int pattern = 0; pattern < logit->patterns->n; pattern++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		for (int c = 0; c < k; c++)
-			apart[c] =
-				(logit->probabilities[pattern * k + c] - logit->table->params[c]) / logit->total;
+			apart[c] = (exp(pattern_logs(logit->patterns, pattern)[c]) - logit->table->params[c]) /
+					   logit->patterns->total;
 		for (int c = 0; c < k; c++)
-			add_scaled(matrix + c * k, apart, logit->weights[pattern] * apart[c], k);
+			add_scaled(matrix + c * k, apart, logit->patterns->weights[pattern] * apart[c], k);
 	}
 	return matrix;
 }

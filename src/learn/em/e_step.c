@@ -180,7 +180,8 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 
 		batch.weights = unweighted ? batch.repeats : batch.weights;
 		if (star != NULL && step->logit != NULL)
-			log_likelihood += class_logit_expect(step->logit, star, &batch, b, done);
+			log_likelihood += patterns_expect(step->logit->patterns, star, &batch, b, done,
+											  step->logit->node.family->counts);
 		else if (star != NULL)
 			log_likelihood += star_expect(star, &batch, done);
 		else if (pass->focus.node != NULL)

@@ -1,0 +1,66 @@
+/*
+ * The distinct rows of covariates, or patterns, and the sums over them that fit the logit of class
+ * membership. Those sums are laid out as its parameters.
+ */
+#ifndef BAYES_PATTERNS_H
+#define BAYES_PATTERNS_H
+
+#include "data/rows/dataset.h"
+#include "infer/exact/star.h"
+#include "math/lanes.h"
+#include "model/logit/membership.h"
+
+/* What one covariate adds to a row of the design. */
+typedef struct DesignTerm
+{
+	int column; /* or -1 */
+	double x;
+} DesignTerm;
+
+typedef struct Patterns
+{
+	const Membership *membership;
+	int n;
+	int n_terms; /* of each, the constant's first */
+	DesignTerm *terms;
+	double *weights;
+	double total;
+	int *pattern_of; /* each row of the dataset */
+	int *batch_starts;
+
+	/* The classes lie side by side in this many blocks of lanes. */
+	int blocks;
+	Lanes *logs;	/* for each pattern, as of patterns_settle: the log probability of each class */
+	Lanes *columns; /* a work area, with a line for each column */
+	Lanes *line;	/* one more line */
+} Patterns;
+
+static inline DesignTerm
+design_term(const Membership *membership, const Input *input, Value value)
+{
+	return (DesignTerm){membership->columns[input->first + input_place(input, value)],
+						input_multiplier(input, value)};
+}
+
+static inline double *
+pattern_logs(const Patterns *patterns, int pattern)
+{
+	return (double *) (patterns->logs + (size_t) pattern * patterns->blocks);
+}
+
+extern Patterns *patterns_create(const Membership *membership, Dataset *rows);
+
+/*
+ * Under the present parameters, sets the sums that each column is expected to have in each class,
+ * and the classes' shares. Returns the weighted sum of the logs of the softmax's denominators.
+ */
+extern double patterns_settle(const Patterns *patterns, double *fitted, double *shares);
+
+/* The upper triangle of the second derivatives of that, in a square matrix. */
+extern double *patterns_curvature(const Patterns *patterns);
+
+/* As star_expect, for batch "index" of the dataset. Adds each column's sum in each class. */
+extern double patterns_expect(const Patterns *patterns, Star *star, const Batch *batch, int index,
+							  bool *done, double *sums);
+
+#endif
