@@ -119,6 +119,16 @@ SELECT abs(abs(effect) - 0.04) < 3 * sd AS recovered,
        (SELECT bool_and(standard_error > 0) FROM bayes.crosstab(:'styled')) AS errors
 FROM bayes.effects(:'styled');
 
+-- Nine classes fill more than one vector. At the peak, each class's expected age is the same whether or
+-- not the items are known.
+SELECT fit('(SELECT age, i % 9 AS a, (i + (i % 11 = 0)::int) % 9 AS b, i % 9 AS c FROM people)', 9,
+           '{"covariates": ["age"], "columns": ["a", "b", "c"], "restarts": 1, "intervals": false}') AS nine \gset
+SELECT agree(class, before, after, 1e-5) FROM (
+  SELECT class, avg(age * (bayes.predict_proba(:'nine', jsonb_build_object('age', age)) ->> class)::float8) AS before,
+         avg(age * (bayes.predict_proba(:'nine', r) ->> class)::float8) AS after
+  FROM (SELECT age, i % 9 AS a, (i + (i % 11 = 0)::int) % 9 AS b, i % 9 AS c FROM people) r,
+       unnest((node(:'nine', 'class')).states) class GROUP BY 1) s;
+
 -- One class leaves nothing to predict. Copies of a covariate have no errors of their own.
 SELECT parameters, (SELECT count(*) FROM bayes.effects(fit('people', 1))) AS effects FROM bayes.summary(fit('people', 1));
 SELECT variable, bool_and(sd IS NOT NULL) AS identified

@@ -19,6 +19,9 @@
 /* Added to the curvature, for each row, so that collinear covariates still give a step. */
 #define RIDGE 1e-10
 
+/* The curvature is found anew once some parameter has moved this far. */
+#define STALE 0.02
+
 #define LONGEST_STEP 5.0
 #define MOST_HALVINGS 20
 #define LEAST_SHARE 1e-300
@@ -129,6 +132,22 @@ curvature(const ClassLogit *logit)
 	return matrix;
 }
 
+/* False if the curvature cannot be factored. */
+static bool
+update_factor(ClassLogit *logit)
+{
+	int n = logit->node.width;
+
+	for (int i = 0; i < n; i++)
+		logit->has_factor &= fabs(logit->node.params[i] - logit->factored_at[i]) < STALE;
+	if (logit->has_factor)
+		return true;
+	set_equal(logit->factored_at, logit->node.params, n);
+	set_equal(logit->factor, curvature(logit), (int64) n * n);
+	logit->has_factor = n > 0 && triangle_factor(logit->factor, n, 0);
+	return logit->has_factor;
+}
+
 static void
 logit_estimate(ModelNode *node, const Schema *schema)
 {
@@ -137,14 +156,13 @@ logit_estimate(ModelNode *node, const Schema *schema)
 	double before = objective(logit);
 	double *start = copy_array(double, node->params, n);
 	double *step = new_array(double, n);
-	double *factor = curvature(logit);
 	double length = 1;
 
 	logit_gradient(node, schema, start, step);
-	if (n == 0 || !triangle_factor(factor, n, 0))
+	if (!update_factor(logit))
 		return;
-	triangle_solve_transposed(factor, n, n, step);
-	triangle_solve(factor, n, n, step);
+	triangle_solve_transposed(logit->factor, n, n, step);
+	triangle_solve(logit->factor, n, n, step);
 	for (int i = 0; i < n; i++)
 		length = fmin(length, LONGEST_STEP / fabs(step[i]));
 	for (int halvings = 0; halvings < MOST_HALVINGS; halvings++)
@@ -258,6 +276,8 @@ class_logit_create(Model *model, Dataset *rows, bool smoothed)
 	logit->penalty = prior_precision(membership, smoothed);
 	logit->patterns = patterns_create(membership, rows);
 	logit->settled_at = new_array(double, membership->size);
+	logit->factored_at = new_array(double, membership->size);
+	logit->factor = new_array(double, (int64) membership->size * membership->size);
 	logit->fitted = new_array(double, membership->size);
 	return logit;
 }
@@ -280,6 +300,7 @@ class_logit_reset(ClassLogit *logit)
 	if (logit == NULL)
 		return;
 	set_zero(logit->node.params, logit->node.width);
+	logit->has_factor = false;
 	settle_anew(logit);
 }
 

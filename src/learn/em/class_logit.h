@@ -24,6 +24,11 @@ typedef struct ClassLogit
 	double *settled_at;
 	double *fitted;	   /* the counts that they lead one to expect */
 	double normalizer; /* the weighted sum of the logs of the softmax's denominators */
+
+	/* The Cholesky factor of the curvature at some recent parameters. */
+	bool has_factor;
+	double *factor;
+	double *factored_at;
 } ClassLogit;
 
 /* Gives the model its membership. Without smoothing, only the effects of gaps have a prior. */
