@@ -135,6 +135,9 @@ SELECT variable, bool_and(sd IS NOT NULL) AS identified
 FROM bayes.effects(fit('(SELECT *, 12 * age AS months FROM people)', 2, '{"covariates": ["age", "months", "region"]}'))
 GROUP BY 1 ORDER BY 1;
 
+-- A fit that declines its intervals says so.
+SELECT count(effect) AS effects, count(sd) AS sds FROM bayes.effects(fit('people', 2, '{"intervals": false}'));
+
 SELECT bayes.structure(:'model') -> 'class' AS parents, bayes.report(:'model') LIKE '%bayes.effects%' AS report,
        (SELECT bool_or(s ? 'age') FROM bayes.sample(:'model', 5) s) AS draws_covariates;
 

@@ -34,9 +34,11 @@ static double
 contrast_variance(const Membership *membership, const double *x)
 {
 	size_t n = membership->size;
-	double variance = membership->covariance != NULL ? 0 : NAN;
+	double variance = 0;
 
-	for (size_t a = 0; !isnan(variance) && a < n; a++)
+	if (membership->covariance == NULL)
+		return NAN;
+	for (size_t a = 0; a < n; a++)
 		if (x[a] != 0)
 			variance += membership->covariance[a * n + a] < 0
 							? NAN
