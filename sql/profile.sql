@@ -32,6 +32,11 @@ SELECT compare(profile, bayes.import(bayes.export(profile, 'json'), 'json')) FRO
 SELECT agree(state, a.standard_error / b.standard_error, 1, 0.05)
 FROM waves, two, bayes.crosstab(profile) a JOIN bayes.crosstab(model) b USING (variable, state) WHERE wave = 1;
 
+-- So they do when two classes are too few for the rows.
+SELECT agree(state, a.standard_error / b.standard_error, 1, 0.05)
+FROM classes('questions', 2) model, LATERAL (SELECT bayes.profile(model, q) FROM questions q) p (profile),
+     bayes.crosstab(profile) a JOIN bayes.crosstab(model) b USING (variable, state);
+
 -- A sample with gaps, weights, strata and clusters.
 CREATE TABLE sample AS
   SELECT a, b, c, d, e, f, truth, CASE WHEN uniform('no x', i) > 0.1 * truth THEN x END AS x,

@@ -330,12 +330,29 @@ score_sizes(void *argument, Value *row, double *scores)
 }
 
 double
+sizes_design_effect(const Profiling *profiling)
+{
+	const Totals *totals = &profiling->counts->totals;
+	double simple = confusion_share_variance(profiling->confusion) / totals_effective_size(totals);
+	ScoreCovariance covariance;
+	double variance = 0;
+
+	if (!design_is_declared(totals->design) || !(simple > 0))
+		return 1;
+	covariance = score_covariance(profiling->counts, 2 * profiling->k, score_sizes,
+								  unconstify(Profiling *, profiling));
+	for (int c = 0; c < profiling->k; c++)
+		variance += covariance.matrix[c * covariance.n + c];
+	return variance / simple;
+}
+
+double
 profile_sizes(const Profiling *profiling, const Profiling *inside, ModelNode *node)
 {
 	int k = profiling->k;
 	ScoreCovariance covariance =
 		sampling_covariance(profiling->counts, 2 * k, score_sizes, unconstify(Profiling *, inside));
-	double scores[2 * MAX_PROFILED_CLASSES];
+	double scores[2 * MAX_PROFILED_CLASSES] = {0};
 
 	for (int source = 0; source < profiling->error.n; source++)
 	{

@@ -22,6 +22,9 @@ extern void row_probabilities(const Profiling *profiling, const Value *row, doub
 /* Each fills the node's counts and meta. "var" is in the counts' schema. */
 extern void profile_column(const Profiling *profiling, int var, ModelNode *node);
 
+/* What the design multiplies the variance of the sizes by, beyond Kish's effect. */
+extern double sizes_design_effect(const Profiling *profiling);
+
 /*
  * The sampling variance is that at the shares of "inside". It returns the design's degrees of
  * freedom, or infinity without a design.

@@ -3,6 +3,7 @@
  */
 #include "learn/profile/confusion.h"
 
+#include "math/special.h"
 #include "math/triangle.h"
 #include "math/vector.h"
 
@@ -57,6 +58,18 @@ confusion_finish(Confusion *confusion, double ridge)
 		}
 	}
 	return distinct;
+}
+
+double
+confusion_share_variance(const Confusion *confusion)
+{
+	int k = confusion->k;
+	double n = sum_of(confusion->sizes, k);
+	double variance = 0;
+
+	for (int c = 0; c < k; c++)
+		variance += pow(confusion->sizes[c] / n, 2) * (n * confusion->inverse[c * k + c] - 1);
+	return variance;
 }
 
 void

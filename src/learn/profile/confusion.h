@@ -40,6 +40,9 @@ extern void confusion_add(Confusion *confusion, const double *q, double weight);
  */
 extern bool confusion_finish(Confusion *confusion, double ridge);
 
+/* The sum of the variances of the classes' shares, in a simple random sample of one such row. */
+extern double confusion_share_variance(const Confusion *confusion);
+
 /* Multiplies k numbers by the inverse. */
 extern void confusion_solve(const Confusion *confusion, const double *sums, double *into);
 

@@ -22,6 +22,10 @@
 /* Added to each parameter's information, so that a probability of 0 has no error. */
 #define LEAST_INFORMATION 0.05
 
+/* Where the model has next to no error, the factor for its misfit is mostly noise. */
+#define LEAST_ADDED 0.005
+#define MOST_MISFIT 100.0
+
 typedef struct Draws
 {
 	Model *model;
@@ -33,6 +37,7 @@ typedef struct Draws
 	double *log_likelihoods;
 	double *q;
 	Confusion *confusion;
+	Confusion *as_learnt; /* under the model's own shares */
 	int64 n_estimates;
 	double *estimates;
 } Draws;
@@ -84,6 +89,7 @@ draw_rows(Draws *draws, int wanted)
 	draws->log_likelihoods = new_array(double, wanted);
 	draws->q = new_array(double, (int64) wanted *k);
 	draws->confusion = confusion_create(k);
+	draws->as_learnt = confusion_create(k);
 	for (int i = 0; i < wanted; i++)
 	{
 		Value *row = draws->rows[draws->n] = unknown_row(model->schema);
@@ -93,6 +99,8 @@ draw_rows(Draws *draws, int wanted)
 		draws->log_likelihoods[draws->n] = items_likelihoods(items, row, likelihoods);
 		if (!(draws->log_likelihoods[draws->n] > -INFINITY))
 			continue;
+		class_probabilities(likelihoods, items->prior, k, q);
+		confusion_add(draws->as_learnt, q, 1);
 		draws->weights[draws->n] = class_probabilities(likelihoods, draws->shares, k, q) /
 								   dot(likelihoods, items->prior, k);
 		confusion_add(draws->confusion, q, draws->weights[draws->n++]);
@@ -186,6 +194,38 @@ design_effect(const Model *model, const double *effects, int n, int64 width)
 	return drawn > 0 ? stored / drawn : 1;
 }
 
+/*
+ * Real answers fit their model less well than drawn ones, and pin it down less. This factor makes
+ * up the difference from the variances that the model has stored for its shares.
+ */
+static double
+misfit_effect(const Draws *draws, const double *effects, int n, int64 width, double effect)
+{
+	const Model *model = draws->model;
+	double stored = 0;
+	double drawn = 0;
+	double known; /* the variance that the shares would have if the items' parameters were known */
+
+	if (!confusion_finish(draws->as_learnt, 1e-8 * draws->n))
+		return 0;
+	known = confusion_share_variance(draws->as_learnt) / totals_effective_size(&model->totals);
+	for (int i = 0; i < model->target; i++)
+		effects += node_estimates(model->nodes[i]);
+	for (int c = 0; c < draws->k; c++)
+	{
+		stored += estimate_variance(model->nodes[model->target], c);
+		for (int64 a = 0; a < n; a++)
+			drawn += pow(effects[a * width + c], 2);
+	}
+
+	/* Inverting the information of a finite number of draws overstates a variance by this much. */
+	drawn *= 1 - (double) n / draws->n;
+	return stored > 0 && known > 0
+			   ? fmin((stored - effect * known) / fmax(drawn - known, LEAST_ADDED * known),
+					  MOST_MISFIT)
+			   : 0;
+}
+
 /* The shares follow the change in q, and the means follow both. */
 static void
 add_source(ModelError *error, const Draws *draws, const double *products, double scale)
@@ -211,7 +251,7 @@ add_source(ModelError *error, const Draws *draws, const double *products, double
 }
 
 ModelError
-model_error(Model *model, const double *shares)
+model_error(Model *model, const double *shares, double effect)
 {
 	EmTask task = {.model = model};
 	Axes axes = model_axes(model);
@@ -258,7 +298,8 @@ model_error(Model *model, const double *shares)
 	if (draws.confusion->inverse == NULL || !whiten(&draws, scores, axes.n, slopes, width))
 		bad_data(errmsg("the sampling error of the model cannot be found"),
 				 errhint("Set option \"model_error\" to false."));
-	scale = sqrt(design_effect(model, slopes + squared, axes.n, width));
+	scale = sqrt(fmax(design_effect(model, slopes + squared, axes.n, width),
+					  misfit_effect(&draws, slopes + squared, axes.n, width, effect)));
 	error.shares = new_array(double, (int64) axes.n *draws.k);
 	error.means = new_array(double, axes.n *squared);
 	for (int64 a = 0; a < axes.n; a++)

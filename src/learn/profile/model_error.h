@@ -19,8 +19,10 @@ typedef struct ModelError
 	double *means;	/* for each, a k by k matrix that turns any k means into their change */
 } ModelError;
 
-/* "shares" are those of the profile's rows. The model's parameters are changed, if only slightly.
+/*
+ * "shares" are those of the profile's rows, and "effect" is their design effect beyond Kish's. The
+ * model's parameters are changed, if only slightly.
  */
-extern ModelError model_error(Model *model, const double *shares);
+extern ModelError model_error(Model *model, const double *shares, double effect);
 
 #endif

@@ -138,7 +138,7 @@ find_model_error(Profiling *profiling, Model *segments, Notices *notices)
 		has_words |= segments->schema->vars[v]->kind == VAR_WORDS;
 	if (segments->totals.rows > 0 && !has_words &&
 		model_parameters(segments) <= MAX_ERRING_PARAMETERS)
-		profiling->error = model_error(segments, profiling->shares);
+		profiling->error = model_error(segments, profiling->shares, sizes_design_effect(profiling));
 	else if (notice_is_new(notices, "model error", ""))
 		ereport(
 			NOTICE, errmsg("the profile's intervals take the model as exact"),
