@@ -6,6 +6,7 @@
 
 #include "api/imputation/choices.h"
 #include "api/imputation/source.h"
+#include "base/workers.h"
 #include "catalog/pg_class.h"
 #include "funcapi.h"
 #include "learn/imputation/chain.h"
@@ -22,8 +23,18 @@ static const OptionSpec imputation_options[] = {
 	SEED_OPTION,
 	{NULL}};
 
+/* Each imputation is a job, whose result is the donors of each target. */
+typedef struct Chains
+{
+	Work work;
+	const Survey *survey;
+	int iterations;
+	uint64 seed;
+} Chains;
+
 typedef struct Writer
 {
+	Chains chains;
 	Output output;
 	const Source *source;
 	int *columns;		  /* of each item */
@@ -146,6 +157,54 @@ put_imputation(Writer *writer, int number, int32 *const *sources)
 	}
 }
 
+static void
+parcel_donors(Parcel *parcel, const Survey *survey, int32 **sources)
+{
+	for (int t = 0; t < survey->n_targets; t++)
+		parcel_array(parcel, sources[survey->targets[t]], survey->n_rows);
+}
+
+static void
+run_chain(Work *work, int job, Parcel *result)
+{
+	const Chains *chains = (Chains *) work;
+
+	parcel_donors(result, chains->survey,
+				  chain_run(chains->survey, chains->iterations, chains->seed, job + 1));
+}
+
+static bool
+put_chain(Work *work, int job, Parcel *result)
+{
+	Writer *writer = (Writer *) work;
+	MemoryContext caller = MemoryContextSwitchTo(memory_context(CurrentMemoryContext));
+	int32 **sources = new_array(int32 *, writer->chains.survey->n_items);
+
+	parcel_donors(result, writer->chains.survey, sources);
+	put_imputation(writer, job + 1, sources);
+	MemoryContextDelete(MemoryContextSwitchTo(caller));
+	return true;
+}
+
+static void
+parcel_chains(Work *work, Parcel *state)
+{
+	Chains *chains = (Chains *) work;
+
+	parcel_survey(state, &chains->survey);
+	parcel_value(state, chains->iterations);
+	parcel_value(state, chains->seed);
+}
+
+WORK_UNPACKER(bayes_unpack_chains)
+{
+	Chains *chains = new_object(Chains);
+
+	chains->work.run = run_chain;
+	parcel_chains(&chains->work, state);
+	return &chains->work;
+}
+
 SQL_FUNCTION(bayes_imputations)
 {
 	const Json *options = options_argument(
@@ -153,7 +212,6 @@ SQL_FUNCTION(bayes_imputations)
 		OPTION_LISTS(imputation_options, column_options, weight_options, design_options));
 	int iterations = (int) spec_number(options, imputation_options, "iterations");
 	Oid table = source_argument(fcinfo);
-	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	Writer writer = {.frequency_column = -1};
 	Source *source;
 
@@ -164,26 +222,25 @@ SQL_FUNCTION(bayes_imputations)
 	writer.source = source = source_read(table, options);
 	writer.firsts = new_array(int32, source->n_records);
 	writer.copies = new_array(int32, source->n_records);
-	if (source->survey != NULL)
+	if (source->survey == NULL)
 	{
-		source_require(source, chain_bytes(source->survey));
-		if (spec_bool(options, imputation_options, "keep_skips"))
-			filters_find(source->survey);
-		notice_skips(source->survey);
-		survey_plan(source->survey);
-		notice_reach(source->survey);
-		map_columns(&writer, options);
+		for (int number = 1; number <= PG_GETARG_INT32(1); number++)
+			put_imputation(&writer, number, NULL);
+		return 0;
 	}
-	for (int number = 1; number <= PG_GETARG_INT32(1); number++)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(scratch);
-
-		put_imputation(&writer, number,
-					   source->survey != NULL
-						   ? chain_run(source->survey, iterations, option_seed(options), number)
-						   : NULL);
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(scratch);
-	}
+	source_require(source, chain_bytes(source->survey));
+	if (spec_bool(options, imputation_options, "keep_skips"))
+		filters_find(source->survey);
+	notice_skips(source->survey);
+	survey_plan(source->survey);
+	notice_reach(source->survey);
+	map_columns(&writer, options);
+	writer.chains = (Chains){
+		{"bayes_unpack_chains", parcel_chains, run_chain, put_chain, .bytes = source->bytes},
+		source->survey,
+		iterations,
+		option_seed(options)};
+	work_run(&writer.chains.work, PG_GETARG_INT32(1));
+	work_end(&writer.chains.work);
 	return 0;
 }

@@ -115,3 +115,48 @@ survey_create(const Schema *schema, const Batch *rows, bool is_weighted)
 		set_weight(&survey->items[schema->n], rows->weights, rows->n_rows);
 	return survey;
 }
+
+static void
+parcel_filters(Parcel *parcel, const Survey *survey, SurveyItem *item)
+{
+	int n = parcel->is_read ? 0 : list_length(item->filters);
+
+	parcel_value(parcel, n);
+	if (parcel->is_read)
+		item->filters = NIL;
+	for (int i = 0; i < n; i++)
+	{
+		Filter *filter;
+
+		if (parcel->is_read)
+			item->filters = lappend(item->filters, new_object(Filter));
+		filter = list_nth(item->filters, i);
+		parcel_value(parcel, filter->item);
+		filter->stops = parcel_items(parcel, filter->stops,
+									 survey->items[filter->item].n_levels + 1, sizeof(bool));
+	}
+}
+
+void
+parcel_survey(Parcel *parcel, const Survey **survey)
+{
+	Survey *own = parcel_items(parcel, *survey, 1, sizeof(Survey));
+
+	*survey = own;
+	parcel_array(parcel, own->items, own->n_items);
+	parcel_array(parcel, own->groups, own->n_rows);
+	parcel_array(parcel, own->targets, own->n_targets);
+	for (SurveyItem *item = own->items; item < own->items + own->n_items; item++)
+	{
+		if (parcel->is_read)
+		{
+			item->var = NULL;
+			item->labels = NULL;
+		}
+		parcel_array(parcel, item->numbers, own->n_rows + 1);
+		parcel_array(parcel, item->levels, own->n_rows + 1);
+		parcel_array(parcel, item->answered, own->n_rows);
+		parcel_array(parcel, item->predictors, item->n_predictors);
+		parcel_filters(parcel, own, item);
+	}
+}

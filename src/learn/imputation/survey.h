@@ -5,6 +5,7 @@
 #ifndef BAYES_SURVEY_H
 #define BAYES_SURVEY_H
 
+#include "base/parcel.h"
 #include "data/read/batch.h"
 
 #include "nodes/pg_list.h"
@@ -69,5 +70,8 @@ item_is_filled(const Survey *survey, const SurveyItem *item)
 
 /* The batch holds every row. Its weights become an item if "is_weighted". */
 extern Survey *survey_create(const Schema *schema, const Batch *rows, bool is_weighted);
+
+/* What an imputation needs of the survey: all but the items' variables and labels. */
+extern void parcel_survey(Parcel *parcel, const Survey **survey);
 
 #endif
