@@ -38,6 +38,10 @@ FROM each_group ORDER BY g;
 SELECT classes($$SELECT (bayes.tan(t, 'y')).kind || (bayes.naive_bayes(t, 'y')).kind FROM t$$);
 SELECT classes($$SELECT bayes.evaluate((SELECT m FROM each_group WHERE g = 1), t) -> 'accuracy' FROM t$$);
 
+-- For a scoring function too, but a query that calls none is left alone.
+SELECT classes($$SELECT bayes.predict(m, t) IS NOT NULL FROM t, each_group k WHERE k.g = 1$$);
+SELECT classes($$SELECT count(t) FROM t$$);
+
 -- The setting turns both off, also in a plan that was made before.
 PREPARE marked AS SELECT DISTINCT bayes.predict((SELECT m FROM each_group WHERE g = 1), '{}') FROM t;
 EXECUTE marked;

@@ -56,6 +56,38 @@ SELECT agree(i::text, (SELECT (bayes.summary(bayes.naive_bayes(r, 'y'))).rows FR
              (SELECT count(*) FROM plain WHERE k <= i)) AS rescanned
 FROM generate_series(0, 9) i;
 
+-- Scoring, wherever the call stands. Each query also shows the row that was scored.
+CREATE TABLE model AS SELECT bayes.tan(r, 'y', '{"exclude": ["k"]}') AS m FROM plain r;
+CREATE FUNCTION scored(query text, source text, shortcuts boolean, OUT answer text) LANGUAGE plpgsql
+SET bayes.enable_shortcuts = on AS $f$
+BEGIN
+  PERFORM set_config('bayes.enable_shortcuts', shortcuts::text, true);
+  query := replace(replace(query, 'ROWS', source), 'SCORE', $$bayes.probability((TABLE model), r, '1')$$);
+  EXECUTE format('WITH q AS (%s) SELECT md5(array_agg(q::text ORDER BY q::text)::text) FROM q', query) INTO answer USING 20;
+  RAISE SQLSTATE 'UNDO0';
+EXCEPTION WHEN SQLSTATE 'UNDO0' THEN
+END $f$;
+SELECT count(scored(query, source, true)) AS answered,
+       array_agg(query) FILTER (WHERE scored(query, source, true) <> scored(query, source, false)) AS disagree
+FROM unnest('{plain,parted,elder}'::text[]) source, (VALUES
+  ('SELECT r, SCORE FROM ROWS r'),
+  ('SELECT k + $1, r FROM ROWS r WHERE k < $1 AND SCORE > 0.5'),
+  ('SELECT CASE k % 2 WHEN 0 THEN SCORE::text WHEN length(r::text) % 2 THEN r::text END FROM ROWS r'),
+  ('SELECT r, SCORE, (SELECT max(k) FROM plain p WHERE p.k < r.k) FROM ROWS r WHERE k < 3'),
+  ('SELECT r, o, SCORE FROM plain o LEFT JOIN ROWS r ON r.k = o.k - 1 WHERE o.k < 2'),
+  ('SELECT i, (SELECT max(SCORE || r::text) FROM ROWS r WHERE k = i) FROM generate_series(0, 9) i'),
+  ('SELECT r, SCORE FROM ROWS r WHERE k < 9 FOR UPDATE'),
+  ('UPDATE ROWS r SET a = SCORE WHERE SCORE > 0.5 RETURNING r')) queries (query);
+
+-- PL/pgSQL compiles the parameters of a generic plan in its own way.
+CREATE FUNCTION scored_below(most int) RETURNS bigint LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  m bayes.model := (TABLE model);
+BEGIN
+  RETURN (SELECT count(*) FROM plain r WHERE k + 0 < most AND bayes.predict(m, r) IS NOT NULL);
+END $$;
+SELECT scored_below(most) = (SELECT count(*) FROM plain WHERE k < most) AS parameters FROM unnest('{5,30}'::int[]) most;
+
 -- Policies and rights on columns still apply.
 CREATE ROLE regress_bayes_rows;
 GRANT USAGE ON SCHEMA regress TO regress_bayes_rows;

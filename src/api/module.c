@@ -3,6 +3,7 @@
  */
 #include "api/settings.h"
 
+#include "api/planner/whole_rows.h"
 #include "data/pairs/overlap.h"
 #include "fmgr.h"
 #include "utils/guc.h"
@@ -36,4 +37,5 @@ _PG_init(void)
 		"They skip comparing a model that cannot change, and copy whole rows from a scan.",
 		&bayes_enable_shortcuts, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("bayes");
+	hasten_scoring_queries();
 }

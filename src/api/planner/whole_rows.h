@@ -1,5 +1,5 @@
 /*
- * Cheaper whole rows for an aggregate that reads straight from a table.
+ * Cheaper whole rows for a learner or a scoring function that reads from a table.
  */
 #ifndef BAYES_WHOLE_ROWS_H
 #define BAYES_WHOLE_ROWS_H
@@ -10,5 +10,8 @@
 
 /* Call once for each place in a query. Does nothing outside an aggregate's transition function. */
 extern void hasten_whole_rows(FunctionCallInfo fcinfo);
+
+/* Call once, on loading. Covers every later query that calls a scoring function. */
+extern void hasten_scoring_queries(void);
 
 #endif
