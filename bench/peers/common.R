@@ -36,14 +36,16 @@ time_polca <- function(name, formula, rows, start) {
   # After its iterations poLCA tabulates the patterns of answers, which takes many minutes on many
   # distinct rows and is not what is timed.
   utils::assignInNamespace("poLCA.compress", function(y) list(datamat = y[1:2, ], freq = c(1, 1)), "poLCA")
-  fit <- function(iterations) {
-    seconds <- system.time(model <- poLCA::poLCA(formula, rows, nrow(start[[1]]), maxiter = iterations,
-                                                 probs.start = start, tol = -Inf, calc.se = FALSE,
-                                                 verbose = FALSE))[["elapsed"]]
-    list(seconds = seconds, log_likelihood = model$llik)
-  }
-  fit(1)
-  long <- fit(21)
-  report(name, c("load", "run"), c(attr(rows, "seconds"), (long$seconds - fit(1)$seconds) * 100 / 20))
-  long$log_likelihood
+  # Its set-up outlasts the iterations, so they are timed from its M step, which each calls once.
+  m_step <- poLCA:::poLCA.probHat.C
+  times <- c()
+  utils::assignInNamespace("poLCA.probHat.C", function(...) {
+    times <<- c(times, proc.time()[["elapsed"]])
+    m_step(...)
+  }, "poLCA")
+  model <- poLCA::poLCA(formula, rows, nrow(start[[1]]), maxiter = 21, probs.start = start,
+                        tol = -Inf, calc.se = FALSE, verbose = FALSE)
+  stopifnot(length(times) == 21)
+  report(name, c("load", "run"), c(attr(rows, "seconds"), (times[21] - times[1]) * 100 / 20))
+  model$llik
 }
