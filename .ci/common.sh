@@ -9,6 +9,7 @@ suites=(
 	predict
 	uncertainty
 	unattended
+	segments
 )
 acceptance=../shared/acceptance/run
 newest=18
