@@ -229,6 +229,18 @@ sum_equal_rows(Tuplesortstate *sort, bytea *record, StringInfo packed, double *t
 }
 
 Dataset *
+dataset_create(const Schema *schema, double budget)
+{
+	Dataset *dataset = new_object(Dataset);
+
+	dataset->schema = schema;
+	dataset->pages = spool_create(budget);
+	dataset->batch = batch_create(schema, DATASET_BATCH_ROWS);
+	dataset->loaded = -1;
+	return dataset;
+}
+
+Dataset *
 dataset_build(const Rows *rows, RowFilter filter, void *argument)
 {
 	return dataset_build_within(rows, filter, argument, rows_budget());
@@ -238,16 +250,11 @@ Dataset *
 dataset_build_within(const Rows *rows, RowFilter filter, void *argument, double budget)
 {
 	const Schema *schema = rows->recoding->to;
-	Dataset *dataset = new_object(Dataset);
+	Dataset *dataset = dataset_create(schema, budget);
 	Value *row = unknown_row(schema);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	Sorting sorting = {schema};
 	bytea *record;
-
-	dataset->schema = schema;
-	dataset->pages = spool_create(budget);
-	dataset->batch = batch_create(schema, DATASET_BATCH_ROWS);
-	dataset->loaded = -1;
 
 	initStringInfo(&sorting.record);
 	sorting.sort = tuplesort_begin_datum(BYTEAOID, ByteaLessOperator, InvalidOid, false,

@@ -23,6 +23,7 @@ typedef struct Dataset
 /* Sees each distinct row once, in order; returns false to leave it out. */
 typedef bool (*RowFilter)(void *argument, const Value *row, double weight, double repeats);
 
+extern Dataset *dataset_create(const Schema *schema, double budget); /* empty */
 extern Dataset *dataset_build(const Rows *rows, RowFilter filter, void *argument);
 
 /* The sort and the sorted rows each keep at most "budget" bytes in memory. */

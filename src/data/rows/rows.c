@@ -21,6 +21,7 @@ struct RowStore
 	int64 capacity;
 	RowWeights *weights;
 	Spool *spilled;
+	double spilled_bytes; /* that those rows took in the dictionary */
 	double budget;
 };
 
@@ -87,6 +88,7 @@ spill(RowStore *store)
 		}
 	}
 	pfree(page.data);
+	store->spilled_bytes += store->packed.bytes;
 	MemoryContextReset(store->context);
 	dictionary_init(&store->packed, store->context);
 	store->weights = NULL;
@@ -126,6 +128,12 @@ row_store_add_batch(RowStore *store, const Batch *batch)
 		row_store_add(store, row, batch->weights[r], batch->repeats[r]);
 	}
 	pfree(row);
+}
+
+double
+rows_bytes(const Rows *rows)
+{
+	return 2 * (rows->store->packed.bytes + rows->store->spilled_bytes);
 }
 
 typedef struct Visit

@@ -34,6 +34,9 @@ extern RowStore *row_store_within(const Schema *schema, double budget); /* in by
 extern void row_store_add(RowStore *store, const Value *row, double weight, double repeats);
 extern void row_store_add_batch(RowStore *store, const Batch *batch);
 
+/* What the store holds, in memory or not. */
+extern double rows_bytes(const Rows *rows);
+
 /* In no particular order, and a row may come more than once. */
 extern void rows_visit(const Rows *rows, RowVisitor visitor, void *argument);
 
