@@ -8,7 +8,7 @@
 #include "assess/drivers.h"
 
 #include "infer/sampling/forward.h"
-#include "infer/inference.h"
+#include "infer/lone_answer.h"
 #include "math/moments.h"
 #include "math/special.h"
 #include "base/culprits.h"
@@ -31,6 +31,7 @@ typedef struct DriverSums
 	double *prior;
 	int n;
 	Driver *drivers;
+	Lone **lone;		/* for each driver that is not categorical; otherwise NULL */
 	double (*alone)[3]; /* moments, for each driver */
 	double (*given_others)[3];
 } DriverSums;
@@ -45,31 +46,33 @@ divergence(const double *posterior, const double *from, int n)
 	return fmax(sum, 0);
 }
 
-/* Adds each driver's two divergences for one row, which knows the drivers and nothing else. */
+/*
+ * Adds each driver's divergences for one row, which knows the drivers and nothing else. What a
+ * categorical one tells alone is found exactly, without rows.
+ */
 static void
 add_row(DriverSums *sums, Value *row, double weight)
 {
 	const Schema *schema = sums->inference->model->schema;
-	Value *single = unknown_row(schema);
 	const double *full =
 		copy_array(double, infer_variable(sums->inference, row, sums->target), sums->n_classes);
 
 	for (int i = 0; i < sums->n; i++)
 	{
 		int var = sums->drivers[i].var;
-		Value unknown = single[var];
+		Value answer = row[var];
 		double x;
 
 		CHECK_FOR_INTERRUPTS();
-		single[var] = row[var];
-		row[var] = unknown;
-		x = divergence(infer_variable(sums->inference, single, sums->target), sums->prior,
-					   sums->n_classes);
-		moments_add(sums->alone[i], 1, &x, weight);
+		if (sums->lone[i] != NULL)
+		{
+			x = divergence(lone_posterior(sums->lone[i], answer), sums->prior, sums->n_classes);
+			moments_add(sums->alone[i], 1, &x, weight);
+		}
+		row[var] = unknown_value(schema->vars[var]->kind);
 		x = divergence(full, infer_variable(sums->inference, row, sums->target), sums->n_classes);
 		moments_add(sums->given_others[i], 1, &x, weight);
-		row[var] = single[var];
-		single[var] = unknown;
+		row[var] = answer;
 	}
 }
 
@@ -159,6 +162,7 @@ counted_information(const Model *model, int var, int target)
 	return family_information(family, model->schema, target, 0);
 }
 
+/* Information is mutual, so this goes through the states of whichever variable has fewer. */
 static double
 categorical_information(DriverSums *sums, int var)
 {
@@ -166,16 +170,23 @@ categorical_information(DriverSums *sums, int var)
 	int n = model->schema->vars[var]->n_states;
 	double information = counted_information(model, var, sums->target);
 	Value *row = unknown_row(model->schema);
-	const double *margin;
+	int pair[2] = {n <= sums->n_classes ? var : sums->target,
+				   n <= sums->n_classes ? sums->target : var};
+	const double *margins[2];
 
 	if (!isnan(information))
 		return information;
-	margin = copy_array(double, infer_variable(sums->inference, row, var), n);
+	for (int i = 0; i < 2; i++)
+		margins[i] = copy_array(double, infer_variable(sums->inference, row, pair[i]),
+								model->schema->vars[pair[i]]->n_states);
 	information = 0;
-	for (row[var].code = 0; row[var].code < n; row[var].code++)
-		information +=
-			margin[row[var].code] * divergence(infer_variable(sums->inference, row, sums->target),
-											   sums->prior, sums->n_classes);
+	for (int s = 0; s < Min(n, sums->n_classes); s++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		row[pair[0]].code = s;
+		information += margins[0][s] * divergence(infer_variable(sums->inference, row, pair[1]),
+												  margins[1], Max(n, sums->n_classes));
+	}
 	return information;
 }
 
@@ -200,11 +211,16 @@ model_drivers(const Model *model, int target, const Json *options, int *n)
 	sums.prior = copy_array(double, infer_variable(sums.inference, unknown_row(schema), target),
 							sums.n_classes);
 	sums.drivers = new_array(Driver, schema->n);
+	sums.lone = new_array(Lone *, schema->n);
 	sums.alone = palloc0(schema->n * sizeof(*sums.alone));
 	sums.given_others = palloc0(schema->n * sizeof(*sums.given_others));
 	for (int v = 0; v < schema->n; v++)
 		if (v != target && !schema->vars[v]->hidden && !variable_is_empty(schema->vars[v]))
+		{
+			if (schema->vars[v]->kind != VAR_CATEGORICAL)
+				sums.lone[sums.n] = lone_create(sums.inference, target, v);
 			sums.drivers[sums.n++].var = v;
+		}
 
 	samples = sum_over_rows(&sums, options);
 	for (int i = 0; i < sums.n; i++)

@@ -71,6 +71,7 @@ typedef struct Clique
 } Clique;
 
 typedef struct Direct Direct;
+typedef struct Forest Forest;
 
 struct Engine
 {
@@ -88,6 +89,7 @@ struct Engine
 	int *order; /* of elimination; NULL until a row needs one */
 	bool all_tables;
 	Direct *direct; /* NULL until a row needs it */
+	Forest *forest; /* likewise */
 
 	/* A Markov network has a factor for each node, in the model's order. */
 	bool undirected;

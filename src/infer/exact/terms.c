@@ -396,7 +396,7 @@ engine_slice(Engine *engine)
 
 	engine->log_constant = 0;
 	engine->n_free = engine->n_active = engine->n_wide = engine->n_open = engine->n_groups = 0;
-	if (direct_slice(engine))
+	if (forest_slice(engine) || direct_slice(engine))
 		return;
 	read_row(engine);
 	if (engine->log_constant == -INFINITY)

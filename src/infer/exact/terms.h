@@ -14,6 +14,9 @@ extern void term_release(Engine *engine, const Term *term);
 /* direct.c */
 extern bool direct_slice(Engine *engine);
 
+/* forest.c */
+extern bool forest_slice(Engine *engine);
+
 /* tree.c */
 extern double tree_bytes(Engine *engine);
 extern double tree_collect(Engine *engine);
