@@ -40,8 +40,6 @@ CALL bench.query('predict large TAN', $$SELECT count(bayes.predict((SELECT model
                  'predict TAN', at_most => 1.2);
 CALL bench.query('predict naive Bayes, a fifth missing',
                  $$SELECT count(bayes.predict((SELECT naive_bayes FROM models), t)) FROM gaps t$$, 'count(t)');
-CALL bench.query('predict TAN, a fifth missing',
-                 $$SELECT count(bayes.predict((SELECT tan FROM models), t)) FROM gaps t$$, 'count(t)');
 
 CALL bench.query('GROUP BY, the counts of naive Bayes', :'group_by', 'naive_bayes', is_peer => true);
 

@@ -3,7 +3,8 @@
 CREATE OR REPLACE FUNCTION bayes.codebook(source regclass, options jsonb DEFAULT '{}')
     RETURNS TABLE (variable text, label text, type text, distinct_values bigint, answered bigint,
                    finding text, advice text, options jsonb)
-    AS 'MODULE_PATHNAME', 'bayes_codebook' LANGUAGE c STABLE COST 100000 ROWS 100;
+    AS 'MODULE_PATHNAME', 'bayes_codebook' LANGUAGE c STABLE COST 100000 ROWS 100
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.codebook(regclass, jsonb)
     IS 'what each column of a table seems to be, and what to do about it';
 

@@ -7,20 +7,23 @@ COMMENT ON FUNCTION bayes.log_evidence(float8[], jsonb)
 
 CREATE OR REPLACE FUNCTION bayes.related(counts bayes.counts, options jsonb DEFAULT '{}')
     RETURNS TABLE (a text, b text, weight float8, log_bayes_factor float8, probability float8)
-    AS 'MODULE_PATHNAME', 'bayes_related' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+    AS 'MODULE_PATHNAME', 'bayes_related' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.related(bayes.counts, jsonb)
     IS 'for each pair of columns, the Bayes factor for their being related';
 
 CREATE OR REPLACE FUNCTION bayes.compare(names text[], log_evidence float8[], prior float8[] DEFAULT '{}')
     RETURNS TABLE (name text, log_evidence float8, log_bayes_factor float8, probability float8)
-    AS 'MODULE_PATHNAME', 'bayes_compare_figures' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
+    AS 'MODULE_PATHNAME', 'bayes_compare_figures' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.compare(text[], float8[], float8[])
     IS 'Bayes factors and posterior probabilities from log evidence';
 
 CREATE OR REPLACE FUNCTION bayes.compare(names text[], models bayes.model[], prior float8[] DEFAULT '{}',
     options jsonb DEFAULT '{}')
     RETURNS TABLE (name text, log_evidence float8, log_bayes_factor float8, probability float8)
-    AS 'MODULE_PATHNAME', 'bayes_compare_models' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
+    AS 'MODULE_PATHNAME', 'bayes_compare_models' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.compare(text[], bayes.model[], float8[], jsonb)
     IS 'Bayes factors and posterior probabilities of models of the same data';
 
@@ -32,5 +35,6 @@ COMMENT ON FUNCTION bayes.average(bayes.model[], float8[], jsonb)
 
 CREATE OR REPLACE FUNCTION bayes.members(model bayes.model)
     RETURNS TABLE (member int, weight float8, model bayes.model)
-    AS 'MODULE_PATHNAME', 'bayes_members' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5;
+    AS 'MODULE_PATHNAME', 'bayes_members' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 5
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.members(bayes.model) IS 'the models of an average, with their weights';

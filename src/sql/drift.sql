@@ -63,7 +63,7 @@ CREATE OR REPLACE FUNCTION bayes.drift(model bayes.model, source regclass, optio
     RETURNS TABLE (variable text, kind text, status text, distance float8, unknown float8,
         training_unknown float8, unseen float8, examples text[], mean float8, training_mean float8,
         sd float8, training_sd float8)
-    LANGUAGE plpgsql STABLE ROWS 20 AS $$
+    LANGUAGE plpgsql STABLE ROWS 20 SUPPORT bayes_internal.rows_support AS $$
 DECLARE
     found_rows pg_catalog.jsonb;
     detail pg_catalog.text;

@@ -2,7 +2,8 @@
 
 CREATE OR REPLACE FUNCTION bayes.imputations(source anyelement, m integer, options jsonb DEFAULT '{}')
     RETURNS TABLE (imputation integer, completed anyelement)
-    AS 'MODULE_PATHNAME', 'bayes_imputations' LANGUAGE c STABLE COST 100000 ROWS 10000;
+    AS 'MODULE_PATHNAME', 'bayes_imputations' LANGUAGE c STABLE COST 100000 ROWS 10000
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.imputations(anyelement, integer, jsonb)
     IS 'm copies of a table, each with its gaps filled by another draw';
 

@@ -13,7 +13,8 @@ COMMENT ON FUNCTION bayes.summary(bayes.model, jsonb) IS 'the size and fit of a 
 CREATE OR REPLACE FUNCTION bayes.tables(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (variable text, given jsonb, state text, probability float8, count float8,
         lower float8, upper float8, base float8, mean float8, sd float8, slopes jsonb)
-    AS 'MODULE_PATHNAME', 'bayes_tables' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+    AS 'MODULE_PATHNAME', 'bayes_tables' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.tables(bayes.model, jsonb)
     IS 'every parameter of a model, with counts and credible intervals';
 
@@ -21,17 +22,20 @@ CREATE OR REPLACE FUNCTION bayes.crosstab(model bayes.model, options jsonb DEFAU
     RETURNS TABLE (variable text, state text, given jsonb, estimate float8, standard_error float8,
         lower float8, upper float8, base float8, effective_base float8, index float8,
         differs_from jsonb, p_value float8)
-    AS 'MODULE_PATHNAME', 'bayes_crosstab' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+    AS 'MODULE_PATHNAME', 'bayes_crosstab' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.crosstab(bayes.model, jsonb)
     IS 'unsmoothed shares and means by column, with standard errors and tests';
 
 CREATE OR REPLACE FUNCTION bayes.edges(model bayes.model, options jsonb DEFAULT '{}') RETURNS SETOF bayes.edge
-    AS 'MODULE_PATHNAME', 'bayes_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;
+    AS 'MODULE_PATHNAME', 'bayes_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.edges(bayes.model, jsonb) IS 'the edges of a model, with their weights';
 
 CREATE OR REPLACE FUNCTION bayes.labels(model bayes.model)
     RETURNS TABLE (variable text, label text, state text, state_label text, "position" int)
-    AS 'MODULE_PATHNAME', 'bayes_labels' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+    AS 'MODULE_PATHNAME', 'bayes_labels' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.labels(bayes.model) IS 'the wording of each variable and state, for reports and drop-down lists';
 
 CREATE OR REPLACE FUNCTION bayes.structure(model bayes.model) RETURNS jsonb
@@ -55,5 +59,6 @@ COMMENT ON FUNCTION bayes.d_separated(bayes.model, "any", "any", "any")
     IS 'whether the graph makes x and y independent, given other variables';
 
 CREATE OR REPLACE FUNCTION bayes.trace(model bayes.model) RETURNS TABLE (iteration int, objective float8)
-    AS 'MODULE_PATHNAME', 'bayes_trace' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+    AS 'MODULE_PATHNAME', 'bayes_trace' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.trace(bayes.model) IS 'the objective at each iteration of the winning start';

@@ -5,6 +5,11 @@ CREATE OR REPLACE FUNCTION bayes.scoring_support(internal) RETURNS internal
 COMMENT ON FUNCTION bayes.scoring_support(internal)
     IS 'planner support: finds models that are the same for every row';
 
+CREATE OR REPLACE FUNCTION bayes_internal.rows_support(internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'bayes_rows_support' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bayes_internal.rows_support(internal)
+    IS 'planner support: estimates how many rows a function gives';
+
 CREATE OR REPLACE FUNCTION bayes.predict(model bayes.model, evidence "any", options jsonb DEFAULT '{}')
     RETURNS text
     AS 'MODULE_PATHNAME', 'bayes_predict' LANGUAGE c STABLE STRICT PARALLEL SAFE COST 20

@@ -59,7 +59,7 @@ COMMENT ON FUNCTION bayes.fold_query(regclass)
 CREATE OR REPLACE FUNCTION bayes.cross_validate(source regclass, method text, target text, options jsonb DEFAULT '{}')
     RETURNS TABLE (fold int, rows bigint, weight float8, accuracy float8, log_loss float8, brier float8,
         auc float8, rmse float8, mae float8, log_likelihood float8)
-    LANGUAGE plpgsql STABLE ROWS 10 SET jit = off AS $$
+    LANGUAGE plpgsql STABLE ROWS 10 SET jit = off SUPPORT bayes_internal.rows_support AS $$
 DECLARE
     detail pg_catalog.text;
     hint pg_catalog.text;
@@ -107,6 +107,7 @@ COMMENT ON FUNCTION bayes.cross_validate(regclass, text, text, jsonb)
 CREATE OR REPLACE FUNCTION bayes.validate_classes(source regclass, min_k int, max_k int, options jsonb DEFAULT '{}')
     RETURNS TABLE (k int, held_out float8, gain float8, standard_error float8, likelihood_ratio float8,
         design_effect float8, p_value float8, sizes float8[], recurrence float8[])
-    AS 'MODULE_PATHNAME', 'bayes_validate_classes' LANGUAGE c STABLE COST 100000 ROWS 10;
+    AS 'MODULE_PATHNAME', 'bayes_validate_classes' LANGUAGE c STABLE COST 100000 ROWS 10
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.validate_classes(regclass, int, int, jsonb)
     IS 'for each number of classes: held-out likelihood, a bootstrap test, and how well the classes recur';

@@ -8,6 +8,7 @@
  */
 #include "api/scoring/scorer.h"
 
+#include "api/planner/row_estimates.h"
 #include "api/settings.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
@@ -133,6 +134,8 @@ SQL_FUNCTION(bayes_scoring_support)
 	const SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
 	FuncExpr *call;
 
+	if (IsA(request, SupportRequestRows))
+		PG_RETURN_POINTER(estimate_rows((SupportRequestRows *) request));
 	if (!bayes_enable_shortcuts || !IsA(request, SupportRequestSimplify) || request->root == NULL ||
 		request->root->parse == NULL ||
 		!cannot_change(request->root, linitial(request->fcall->args)))

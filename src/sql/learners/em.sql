@@ -27,7 +27,7 @@ COMMENT ON AGGREGATE bayes.em_part(anyelement, jsonb, jsonb)
     IS 'shard support: one shard''s counts for bayes.em';
 
 CREATE OR REPLACE FUNCTION bayes.em_tables(source regclass, structure jsonb, options jsonb DEFAULT '{}')
-    RETURNS SETOF bayes.node LANGUAGE plpgsql STABLE ROWS 50 AS $$
+    RETURNS SETOF bayes.node LANGUAGE plpgsql STABLE ROWS 50 SUPPORT bayes_internal.rows_support AS $$
 DECLARE
     fitted pg_catalog.record;
     detail pg_catalog.text;
@@ -72,7 +72,7 @@ CREATE OR REPLACE FUNCTION bayes.compare_classes(source regclass, min_k int, max
     RETURNS TABLE (k int, log_likelihood float8, parameters bigint, aic float8, bic float8,
         adjusted_bic float8, entropy float8, smallest_class float8, starts_at_best int,
         converged boolean)
-    LANGUAGE plpgsql STABLE ROWS 10 AS $$
+    LANGUAGE plpgsql STABLE ROWS 10 SUPPORT bayes_internal.rows_support AS $$
 DECLARE
     detail pg_catalog.text;
     hint pg_catalog.text;

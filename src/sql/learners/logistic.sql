@@ -25,6 +25,7 @@ COMMENT ON AGGREGATE bayes.logistic(anyelement, text, jsonb)
 CREATE OR REPLACE FUNCTION bayes.effects(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (class text, variable text, state text, effect float8, sd float8, lower float8,
         upper float8, base float8)
-    AS 'MODULE_PATHNAME', 'bayes_effects' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 100;
+    AS 'MODULE_PATHNAME', 'bayes_effects' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 100
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.effects(bayes.model, jsonb)
     IS 'each answer''s effect on the log-odds, with a credible interval';

@@ -29,19 +29,22 @@ COMMENT ON AGGREGATE bayes.linear_part(anyelement, text, jsonb)
 
 CREATE OR REPLACE FUNCTION bayes.coefficients(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (variable text, state text, mean float8, sd float8, lower float8, upper float8)
-    AS 'MODULE_PATHNAME', 'bayes_coefficients' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 20;
+    AS 'MODULE_PATHNAME', 'bayes_coefficients' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 20
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.coefficients(bayes.model, jsonb)
     IS 'a regression''s coefficients, with credible intervals';
 
 CREATE OR REPLACE FUNCTION bayes.subsets(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (rank int, columns text[], log_evidence float8, probability float8,
         prior_precision float8, noise_sd float8, method text)
-    AS 'MODULE_PATHNAME', 'bayes_subsets' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 20;
+    AS 'MODULE_PATHNAME', 'bayes_subsets' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 20
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.subsets(bayes.model, jsonb)
     IS 'the most probable subsets of a linear model''s columns';
 
 CREATE OR REPLACE FUNCTION bayes.inclusion(model bayes.model, options jsonb DEFAULT '{}')
     RETURNS TABLE (variable text, probability float8, method text)
-    AS 'MODULE_PATHNAME', 'bayes_inclusion' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 20;
+    AS 'MODULE_PATHNAME', 'bayes_inclusion' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 20
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.inclusion(bayes.model, jsonb)
     IS 'the probability that each column belongs in a linear model';

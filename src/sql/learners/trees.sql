@@ -51,7 +51,8 @@ COMMENT ON AGGREGATE bayes.pair_counts(anyelement, jsonb)
 
 CREATE OR REPLACE FUNCTION bayes.chow_liu_edges(counts bayes.counts, options jsonb DEFAULT '{}')
     RETURNS SETOF bayes.edge
-    AS 'MODULE_PATHNAME', 'bayes_chow_liu_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50;
+    AS 'MODULE_PATHNAME', 'bayes_chow_liu_edges' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 50
+    SUPPORT bayes_internal.rows_support;
 COMMENT ON FUNCTION bayes.chow_liu_edges(bayes.counts, jsonb)
     IS 'the maximum spanning tree, weighted by mutual information';
 

@@ -32,7 +32,7 @@ END $$;
 COMMENT ON FUNCTION bayes.dump_model(text) IS 'a model''s recipe, readers, versions, runs and stored counts, for bayes.restore_model';
 
 CREATE OR REPLACE FUNCTION bayes_internal.dumped_rows(row_type anyelement, dump jsonb, key text, model_name text)
-    RETURNS SETOF anyelement LANGUAGE sql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+    RETURNS SETOF anyelement LANGUAGE sql STABLE PARALLEL SAFE ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
     SELECT r.* FROM jsonb_array_elements(dump -> key) element,
         jsonb_populate_record(row_type, element || jsonb_build_object('name', model_name)) r
 $$;

@@ -5,7 +5,7 @@
 -- recipe and numbers the runs.
 
 CREATE OR REPLACE FUNCTION bayes_internal.groups_of(whole bayes.own_models) RETURNS SETOF bayes.models
-    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
     SELECT * FROM bayes.models
     WHERE whole.options ? 'by' AND starts_with(name, whole.name || '/') AND owner = whole.owner
         AND name = whole.name || '/' || (options #>> '{group,value}')
@@ -14,7 +14,7 @@ $$;
 COMMENT ON FUNCTION bayes_internal.groups_of(bayes.own_models) IS 'registry support: the entries of a model''s groups';
 
 CREATE OR REPLACE FUNCTION bayes_internal.with_groups(entry bayes.own_models) RETURNS SETOF bayes.models
-    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
     SELECT entry.* UNION ALL SELECT * FROM bayes_internal.groups_of(entry)
 $$;
 COMMENT ON FUNCTION bayes_internal.with_groups(bayes.own_models) IS 'registry support: a model''s entry, and those of any groups';

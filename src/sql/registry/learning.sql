@@ -34,7 +34,7 @@ COMMENT ON FUNCTION bayes.learner_call(text, jsonb)
 -- RETURN QUERY is the one way in which PL/pgSQL runs a query that returns rows in parallel.
 CREATE OR REPLACE FUNCTION bayes.query_parts(query text, path text)
     RETURNS TABLE (last_key text, model bayes.model, counts bayes.counts)
-    LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE plpgsql STABLE STRICT ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM set_config('search_path', path, true);
     RETURN QUERY EXECUTE query;

@@ -55,7 +55,7 @@ COMMENT ON FUNCTION bayes_internal.pause(timestamptz, text) IS 'registry support
 
 -- The server finds no deadlock that passes through a wait that polls, so that wait must look for itself.
 CREATE OR REPLACE FUNCTION bayes_internal.held_up() RETURNS SETOF int
-    LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE sql ROWS 5 SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE waits AS (SELECT pid, pg_blocking_pids(pid) AS blockers FROM pg_locks WHERE NOT granted),
     chain (pid) AS (SELECT pg_backend_pid() UNION SELECT w.pid FROM chain c JOIN waits w ON c.pid = ANY (w.blockers))
     SELECT pid FROM chain WHERE pid <> pg_backend_pid()

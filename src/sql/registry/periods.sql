@@ -27,7 +27,7 @@ COMMENT ON FUNCTION bayes_internal.warn_of_moments(bayes.own_models, regclass, t
 -- "key" is the stored text and "seen" the source's. They can differ, as 1.0 equals 1.00.
 CREATE OR REPLACE FUNCTION bayes_internal.periods(recipe bayes.own_models, source regclass, stored text[], since text, path text)
     RETURNS TABLE (place bigint, key text, seen text, rows bigint, ahead boolean)
-    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE plpgsql STABLE ROWS 50 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     name text := recipe.options ->> 'incremental';
     believed text := bayes_internal.key_condition(name, '<', bayes_internal.stray_key(source, name, path));
@@ -58,7 +58,7 @@ COMMENT ON FUNCTION bayes_internal.in_periods(text, text[]) IS 'registry support
 CREATE OR REPLACE FUNCTION bayes_internal.plan_window(recipe bayes.own_models, source regclass, since text, path text,
     kept bayes.own_parts[], past jsonb, rewound boolean, live jsonb)
     RETURNS TABLE (place bigint, key text, seen text, rows bigint, late bigint, whole boolean, recount boolean)
-    LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE plpgsql STABLE ROWS 50 SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_column
 DECLARE
     size int := (recipe.options -> 'window')::int;

@@ -55,7 +55,7 @@ COMMENT ON FUNCTION bayes_internal.rows_fault(bayes.own_models, bayes.model, bay
 
 -- The squares of independent distances add up.
 CREATE OR REPLACE FUNCTION bayes_internal.column_faults(changes jsonb, limits jsonb, live_version int)
-    RETURNS TABLE (variable text, fault text) LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+    RETURNS TABLE (variable text, fault text) LANGUAGE sql STABLE STRICT ROWS 5 SET search_path = pg_catalog, pg_temp AS $$
     SELECT variable, fault FROM jsonb_to_recordset(changes) c (variable text, answered float8, answered_then float8,
         answered_chance float8, unseen float8, unseen_chance float8, example text, distance float8, distance_chance float8),
     LATERAL (SELECT CASE

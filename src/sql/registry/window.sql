@@ -2,7 +2,7 @@
 
 -- Being STABLE, this and query_parts see the same rows on every call from one statement.
 CREATE OR REPLACE FUNCTION bayes_internal.query_json(query text, path text) RETURNS SETOF jsonb
-    LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+    LANGUAGE plpgsql STABLE STRICT ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM set_config('search_path', path, true);
     RETURN QUERY EXECUTE query;
