@@ -3,7 +3,19 @@
  */
 #include "learn/resampling.h"
 
+#include "data/rows/row_parcels.h"
 #include "math/special.h"
+#include "model/stored/model_parcels.h"
+
+/* The rows as given, a replicate's, and those sorted for its fit, with or without gaps filled. */
+#define ROW_COPIES 3
+
+/* Each replicate is a job. */
+typedef struct Replicates
+{
+	Work work;
+	Resampling *resampling;
+} Replicates;
 
 typedef struct ClusterDraw
 {
@@ -114,32 +126,62 @@ bootstrap_rows(const Resampling *resampling, int number, Random *random)
 }
 
 /* Stream 0 of the seed is left to the fit of the rows as given. */
-static void *
-fit_replicate(const Resampling *resampling, int number)
+static void
+fit_replicate(Work *work, int number, Parcel *result)
 {
+	const Resampling *resampling = ((Replicates *) work)->resampling;
 	Random random = random_stream(resampling->seed, 1 + number);
 	Counts *counts = copy_array(Counts, resampling->counts, 1);
 
 	counts->rows = resampling->draw(resampling, number, &random);
 	counts->layer_rows = NULL;
-	return resampling->refit(resampling, number, counts, &random);
+	parcel_bytes(result, resampling->refit(resampling, number, counts, &random),
+				 resampling->result_bytes);
+}
+
+static bool
+collect_replicate(Work *work, int number, Parcel *result)
+{
+	Resampling *resampling = ((Replicates *) work)->resampling;
+	char *bytes = new_array(char, (int64) resampling->result_bytes);
+
+	parcel_bytes(result, bytes, resampling->result_bytes);
+	resampling->collect(resampling, number, bytes);
+	pfree(bytes);
+	return !resampling->is_settled;
+}
+
+static void
+parcel_replicates(Work *work, Parcel *state)
+{
+	Resampling *resampling = ((Replicates *) work)->resampling;
+	Counts *counts = parcel_counts(state, resampling->counts);
+
+	resampling->counts = counts;
+	parcel_layer_rows(state, &counts->layer_rows, counts->schema);
+	parcel_dataset(state, &resampling->rows, counts->schema, rows_copy_budget());
+	parcel_value(state, resampling->seed);
+	parcel_value(state, resampling->result_bytes);
+	resampling->parcel_own(state, resampling);
+}
+
+Work *
+resampling_unpack(Parcel *state, Resampling *resampling)
+{
+	Replicates *replicates = new_object(Replicates);
+
+	*replicates = (Replicates){{.run = fit_replicate}, resampling};
+	parcel_replicates(&replicates->work, state);
+	return &replicates->work;
 }
 
 void
 resampling_run(Resampling *resampling, int replicates)
 {
-	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	Replicates own = {{resampling->unpacker, parcel_replicates, fit_replicate, collect_replicate},
+					  resampling};
 
-	for (int number = 0; number < replicates && !resampling->is_settled; number++)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(scratch);
-		const void *result;
-
-		CHECK_FOR_INTERRUPTS();
-		result = fit_replicate(resampling, number);
-		MemoryContextSwitchTo(caller);
-		resampling->collect(resampling, number, result);
-		MemoryContextReset(scratch);
-	}
-	MemoryContextDelete(scratch);
+	own.work.bytes = ROW_COPIES * rows_bytes(resampling->counts->rows) + resampling->own_bytes;
+	work_run(&own.work, replicates);
+	work_end(&own.work);
 }

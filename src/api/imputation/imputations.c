@@ -17,6 +17,9 @@
 
 #define MAX_IMPUTATIONS 10000
 
+/* A low guess at the time of an iteration, for each row of each target. */
+#define SECONDS_PER_CELL 1e-7
+
 static const OptionSpec imputation_options[] = {
 	{"iterations", OPTION_INTEGER, "20", 1, 10000, .otherwise = 5},
 	{"keep_skips", OPTION_BOOL, "false", .otherwise = true},
@@ -240,6 +243,8 @@ SQL_FUNCTION(bayes_imputations)
 		source->survey,
 		iterations,
 		option_seed(options)};
+	writer.chains.work.job_seconds =
+		SECONDS_PER_CELL * source->survey->n_rows * source->survey->n_targets * iterations;
 	work_run(&writer.chains.work, PG_GETARG_INT32(1));
 	work_end(&writer.chains.work);
 	return 0;

@@ -3,7 +3,9 @@
  */
 #include "learn/choosing/candidate.h"
 
+#include "learn/em/em_driver.h"
 #include "learn/learner.h"
+#include "model/stored/model_parcels.h"
 
 /* Starts of a refit, unless option "restarts" is given: at random, and with a model to start from.
  */
@@ -90,11 +92,32 @@ options_with_classes(const Json *options, int k)
 
 /* Every k has the same folds and bootstrap samples, so that their figures can be compared. */
 Resampling
-candidate_resampling(const Candidate *candidate, Purpose purpose)
+candidate_resampling(const Candidate *candidate, Purpose purpose, Resampling functions,
+					 size_t result_bytes)
 {
 	Random random = random_stream(option_seed(candidate->options), PG_UINT64_MAX - purpose);
+	Resampling resampling = functions;
 
-	return (Resampling){candidate->counts, candidate->rows, pg_prng_uint64(&random)};
+	resampling.counts = candidate->counts;
+	resampling.rows = candidate->rows;
+	resampling.seed = pg_prng_uint64(&random);
+	resampling.result_bytes = result_bytes;
+	/* A replicate may fit both k classes and one fewer. */
+	resampling.own_bytes = 2 * em_bytes(candidate->model);
+	return resampling;
+}
+
+void
+parcel_candidate(Parcel *parcel, const Candidate **candidate, const Resampling *resampling)
+{
+	Candidate *own = parcel_items(parcel, *candidate, 1, sizeof(Candidate));
+
+	*candidate = own;
+	own->counts = resampling->counts;
+	own->rows = resampling->rows;
+	parcel_json(parcel, &own->options);
+	parcel_model(parcel, &own->model);
+	parcel_model(parcel, &own->fewer);
 }
 
 /* As option "init" takes them. */

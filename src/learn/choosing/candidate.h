@@ -32,7 +32,13 @@ typedef enum Purpose
 	PURPOSE_RECURRENCE
 } Purpose;
 
-extern Resampling candidate_resampling(const Candidate *candidate, Purpose purpose);
+/* "functions" has those of the use, and its unpacker. */
+extern Resampling candidate_resampling(const Candidate *candidate, Purpose purpose,
+									   Resampling functions, size_t result_bytes);
+
+/* For a "parcel_own". The candidate shares the counts and rows of the resampling. */
+extern void parcel_candidate(Parcel *parcel, const Candidate **candidate,
+							 const Resampling *resampling);
 
 /* Fits k classes to a replicate, silently. "start" is NULL, or a model to start from. */
 extern const Model *candidate_refit(const Candidate *candidate, const Counts *replicate, int k,

@@ -129,17 +129,45 @@ add_fold(Resampling *resampling, int fold, const void *result)
 		moments_merge(total->gains, score->gains, 1, 1);
 }
 
+static void
+parcel_held_out(Parcel *parcel, Resampling *resampling)
+{
+	Validation *validation = (Validation *) resampling;
+	ClusterFolds *clusters = parcel_items(parcel, validation->clusters, 1, sizeof(ClusterFolds));
+
+	validation->clusters = clusters;
+	if (clusters != NULL)
+	{
+		/* A refit needs only the shares. */
+		if (parcel->is_read)
+			*clusters = (ClusterFolds){.n = clusters->n};
+		parcel_array(parcel, clusters->shares, resampling->rows->n_rows * clusters->n);
+	}
+	parcel_candidate(parcel, &validation->candidate, resampling);
+}
+
+static const Resampling held_out_functions = {.draw = other_folds,
+											  .refit = score_fold,
+											  .collect = add_fold,
+											  .parcel_own = parcel_held_out,
+											  .unpacker = "bayes_unpack_held_out"};
+
+WORK_UNPACKER(bayes_unpack_held_out)
+{
+	return resampling_unpack(
+		state, &copy_array(Validation, &(Validation){held_out_functions}, 1)->resampling);
+}
+
 HeldOut
 held_out_fit(const Candidate *candidate)
 {
 	const Design *design = candidate->counts->totals.design;
-	Validation validation = {candidate_resampling(candidate, PURPOSE_FOLDS), candidate};
+	Validation validation = {
+		candidate_resampling(candidate, PURPOSE_FOLDS, held_out_functions, sizeof(FoldScore)),
+		candidate};
 	const double *gains = validation.total.gains;
 	bool has_gain;
 
-	validation.resampling.draw = other_folds;
-	validation.resampling.refit = score_fold;
-	validation.resampling.collect = add_fold;
 	validation.clusters =
 		cluster_folds_deal(candidate->counts, candidate->rows, validation.resampling.seed);
 	if (validation.clusters == NULL && design != NULL && design->kind == DESIGN_CLUSTERS)

@@ -214,17 +214,37 @@ count_ratio(Resampling *resampling, int number, const void *result)
 	resampling->is_settled = is_ordinary(test) || is_out_of_reach(test, observed);
 }
 
+static void
+parcel_ratio_test(Parcel *parcel, Resampling *resampling)
+{
+	RatioTest *test = (RatioTest *) resampling;
+
+	parcel_candidate(parcel, &test->candidate, resampling);
+	parcel_value(parcel, test->design);
+}
+
+static const Resampling ratio_test_functions = {.draw = simulate_rows,
+												.refit = simulated_ratio,
+												.collect = count_ratio,
+												.parcel_own = parcel_ratio_test,
+												.unpacker = "bayes_unpack_ratio_test"};
+
+WORK_UNPACKER(bayes_unpack_ratio_test)
+{
+	return resampling_unpack(
+		state, &copy_array(RatioTest, &(RatioTest){ratio_test_functions}, 1)->resampling);
+}
+
 /* The observed ratio counts as one of the replicates, so the p value is never 0. */
 double
 ratio_p_value(const Candidate *candidate, GainDesign design, int replicates)
 {
-	RatioTest test = {candidate_resampling(candidate, PURPOSE_TEST), candidate, design, replicates};
+	RatioTest test = {
+		candidate_resampling(candidate, PURPOSE_TEST, ratio_test_functions, sizeof(double)),
+		candidate, design, replicates};
 
 	if (!(design.effect > 0 && design.freedom > 0))
 		return NAN;
-	test.resampling.draw = simulate_rows;
-	test.resampling.refit = simulated_ratio;
-	test.resampling.collect = count_ratio;
 	resampling_run(&test.resampling, replicates);
 	return is_ordinary(&test) ? test.as_large / test.ratios[0]
 							  : (test.as_large + 1.0) / (replicates + 1.0);

@@ -102,18 +102,39 @@ add_overlaps(Resampling *resampling, int number, const void *result)
 	add_scaled(recurrence->sums, result, 1, recurrence->candidate->k);
 }
 
+static void
+parcel_recurrence(Parcel *parcel, Resampling *resampling)
+{
+	Recurrence *recurrence = (Recurrence *) resampling;
+
+	parcel_candidate(parcel, &recurrence->candidate, resampling);
+	parcel_array(parcel, recurrence->classes, resampling->rows->n_rows);
+}
+
+static const Resampling recurrence_functions = {.draw = bootstrap_rows,
+												.refit = best_overlaps,
+												.collect = add_overlaps,
+												.parcel_own = parcel_recurrence,
+												.unpacker = "bayes_unpack_recurrence"};
+
+WORK_UNPACKER(bayes_unpack_recurrence)
+{
+	return resampling_unpack(
+		state, &copy_array(Recurrence, &(Recurrence){recurrence_functions}, 1)->resampling);
+}
+
 double *
 class_recurrence(const Candidate *candidate, int replicates)
 {
-	Recurrence recurrence = {candidate_resampling(candidate, PURPOSE_RECURRENCE), candidate};
+	Recurrence recurrence = {candidate_resampling(candidate, PURPOSE_RECURRENCE,
+												  recurrence_functions,
+												  candidate->k * sizeof(double)),
+							 candidate};
 
 	memory_require(2.0 * sizeof(int16) * (double) candidate->rows->n_rows,
 				   "the classes of the distinct rows", "use a sample of the rows");
 	recurrence.classes = likeliest_classes(candidate, candidate->model);
 	recurrence.sums = new_array(double, candidate->k);
-	recurrence.resampling.draw = bootstrap_rows;
-	recurrence.resampling.refit = best_overlaps;
-	recurrence.resampling.collect = add_overlaps;
 	resampling_run(&recurrence.resampling, replicates);
 	for (int c = 0; c < candidate->k; c++)
 		recurrence.sums[c] = fmin(recurrence.sums[c] / replicates, 1);

@@ -138,12 +138,11 @@ network_em_record_errors(NetworkEm *em, const Json *options)
 }
 
 /* Without a structure, the target is the parent of all. */
-static Model *
-fit_structure(const ModelKind *kind, const Counts *counts, const Json *options, Notices *notices)
+static NetworkEm *
+structure_em(const ModelKind *kind, const Counts *counts, const Json *options)
 {
 	const Json *structure = json_get(options, "structure");
 	Model *model = model_create(kind, counts->schema, counts->target, counts->totals);
-	NetworkEm *em;
 
 	for (int v = 0; v < counts->schema->n; v++)
 	{
@@ -155,10 +154,31 @@ fit_structure(const ModelKind *kind, const Counts *counts, const Json *options, 
 	}
 	em_allocate(model);
 	model_set_prior(model, prior_of(options, LAPLACE_PRIOR));
-	em = network_em_create(model, counts, options);
+	return network_em_create(model, counts, options);
+}
+
+static EmTask *
+em_task(const Counts *counts, const Json *options)
+{
+	return &structure_em(&em_kind, counts, options)->task;
+}
+
+WORK_UNPACKER(bayes_unpack_em)
+{
+	return em_unpack_starts(state, em_task);
+}
+
+static Model *
+fit_structure(const ModelKind *kind, const Counts *counts, const Json *options, Notices *notices)
+{
+	NetworkEm *em = structure_em(kind, counts, options);
+
+	/* Naive Bayes takes no option "restarts". */
+	if (kind == &em_kind)
+		em->task.origin = (EmOrigin){"bayes_unpack_em", counts, options};
 	network_em_run(em, options, notices);
 	network_em_record_errors(em, options);
-	return model;
+	return em->task.model;
 }
 
 static Model *

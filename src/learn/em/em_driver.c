@@ -5,9 +5,12 @@
 
 #include "learn/em/climb.h"
 
+#include "data/rows/row_parcels.h"
 #include "math/special.h"
 #include "model/nodes/conjugate.h"
+#include "model/nodes/ordinal.h"
 #include "model/nodes/scale.h"
+#include "model/stored/model_parcels.h"
 #include "utils/timestamp.h"
 
 #define DEFAULT_ITERATIONS 2000
@@ -19,6 +22,12 @@
 
 /* A later start must win by more than this share of the objective, which rounding cannot give. */
 #define CLEAR_WIN 1e-10
+
+/* The copies of the parameters that a fit may hold. */
+#define TABLE_COPIES 8
+
+/* A low guess at the time of a start, for each byte of its rows. */
+#define START_SECONDS_PER_BYTE 1e-8
 
 const OptionSpec iteration_options[] = {
 	SEED_OPTION,
@@ -39,8 +48,12 @@ const OptionSpec method_options[] = {
 	{"intervals", OPTION_BOOL, "false"},
 	{NULL}};
 
+/* Each start is a job. */
 typedef struct Contest
 {
+	Work work;
+	int first_start; /* of this round of jobs */
+	int fewest_starts;
 	Climb climb;
 	Climb best;
 	double *best_params;
@@ -79,17 +92,15 @@ agreement(const Contest *contest)
 	return fmax(0.01, 10 * contest->climb.tolerance);
 }
 
-/* Climbs from the present parameters, and keeps the result if it is the best yet. */
+/* Keeps the present climb, which has ended, if it is the best yet. */
 static void
-climb_and_keep_best(Contest *contest)
+keep_best(Contest *contest)
 {
 	const Model *model = contest->climb.task->model;
 	double *spare = contest->best.objectives;
 	double highest = contest->best.n > 0 ? climb_height(&contest->best) : -INFINITY;
-	const char *collapse;
+	const char *collapse = collapsed_variable(model);
 
-	climb_run(&contest->climb);
-	collapse = collapsed_variable(model);
 	if (contest->best.n > 0 &&
 		((collapse == NULL) != (contest->best_collapse == NULL)
 			 ? collapse != NULL
@@ -151,33 +162,160 @@ starts_at_best(const Contest *contest)
 }
 
 static void
+set_start(EmTask *task, int index, Random *random)
+{
+	for (int i = 0; i < task->model->n_nodes; i++)
+		if (task->model->nodes[i]->ordinal != NULL)
+			ordinal_forget(task->model->nodes[i]);
+	task->start(task, index, random);
+	given_apply(&task->given, task->model, index == 0);
+}
+
+/* What a start leaves: its history, and the model's parameters. */
+static void
+parcel_climb(Parcel *parcel, Climb *climb, double *passes, double *error)
+{
+	const Model *model = climb->task->model;
+
+	parcel_value(parcel, *passes);
+	parcel_value(parcel, *error);
+	parcel_value(parcel, climb->start);
+	parcel_value(parcel, climb->random);
+	parcel_value(parcel, climb->converged);
+	parcel_value(parcel, climb->n);
+	parcel_bytes(parcel, climb->objectives, climb->n * sizeof(double));
+	for (int i = 0; i < model->n_nodes; i++)
+		parcel_bytes(parcel, model->nodes[i]->params, node_cells(model->nodes[i]) * sizeof(double));
+}
+
+static bool
+checks_gradient(const Climb *climb)
+{
+	return climb->start == 0 && option_bool(climb->options, "check_gradient", false);
+}
+
+static void
+run_start(Work *work, int job, Parcel *result)
+{
+	Contest *contest = (Contest *) work;
+	Climb *climb = &contest->climb;
+	EmTask *task = climb->task;
+	double earlier = task->passes;
+	double passes;
+	double error;
+
+	climb->start = contest->first_start + job;
+	climb->random = random_stream(option_seed(climb->options), climb->start);
+	set_start(task, climb->start, &climb->random);
+	thaw(task->model, antifreeze(climb->options), &climb->random);
+	error = checks_gradient(climb) ? gradient_error(climb) : 0;
+	climb_run(climb);
+	passes = task->passes - earlier;
+	task->passes = earlier;
+	parcel_climb(result, climb, &passes, &error);
+}
+
+static bool
+needs_more_starts(const Contest *contest)
+{
+	return contest->n_starts < contest->fewest_starts || starts_at_best(contest) < AGREEING_STARTS;
+}
+
+static bool
+collect_start(Work *work, int job, Parcel *result)
+{
+	Contest *contest = (Contest *) work;
+	Climb *climb = &contest->climb;
+	double passes = 0;
+	double error = 0;
+	double height;
+
+	parcel_climb(result, climb, &passes, &error);
+	height = climb_height(climb);
+	climb->task->passes += passes;
+	if (checks_gradient(climb))
+		json_set(climb->task->model->meta, "gradient_error", json_number(error));
+	keep_best(contest);
+	reserve_array(CurrentMemoryContext, double, contest->heights, contest->capacity,
+				  contest->n_starts + 1);
+	contest->heights[contest->n_starts++] = height;
+	return needs_more_starts(contest);
+}
+
+static void
+request_starts(Work *work, Parcel *request)
+{
+	parcel_value(request, ((Contest *) work)->first_start);
+}
+
+/* The driver's options can differ from the learner's. */
+static void
+parcel_origin(Parcel *parcel, EmOrigin *origin, const Json **options)
+{
+	Counts *counts = parcel_counts(parcel, origin->counts);
+
+	parcel_rows(parcel, &counts->rows, counts->schema);
+	origin->counts = counts;
+	parcel_json(parcel, &origin->options);
+	parcel_json(parcel, options);
+}
+
+static void
+pack_starts(Work *work, Parcel *state)
+{
+	Climb *climb = &((Contest *) work)->climb;
+
+	parcel_origin(state, &climb->task->origin, &climb->options);
+}
+
+double
+em_bytes(const Model *model)
+{
+	double cells = 0;
+
+	for (int i = 0; i < model->n_nodes; i++)
+		cells += (double) node_cells(model->nodes[i]);
+	return cells * TABLE_COPIES * sizeof(double);
+}
+
+/* A process holds the rows as gathered and as sorted. Rows on shards cannot be sent. */
+static void
+allow_workers(Contest *contest)
+{
+	const EmOrigin *origin = &contest->climb.task->origin;
+	double rows;
+
+	if (origin->unpacker == NULL || origin->counts->shards != NULL)
+		return;
+	rows = rows_bytes(origin->counts->rows);
+	contest->work.unpacker = origin->unpacker;
+	contest->work.bytes = 2 * rows + em_bytes(contest->climb.task->model);
+	contest->work.job_seconds = rows * START_SECONDS_PER_BYTE;
+}
+
+static void
 run_starts(Contest *contest)
 {
 	Climb *climb = &contest->climb;
 	EmTask *task = climb->task;
 	const Json *options = climb->options;
-	int starts =
-		Max(option_int(options, "restarts", task->given.has_init ? 1 : task->default_starts), 1);
 	bool open_ended = json_get(options, "restarts") == NULL && !task->given.has_init &&
 					  climb->tolerance > 0 && !option_is(options, "method", "stochastic") &&
 					  !option_is(options, "method", "hard");
 
-	for (climb->start = 0;
-		 climb->start < starts || (open_ended && climb->start < task->most_starts &&
-								   starts_at_best(contest) < AGREEING_STARTS);
-		 climb->start++)
-	{
-		climb->random = random_stream(option_seed(options), climb->start);
-		task->start(task, climb->start, &climb->random);
-		given_apply(&task->given, task->model, climb->start == 0);
-		thaw(task->model, antifreeze(options), &climb->random);
-		if (climb->start == 0 && option_bool(options, "check_gradient", false))
-			json_set(task->model->meta, "gradient_error", json_number(gradient_error(climb)));
-		climb_and_keep_best(contest);
-		reserve_array(CurrentMemoryContext, double, contest->heights, contest->capacity,
-					  contest->n_starts + 1);
-		contest->heights[contest->n_starts++] = climb_height(climb);
-	}
+	contest->fewest_starts =
+		Max(option_int(options, "restarts", task->given.has_init ? 1 : task->default_starts), 1);
+	allow_workers(contest);
+	work_run(&contest->work, contest->fewest_starts);
+	contest->first_start = contest->n_starts;
+	if (open_ended && needs_more_starts(contest))
+		work_run(&contest->work, task->most_starts - contest->n_starts);
+	work_end(&contest->work);
+
+	/* What follows must not depend on which starts ran in this process. */
+	if (contest->n_starts > 1)
+		set_start(task, 0, copy_array(Random, &climb->random, 1));
+	climb->start = contest->n_starts;
 }
 
 /*
@@ -196,7 +334,8 @@ run_thaws(Contest *contest)
 
 		copy_parameters(climb->task->model, contest->best_params, false);
 		thaw(climb->task->model, antifreeze(climb->options), &climb->random);
-		climb_and_keep_best(contest);
+		climb_run(climb);
+		keep_best(contest);
 		if (!(climb_height(&contest->best) > before + agreement(contest)))
 			break;
 	}
@@ -253,7 +392,8 @@ run_priors(Contest *contest, Prior prior)
 			break;
 		set_prior(climb->task, prior, climb->options);
 		contest->best.n = 0;
-		climb_and_keep_best(contest);
+		climb_run(climb);
+		keep_best(contest);
 	}
 }
 
@@ -306,7 +446,7 @@ record(const Contest *contest, int agreeing)
 static void
 require_tables(const Model *model)
 {
-	model_require_tables(model, 8, "the tables of an iterative fit");
+	model_require_tables(model, TABLE_COPIES, "the tables of an iterative fit");
 }
 
 /*
@@ -321,22 +461,28 @@ em_allocate(Model *model)
 		family_allocate(model->nodes[i]->family, model->schema, false);
 }
 
-void
-em_run(EmTask *task, const Json *options, Notices *notices)
+static Contest *
+contest_create(EmTask *task, const Json *options)
 {
 	Model *model = task->model;
-	Prior prior = prior_of(model->meta, (Prior){0});
-	Contest contest = {
-		{task, options, task->coordinates != NULL ? task->coordinates : &node_coordinates}};
-	Climb *climb = &contest.climb;
-	int agreeing;
+	Contest *contest = new_object(Contest);
+	Climb *climb = &contest->climb;
 
+	contest->work = (Work){NULL, pack_starts, run_start, collect_start, request_starts};
+	*climb =
+		(Climb){task, options, task->coordinates != NULL ? task->coordinates : &node_coordinates};
 	task->given = given_tables(model, options);
 	if (task->log_prior == NULL)
-		set_prior(task, prior, options);
-	for (int i = 0; i < model->n_nodes; i++)
-		climb->size += node_cells(model->nodes[i]);
+		set_prior(task, prior_of(model->meta, (Prior){0}), options);
 	require_tables(model);
+	for (int i = 0; i < model->n_nodes; i++)
+	{
+		ModelNode *node = model->nodes[i];
+
+		climb->size += node_cells(node);
+		if (node->params == NULL)
+			node->params = new_array(double, node_cells(node));
+	}
 	climb->max_iterations = option_int(
 		options, "max_iterations",
 		option_is(options, "method", "stochastic") ? STOCHASTIC_ITERATIONS : DEFAULT_ITERATIONS);
@@ -344,16 +490,36 @@ em_run(EmTask *task, const Json *options, Notices *notices)
 		option_number(options, "tolerance", DEFAULT_TOLERANCE) * totals_size(&model->totals);
 	climb->reported = GetCurrentTimestamp();
 	climb->objectives = new_array(double, climb->max_iterations + 1);
-	contest.best.objectives = new_array(double, climb->max_iterations + 1);
-	contest.best_params = new_array(double, climb->size);
+	return contest;
+}
 
-	run_starts(&contest);
-	run_thaws(&contest);
-	agreeing = starts_at_best(&contest);
-	run_priors(&contest, prior);
-	copy_parameters(model, contest.best_params, false);
-	climb_evidence(&contest.best, notices);
-	record(&contest, agreeing);
-	warn(&contest, notices);
+Work *
+em_unpack_starts(Parcel *state, EmTask *(*create)(const Counts *counts, const Json *options))
+{
+	EmOrigin origin = {0};
+	const Json *options = NULL;
+
+	parcel_origin(state, &origin, &options);
+	return &contest_create(create(origin.counts, origin.options), options)->work;
+}
+
+void
+em_run(EmTask *task, const Json *options, Notices *notices)
+{
+	Model *model = task->model;
+	Prior prior = prior_of(model->meta, (Prior){0});
+	Contest *contest = contest_create(task, options);
+	int agreeing;
+
+	contest->best.objectives = new_array(double, contest->climb.max_iterations + 1);
+	contest->best_params = new_array(double, contest->climb.size);
+	run_starts(contest);
+	run_thaws(contest);
+	agreeing = starts_at_best(contest);
+	run_priors(contest, prior);
+	copy_parameters(model, contest->best_params, false);
+	climb_evidence(&contest->best, notices);
+	record(contest, agreeing);
+	warn(contest, notices);
 	given_warn_of_zeros(&task->given, model, options, notices);
 }

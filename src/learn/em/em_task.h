@@ -36,6 +36,14 @@ typedef struct Coordinates
 	void (*gradient)(const EmTask *task, const double *x, double *gradient);
 } Coordinates;
 
+/* How a parallel worker makes the same task, in order to run some of the starts. */
+typedef struct EmOrigin
+{
+	const char *unpacker; /* the name of the learner's WORK_UNPACKER; see em_unpack_starts */
+	const Counts *counts;
+	const Json *options;
+} EmOrigin;
+
 /* A learner embeds this as the first field of its own state. */
 struct EmTask
 {
@@ -43,7 +51,7 @@ struct EmTask
 	int default_starts;
 	int most_starts; /* by default, starts go on up to this many until three agree on the best */
 
-	/* Sets the nodes' parameters. Starts are numbered from 0. */
+	/* Sets the nodes' parameters, whatever was fitted before. Starts are numbered from 0. */
 	void (*start)(EmTask *task, int index, Random *random);
 
 	/*
@@ -80,6 +88,8 @@ struct EmTask
 	 */
 	void (*turn)(EmTask *task);
 	const double *(*record_logit)(EmTask *task, struct Information *information);
+
+	EmOrigin origin; /* may be empty */
 
 	/* Set by em_run. */
 	GivenTables given;

@@ -186,17 +186,40 @@ warn_if_unidentified(const Model *model, Notices *notices)
 				errhint("Use fewer classes, or more columns or rows."));
 }
 
-static Model *
-fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
+static NetworkEm *
+mixture_em(const Counts *counts, const Json *options, Notices *notices)
 {
-	Model *model = mixture_model(counts, options, notices);
-	NetworkEm *em = network_em_create(model, counts, options);
+	NetworkEm *em = network_em_create(mixture_model(counts, options, notices), counts, options);
 	bool several = option_int(options, "k", 1) > 1;
 
 	em->task.default_starts = several ? DEFAULT_STARTS : 1;
 	em->task.most_starts = several && em->step->open_rows <= QUICK_ROWS ? MOST_STARTS : 0;
 	em->refine_start = refine_start;
+	em->task.origin = (EmOrigin){"bayes_unpack_latent_class", counts, options};
 	covariates_begin(em, notices);
+	return em;
+}
+
+static EmTask *
+mixture_task(const Counts *counts, const Json *options)
+{
+	NetworkEm *em = mixture_em(counts, options, NULL);
+
+	class_logit_swap(em->step->logit);
+	return &em->task;
+}
+
+WORK_UNPACKER(bayes_unpack_latent_class)
+{
+	return em_unpack_starts(state, mixture_task);
+}
+
+static Model *
+fit_latent_class(const Counts *counts, const Json *options, Notices *notices)
+{
+	NetworkEm *em = mixture_em(counts, options, notices);
+	Model *model = em->task.model;
+
 	network_em_run(em, options, notices);
 	record_entropy(model, em->entropy);
 	number_styles(&em->task);

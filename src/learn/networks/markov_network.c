@@ -294,32 +294,47 @@ spread_prior(Model *model, Prior prior)
 	return rows;
 }
 
-static Model *
-fit_markov_network(const Counts *counts, const Json *options, Notices *notices)
+static EmTask *
+markov_task(const Counts *counts, const Json *options)
 {
 	Model *model = model_of_cliques(counts, json_get(options, "cliques"));
 	bool weighted = counts->totals.weighting != WEIGHTING_NONE;
-	MarkovFit fit = {{model, 1, 0, start, expect, scale_potentials, log_prior, &log_potentials}};
+	MarkovFit *fit = new_object(MarkovFit);
 
+	fit->task = (EmTask){model, 1, 0, start, expect, scale_potentials, log_prior, &log_potentials};
+	fit->task.origin = (EmOrigin){"bayes_unpack_markov_network", counts, options};
 	for (int v = 0; v < model->schema->n; v++)
-		fit.has_hidden |= family_total(counts->families[v]) == 0;
-	if (fit.has_hidden)
-		fit.task.default_starts = STARTS_WITH_HIDDEN;
-	fit.imaginary_rows = spread_prior(model, prior_of(options, DEFAULT_PRIOR));
-	fit.complete = new_array(Family *, model->n_nodes);
+		fit->has_hidden |= family_total(counts->families[v]) == 0;
+	if (fit->has_hidden)
+		fit->task.default_starts = STARTS_WITH_HIDDEN;
+	fit->imaginary_rows = spread_prior(model, prior_of(options, DEFAULT_PRIOR));
+	fit->complete = new_array(Family *, model->n_nodes);
 	for (int i = 0; i < model->n_nodes; i++)
 	{
 		const Family *family = model->nodes[i]->family;
 
-		fit.complete[i] =
+		fit->complete[i] =
 			family_create(model->schema, family->var, family->parents, family->n_parents, weighted);
 	}
-	fit.open_rows = dataset_build(counts->rows, has_gaps, &fit);
-	fit.engine = engine_create(model, 0);
-	em_run(&fit.task, options, notices);
-	if (weighted)
-		expect_bases(&fit);
-	return model;
+	fit->open_rows = dataset_build(counts->rows, has_gaps, fit);
+	fit->engine = engine_create(model, 0);
+	return &fit->task;
+}
+
+WORK_UNPACKER(bayes_unpack_markov_network)
+{
+	return em_unpack_starts(state, markov_task);
+}
+
+static Model *
+fit_markov_network(const Counts *counts, const Json *options, Notices *notices)
+{
+	EmTask *task = markov_task(counts, options);
+
+	em_run(task, options, notices);
+	if (counts->totals.weighting != WEIGHTING_NONE)
+		expect_bases((MarkovFit *) task);
+	return task->model;
 }
 
 static void

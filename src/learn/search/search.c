@@ -217,6 +217,30 @@ count_edges(Resampling *resampling, int number, const void *result)
 		edges->found[edge] += graph[edge];
 }
 
+static void
+parcel_search(Parcel *parcel, Resampling *resampling)
+{
+	EdgeBootstrap *edges = (EdgeBootstrap *) resampling;
+	Search *search = parcel_items(parcel, edges->search, 1, sizeof(Search));
+
+	edges->search = search;
+	parcel_json(parcel, &search->options);
+	if (parcel->is_read)
+		search->constraints = constraints_create(resampling->counts, search->options);
+}
+
+static const Resampling edge_resampling = {.draw = bootstrap_rows,
+										   .refit = refit_graph,
+										   .collect = count_edges,
+										   .parcel_own = parcel_search,
+										   .unpacker = "bayes_unpack_edges"};
+
+WORK_UNPACKER(bayes_unpack_edges)
+{
+	return resampling_unpack(
+		state, &copy_array(EdgeBootstrap, &(EdgeBootstrap){edge_resampling}, 1)->resampling);
+}
+
 /* An edge's strength is the share of replicates whose graph joins its ends, either way round. */
 static void
 bootstrap(const Search *search, const Counts *counts, Dataset *rows, Model *model, int replicates,
@@ -224,11 +248,13 @@ bootstrap(const Search *search, const Counts *counts, Dataset *rows, Model *mode
 {
 	int n = counts->schema->n;
 	int *found = new_array(int, search->n_pairs);
-	EdgeBootstrap edges = {
-		{counts, rows, option_seed(search->options), bootstrap_rows, refit_graph, count_edges},
-		search,
-		found};
+	EdgeBootstrap edges = {edge_resampling, search, found};
 
+	edges.resampling.counts = counts;
+	edges.resampling.rows = rows;
+	edges.resampling.seed = option_seed(search->options);
+	edges.resampling.result_bytes = search->n_pairs * sizeof(bool);
+	edges.resampling.own_bytes = search_bytes(n) + em_bytes(model);
 	if (design_is_declared(counts->totals.design) &&
 		counts->totals.design->kind != DESIGN_CLUSTERS &&
 		notice_is_new(notices, "resampled rows", ""))

@@ -24,6 +24,7 @@ typedef struct Scores Scores;
 /* search_constraints.c */
 extern void constraints_check(const Json *options);
 extern Constraints *constraints_create(const Counts *counts, const Json *options);
+extern double search_bytes(int n); /* the memory of a search over n variables, without its rows */
 extern int graph_parents(const bool *graph, int n, int child, int *parents);
 
 /* search_scores.c; "may_pool" lets a Gaussian share its variance between configurations. */

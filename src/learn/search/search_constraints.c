@@ -122,6 +122,12 @@ may_be_parent(VarKind parent, VarKind child)
 	return parent == VAR_CATEGORICAL || (parent == VAR_GAUSSIAN && child == VAR_GAUSSIAN);
 }
 
+double
+search_bytes(int n)
+{
+	return 4.0 * BYTES_FOR_A_PAIR * n * n;
+}
+
 Constraints *
 constraints_create(const Counts *counts, const Json *options)
 {
@@ -131,7 +137,7 @@ constraints_create(const Counts *counts, const Json *options)
 	Constraints *constraints = new_object(Constraints);
 	bool *unobserved = new_array(bool, n);
 
-	memory_require(4.0 * BYTES_FOR_A_PAIR * n * n, "the structure search", "use fewer columns");
+	memory_require(search_bytes(n), "the structure search", "use fewer columns");
 	*constraints =
 		(Constraints){n, option_int(options, "max_parents", MAX_PARENTS),
 					  new_array(bool, (int64) n *n), new_array(bool, (int64) n *n), unobserved};

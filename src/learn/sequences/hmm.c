@@ -230,14 +230,15 @@ number_states(const SequenceEm *em, Notices *notices)
 					errhint("The data support fewer states."));
 }
 
-static Model *
-fit_hmm(const Counts *counts, const Json *options, Notices *notices)
+static EmTask *
+hmm_task(const Counts *counts, const Json *options)
 {
-	HiddenEm hidden = {*sequence_em_create(counts)};
-	SequenceEm *em = &hidden.em;
+	HiddenEm *hidden = new_object(HiddenEm);
+	SequenceEm *em = &hidden->em;
 	int k = option_int(options, "k", 0);
 	Model *model;
 
+	*em = *sequence_em_create(counts);
 	if (k > fmax(em->known, em->length))
 		bad_argument(
 			errmsg("k is %d, but there are only %.0f steps", k, fmax(em->known, em->length)),
@@ -245,9 +246,24 @@ fit_hmm(const Counts *counts, const Json *options, Notices *notices)
 	model = em->task.model = hmm_model(counts->schema->vars[0], k, counts->totals);
 	step_variable(model)->margin = em->margin;
 	if (step_variable(model)->kind == VAR_GAUSSIAN)
-		hidden.sample = sample_steps(em);
+		hidden->sample = sample_steps(em);
 	em->task.start = start_states;
+	em->task.origin = (EmOrigin){"bayes_unpack_hmm", counts, options};
 	em->count = count_sequence;
+	return sequence_em_task(em, options);
+}
+
+WORK_UNPACKER(bayes_unpack_hmm)
+{
+	return em_unpack_starts(state, hmm_task);
+}
+
+static Model *
+fit_hmm(const Counts *counts, const Json *options, Notices *notices)
+{
+	SequenceEm *em = (SequenceEm *) hmm_task(counts, options);
+	Model *model = em->task.model;
+
 	sequence_em_run(em, options, notices);
 	number_states(em, notices);
 	em_record_errors(&em->task, counts, options);

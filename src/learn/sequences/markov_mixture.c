@@ -108,8 +108,8 @@ class_entropy(const SequenceEm *em)
 	return entropy;
 }
 
-static Model *
-fit_markov_mixture(const Counts *counts, const Json *options, Notices *notices)
+static EmTask *
+mixture_task(const Counts *counts, const Json *options)
 {
 	const Variable *steps = counts->schema->vars[0];
 	SequenceEm *em;
@@ -124,7 +124,21 @@ fit_markov_mixture(const Counts *counts, const Json *options, Notices *notices)
 	em = sequence_em_create(counts);
 	em->task.model = markov_mixture_model(steps, class_count(counts, options), counts->totals);
 	em->task.start = start_classes;
+	em->task.origin = (EmOrigin){"bayes_unpack_markov_mixture", counts, options};
 	em->count = count_sequence;
+	return sequence_em_task(em, options);
+}
+
+WORK_UNPACKER(bayes_unpack_markov_mixture)
+{
+	return em_unpack_starts(state, mixture_task);
+}
+
+static Model *
+fit_markov_mixture(const Counts *counts, const Json *options, Notices *notices)
+{
+	SequenceEm *em = (SequenceEm *) mixture_task(counts, options);
+
 	sequence_em_run(em, options, notices);
 	record_entropy(em->task.model, class_entropy(em));
 	number_classes(&em->task);

@@ -151,13 +151,12 @@ count_row(EmTask *task, const Value *row)
 	return em->count(em, row[0].bag, 1, FILL_EXPECTED, NULL) > -INFINITY;
 }
 
-void
-sequence_em_run(SequenceEm *em, const Json *options, Notices *notices)
+EmTask *
+sequence_em_task(SequenceEm *em, const Json *options)
 {
 	Model *model = em->task.model;
 	int k = option_int(options, "k", 1);
 	double work = em->length * k;
-	Json *per_row = json_copy(options);
 
 	for (int i = 0; i < model->n_nodes; i++)
 		start_from_margin(em, model->nodes[i]);
@@ -170,10 +169,17 @@ sequence_em_run(SequenceEm *em, const Json *options, Notices *notices)
 	em->task.most_starts = work <= QUICK_WORK ? MOST_STARTS : 0;
 	if (k == 1)
 		em->task.default_starts = em->task.most_starts = 1;
+	return &em->task;
+}
+
+void
+sequence_em_run(SequenceEm *em, const Json *options, Notices *notices)
+{
+	Json *per_row = json_copy(options);
 
 	/* The driver's tolerance is for each row, but one row can hold a million steps. */
 	json_set(per_row, "tolerance",
 			 json_number(option_number(options, "tolerance", STEP_TOLERANCE) * em->known /
-						 totals_size(&model->totals)));
+						 totals_size(&em->task.model->totals)));
 	em_run(&em->task, per_row, notices);
 }

@@ -8,6 +8,7 @@
 #include "data/schema/selection.h"
 #include "infer/sequences/sequence.h"
 #include "learn/em/classes.h"
+#include "learn/em/em_driver.h"
 #include "learn/em/errors.h"
 #include "learn/learner.h"
 
@@ -35,8 +36,12 @@ typedef struct SequenceEm
 
 extern void prepare_step_options(Json *options);
 
-/* Reads the rows. The caller then sets the task's model and start, and "count". */
+/*
+ * The first reads the rows. The caller then sets the task's model, start and origin, and "count".
+ * The second completes the task.
+ */
 extern SequenceEm *sequence_em_create(const Counts *counts);
+extern EmTask *sequence_em_task(SequenceEm *em, const Json *options);
 extern void sequence_em_run(SequenceEm *em, const Json *options, Notices *notices);
 
 /* Gives every configuration of a node the distribution of all the steps, or else an even one. */

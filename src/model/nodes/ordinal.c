@@ -323,3 +323,10 @@ nodes_share_scale(const ModelNode *a, const ModelNode *b)
 			return false;
 	return true;
 }
+
+void
+ordinal_forget(const ModelNode *node)
+{
+	set_zero(node->ordinal->coefficients, node->ordinal->n_coefficients);
+	set_zero(node->ordinal->table, node_cells(node));
+}

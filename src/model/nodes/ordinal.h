@@ -17,6 +17,9 @@
  */
 extern void node_make_ordinal(ModelNode *node, const double *positions);
 
+/* Makes the next fit independent of earlier ones, from whose coefficients it would start. */
+extern void ordinal_forget(const ModelNode *node);
+
 /* Whether two nodes of one kind and width have the same scale, or none. */
 extern bool nodes_share_scale(const ModelNode *a, const ModelNode *b);
 
