@@ -78,4 +78,14 @@ SELECT agree(variable, information, (
          FROM generate_series(-6, 9, 0.1) v, jsonb_build_object(variable, v) evidence, plain(m, evidence)), 0.003)
 FROM mixed, bayes.drivers(m) WHERE variable IN ('x', 'z');
 
+-- With another target, the information comes from the tables: for all variables at once, or by the
+-- states of either one. It must be that of each pair's joint distribution.
+SELECT agree(concat_ws(' ', options, target, variable), information, (
+         SELECT sum(exp(pair) * (pair - bayes.log_likelihood(m, one) - bayes.log_likelihood(m, other)))
+         FROM unnest((node(m, target)).states) s, unnest((node(m, variable)).states) t,
+              jsonb_build_object(target, s) one, jsonb_build_object(variable, t) other,
+              bayes.log_likelihood(m, one || other) pair WHERE pair > '-Infinity'))
+FROM models, unnest('{b,d,f}'::text[]) target, bayes.drivers(m, jsonb_build_object('target', target, 'samples', 2))
+WHERE k = 5;
+
 \i sql/include/end.sql

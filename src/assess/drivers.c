@@ -17,6 +17,8 @@
 #define FEWEST_SAMPLES 200
 /* Table cells visited for the default number of samples. */
 #define WORK_BUDGET 1e8
+/* For a junction tree that holds every driver. */
+#define TOGETHER_SHARE_OF_MEMORY 0.25
 /* A figure below this share of the target's entropy misleads nobody. */
 #define NOTABLE_SHARE 0.05
 
@@ -162,32 +164,89 @@ counted_information(const Model *model, int var, int target)
 	return family_information(family, model->schema, target, 0);
 }
 
-/* Information is mutual, so this goes through the states of whichever variable has fewer. */
-static double
-categorical_information(DriverSums *sums, int var)
+/* Adds the mutual information of one variable with each of n others, going through its states. */
+static void
+add_information(Inference *inference, int given, const int *others, int n, double *information)
 {
-	const Model *model = sums->inference->model;
-	int n = model->schema->vars[var]->n_states;
-	double information = counted_information(model, var, sums->target);
-	Value *row = unknown_row(model->schema);
-	int pair[2] = {n <= sums->n_classes ? var : sums->target,
-				   n <= sums->n_classes ? sums->target : var};
-	const double *margins[2];
+	const Schema *schema = inference->model->schema;
+	Value *row = unknown_row(schema);
+	Question question = {.row = row, .n_wanted = n, .wanted = others, .relative = true};
+	int n_states = schema->vars[given]->n_states;
+	const double *shares = copy_array(double, infer_variable(inference, row, given), n_states);
+	const double **margins = new_array(const double *, n);
 
-	if (!isnan(information))
-		return information;
-	for (int i = 0; i < 2; i++)
-		margins[i] = copy_array(double, infer_variable(sums->inference, row, pair[i]),
-								model->schema->vars[pair[i]]->n_states);
-	information = 0;
-	for (int s = 0; s < Min(n, sums->n_classes); s++)
+	infer(inference, &question);
+	for (int i = 0; i < n; i++)
+		margins[i] = copy_array(double, inferred_marginal(inference, others[i]),
+								schema->vars[others[i]]->n_states);
+	for (int s = 0; s < n_states; s++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		row[pair[0]].code = s;
-		information += margins[0][s] * divergence(infer_variable(sums->inference, row, pair[1]),
-												  margins[1], Max(n, sums->n_classes));
+		row[given].code = s;
+		if (infer(inference, &question) == -INFINITY)
+			continue;
+		for (int i = 0; i < n; i++)
+			information[i] += shares[s] * divergence(inferred_marginal(inference, others[i]),
+													 margins[i], schema->vars[others[i]]->n_states);
 	}
-	return information;
+}
+
+/* Whether one junction tree for all the variables costs less than a smaller one for each. */
+static bool
+is_cheaper_together(const DriverSums *sums, const int *vars, int n)
+{
+	const Schema *schema = sums->inference->model->schema;
+	Value *row = unknown_row(schema);
+	Question question = {.row = row, .n_wanted = n, .wanted = vars};
+	double together;
+	double apart = 0;
+
+	row[sums->target].code = 0;
+	together = inference_bytes(sums->inference, &question);
+	if (together * sums->inference->n_parts > TOGETHER_SHARE_OF_MEMORY * memory_limit())
+		return false;
+	question.n_wanted = 1;
+	for (question.wanted = vars; question.wanted < vars + n; question.wanted++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		apart += Min(schema->vars[*question.wanted]->n_states, sums->n_classes) *
+				 inference_bytes(sums->inference, &question);
+	}
+	return sums->n_classes * together < apart;
+}
+
+/* What each driver tells alone: from the rows drawn, from counts, or else from the tables. */
+static void
+find_information(const DriverSums *sums)
+{
+	const Model *model = sums->inference->model;
+	int *vars = new_array(int, sums->n);
+	double *information = new_array(double, sums->n);
+	int n = 0;
+
+	for (int i = 0; i < sums->n; i++)
+	{
+		Driver *driver = &sums->drivers[i];
+
+		driver->alone = sums->lone[i] != NULL
+							? sums->alone[i][1]
+							: counted_information(model, driver->var, sums->target);
+		if (sums->lone[i] == NULL && isnan(driver->alone))
+			vars[n++] = driver->var;
+	}
+	if (n > 1 && is_cheaper_together(sums, vars, n))
+		add_information(sums->inference, sums->target, vars, n, information);
+	else
+		for (int i = 0; i < n; i++)
+		{
+			if (model->schema->vars[vars[i]]->n_states <= sums->n_classes)
+				add_information(sums->inference, vars[i], &sums->target, 1, &information[i]);
+			else
+				add_information(sums->inference, sums->target, &vars[i], 1, &information[i]);
+		}
+	for (int i = 0, next = 0; next < n; i++)
+		if (sums->drivers[i].var == vars[next])
+			sums->drivers[i].alone = information[next++];
 }
 
 static int
@@ -223,13 +282,11 @@ model_drivers(const Model *model, int target, const Json *options, int *n)
 		}
 
 	samples = sum_over_rows(&sums, options);
+	find_information(&sums);
 	for (int i = 0; i < sums.n; i++)
 	{
 		Driver *driver = &sums.drivers[i];
 
-		driver->alone = schema->vars[driver->var]->kind == VAR_CATEGORICAL
-							? categorical_information(&sums, driver->var)
-							: sums.alone[i][1];
 		driver->given_others = sums.given_others[i][1];
 		driver->error = samples > 0 ? sqrt(sums.given_others[i][2] / (samples - 1) / samples) : 0;
 	}
