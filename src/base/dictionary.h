@@ -38,7 +38,12 @@ span_string(Span span)
 static inline bool
 span_is(Span span, const char *string)
 {
-	return strncmp(string, span.data, span.length) == 0 && string[span.length] == '\0';
+	int i = 0;
+
+	/* Labels are short, and most differ at once, so a call of strncmp would be most of the cost. */
+	while (i < span.length && string[i] == span.data[i] && string[i] != '\0')
+		i++;
+	return i == span.length && string[i] == '\0';
 }
 
 static inline bool

@@ -134,7 +134,7 @@ key_position(const Json *object, const char *key)
 		return look_up(object, key);
 	if (object != NULL && object->kind == JSON_OBJECT)
 		for (int i = 0; i < object->n; i++)
-			if (strcmp(object->keys[i], key) == 0)
+			if (object->keys[i][0] == key[0] && strcmp(object->keys[i], key) == 0)
 				return i;
 	return -1;
 }

@@ -6,6 +6,8 @@
 /* Touching a gigabyte of new memory takes seconds, so a cancel is checked after each part. */
 #define PART_BYTES ((size_t) 16 << 20)
 
+#define LEAST_CAPACITY 4
+
 int bayes_max_memory = 1024 * 1024;
 
 double
@@ -89,7 +91,7 @@ memory_copy(const void *from, int64 n, size_t size)
 void *
 memory_grow(MemoryContext context, void *array, int64 *capacity, int64 n, size_t size)
 {
-	int64 wanted = Max(n, 2 * *capacity);
+	int64 wanted = Max(n, Max(2 * *capacity, LEAST_CAPACITY));
 	void *grown = memory_zeroed(context, wanted, size);
 
 	if (array != NULL)

@@ -4,11 +4,23 @@
 #include "api/training/training.h"
 
 #include "api/planner/whole_rows.h"
+#include "api/settings.h"
 #include "catalog/pg_type.h"
 #include "nodes/execnodes.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "learn/cautions.h"
+
+/* The first batch of a group that has the aggregate's memory to itself. */
+#define LONE_BATCH_ROWS 128
+
+/* What a transition function keeps between groups. */
+typedef struct Call
+{
+	const Learner *learner;
+	bool has_started;
+	const Training *blank; /* bound to the second group's arguments, with no rows; or NULL */
+} Call;
 
 MemoryContext
 aggregate_context(FunctionCallInfo fcinfo)
@@ -66,12 +78,15 @@ row_type_is_json(Oid type)
 }
 
 /* Each learner has transition functions of its own, named after it with "_step". */
-static const Learner *
-learner_called(FunctionCallInfo fcinfo)
+static Call *
+call_of(FunctionCallInfo fcinfo)
 {
 	if (fcinfo->flinfo->fn_extra == NULL)
 	{
-		fcinfo->flinfo->fn_extra = unconstify(Learner *, learner_named(called_name(fcinfo)));
+		Call *call = new_array_in(fcinfo->flinfo->fn_mcxt, Call, 1);
+
+		call->learner = learner_named(called_name(fcinfo));
+		fcinfo->flinfo->fn_extra = call;
 		hasten_whole_rows(fcinfo);
 	}
 	return fcinfo->flinfo->fn_extra;
@@ -131,11 +146,10 @@ is_bare_sequence(Oid type)
 }
 
 static Training *
-start_training(FunctionCallInfo fcinfo)
+training_of_arguments(FunctionCallInfo fcinfo, const Learner *learner, MemoryContext context)
 {
-	const Learner *learner = learner_called(fcinfo);
 	Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
-	MemoryContext caller = MemoryContextSwitchTo(aggregate_context(fcinfo));
+	MemoryContext caller = MemoryContextSwitchTo(context);
 	Json *options = learner_options(fcinfo, learner);
 	Training *training;
 
@@ -154,6 +168,82 @@ start_training(FunctionCallInfo fcinfo)
 		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
 	MemoryContextSwitchTo(caller);
 	return training;
+}
+
+static inline bool
+passes_same_bytes(FunctionCallInfo fcinfo, const Training *training)
+{
+	for (int i = 2; i < PG_NARGS(); i++)
+		if (!spans_equal(passed_bytes(fcinfo, i, training), training->arguments[i - 2]))
+			return false;
+	return true;
+}
+
+/* Whether the groups come one after another, so that the size of a state hardly matters. */
+static bool
+groups_take_turns(FunctionCallInfo fcinfo)
+{
+	const AggState *node = (const AggState *) fcinfo->context;
+
+	return node != NULL && IsA(node, AggState) &&
+		   (node->aggstrategy == AGG_PLAIN || node->aggstrategy == AGG_SORTED);
+}
+
+/*
+ * The call's blank state, if it suits this group; else NULL. Copying it spares each group the
+ * parsing of options and the choice of variables, which cost as much as hundreds of rows.
+ */
+static const Training *
+suitable_blank(FunctionCallInfo fcinfo, Call *call)
+{
+	HeapTupleHeader row;
+
+	if (PG_ARGISNULL(1) || !type_is_rowtype(get_fn_expr_argtype(fcinfo->flinfo, 1)))
+		return NULL;
+	row = PG_GETARG_HEAPTUPLEHEADER(1);
+	if (call->blank == NULL)
+	{
+		Training *blank = training_of_arguments(fcinfo, call->learner, fcinfo->flinfo->fn_mcxt);
+		MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
+
+		reader_bind(blank->reader, HeapTupleHeaderGetTypeId(row), HeapTupleHeaderGetTypMod(row));
+		MemoryContextSwitchTo(caller);
+		call->blank = blank;
+	}
+	return call->blank->reader->design == NULL && reader_is_bound(call->blank->reader, row) &&
+				   passes_same_bytes(fcinfo, call->blank)
+			   ? call->blank
+			   : NULL;
+}
+
+static Training *
+training_like(const Training *blank, bool alone, MemoryContext context)
+{
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Training *training = copy_array(Training, blank, 1);
+	Counter *counter = training->counter = counter_create(blank->counter->plan);
+	Gathering gather = plan_gathers(&counter->plan);
+
+	training->reader = reader_like(blank->reader, counter->schema, alone);
+	batch_resize(counter->batch, counter->schema,
+				 alone && (gather == GATHER_TABLES || gather == GATHER_PAIRS)
+					 ? LONE_BATCH_ROWS
+					 : counter->batch->capacity);
+	MemoryContextSwitchTo(caller);
+	return training;
+}
+
+static Training *
+start_training(FunctionCallInfo fcinfo)
+{
+	Call *call = call_of(fcinfo);
+	MemoryContext context = aggregate_context(fcinfo);
+	const Training *blank =
+		call->has_started && bayes_enable_shortcuts ? suitable_blank(fcinfo, call) : NULL;
+
+	call->has_started = true;
+	return blank != NULL ? training_like(blank, groups_take_turns(fcinfo), context)
+						 : training_of_arguments(fcinfo, call->learner, context);
 }
 
 static bool
@@ -181,9 +271,8 @@ SQL_FUNCTION(bayes_learn_step)
 	Training *training =
 		PG_ARGISNULL(0) ? start_training(fcinfo) : (Training *) PG_GETARG_POINTER(0);
 
-	for (int i = 2; i < PG_NARGS(); i++)
-		if (!spans_equal(passed_bytes(fcinfo, i, training), training->arguments[i - 2]))
-			require_same_arguments(fcinfo, training);
+	if (!passes_same_bytes(fcinfo, training))
+		require_same_arguments(fcinfo, training);
 	if (PG_ARGISNULL(1))
 		PG_RETURN_POINTER(training);
 	if (OidIsValid(training->array_type))
@@ -238,8 +327,7 @@ is_last_use(FunctionCallInfo fcinfo)
 {
 	const AggState *node = (const AggState *) fcinfo->context;
 
-	return node != NULL && IsA(node, AggState) && node->numaggs == node->numtrans &&
-		   (node->aggstrategy == AGG_PLAIN || node->aggstrategy == AGG_SORTED);
+	return groups_take_turns(fcinfo) && node->numaggs == node->numtrans;
 }
 
 SQL_FUNCTION(bayes_learn_serialize)

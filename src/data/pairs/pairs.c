@@ -8,6 +8,12 @@
 /* A smaller share of a table adds nothing to its information, and its ratios could overflow. */
 #define NEGLIGIBLE_SHARE 1e-100
 
+/* Whole counts up to this have their n log n in a table. */
+#define SMALL_COUNT 1023
+
+/* Less information than this in a table of small counts is the rounding of none. */
+#define LEAST_INFORMATION 1e-10
+
 static double
 pair_cells(const Variable *a, const Variable *b)
 {
@@ -223,6 +229,58 @@ table_information(const double *table, int height, int width, double *columns, d
 	return sum;
 }
 
+static const double *
+n_log_n_table(void)
+{
+	static double terms[SMALL_COUNT + 1];
+
+	if (terms[SMALL_COUNT] == 0)
+		for (int n = 1; n <= SMALL_COUNT; n++)
+			terms[n] = n * log(n);
+	return terms;
+}
+
+/*
+ * The same with no logarithm to compute, as in a small group. False, with nothing added, unless the
+ * counts are whole and their sum is small.
+ */
+static inline bool
+add_small_information(const double *table, int height, int width, const double *terms,
+					  double *total, double *information)
+{
+	int weight = 0;
+	double sum = 0;
+
+	for (int i = 0; i < height; i++)
+	{
+		int row = 0;
+
+		for (int j = 0; j < width; j++)
+		{
+			double cell = table[(int64) i * width + j];
+
+			if (!(cell >= 0 && cell <= SMALL_COUNT - weight - row) || (int) cell != cell)
+				return false;
+			row += (int) cell;
+			sum += terms[(int) cell];
+		}
+		weight += row;
+		sum -= terms[row];
+	}
+	for (int j = 0; j < width; j++)
+	{
+		double column = 0;
+
+		for (int i = 0; i < height; i++)
+			column += table[(int64) i * width + j];
+		sum -= terms[(int) column];
+	}
+	sum += terms[weight];
+	*information += sum > LEAST_INFORMATION ? sum : 0;
+	*total += weight;
+	return true;
+}
+
 /*
  * The mutual information of every two categorical features, by pairs_index, in nats for each row:
  * in one class, or given the class if that is -1. It is -1 if no row knows both.
@@ -231,6 +289,7 @@ double *
 pairs_information(const Pairs *pairs, int class)
 {
 	double *information = new_array(double, (int64) pairs->n_features *(pairs->n_features - 1) / 2);
+	const double *terms = n_log_n_table();
 
 	for (int b = 0; b < pairs->n_features; b++)
 	{
@@ -249,8 +308,13 @@ pairs_information(const Pairs *pairs, int class)
 				continue;
 			CHECK_FOR_INTERRUPTS();
 			for (int c = Max(class, 0); c < (class < 0 ? pairs->n_classes : class + 1); c++)
-				sum += table_information(pairs->counts + pairs->offsets[index] + c * size,
-										 earlier->n_states, later->n_states, columns, &total);
+			{
+				const double *table = pairs->counts + pairs->offsets[index] + c * size;
+				int height = earlier->n_states;
+
+				if (!add_small_information(table, height, later->n_states, terms, &total, &sum))
+					sum += table_information(table, height, later->n_states, columns, &total);
+			}
 			information[index] = total > 0 ? Max(sum / total, 0) : -1;
 		}
 		pfree(columns);

@@ -28,6 +28,12 @@ cache_init(CodeCache *cache)
 		.entries = no_entries, .multiplier = GOLDEN, .shift = 63, .narrow = sizeof(uint64)};
 }
 
+void
+cache_start_at_once(CodeCache *cache)
+{
+	cache->misses = MISSES_BEFORE_CACHING;
+}
+
 static bool
 is_empty(const CacheEntry *entry)
 {

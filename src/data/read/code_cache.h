@@ -86,6 +86,7 @@ cache_keys_equal(CacheKey a, CacheKey b)
 }
 
 extern void cache_init(CodeCache *cache);
+extern void cache_start_at_once(CodeCache *cache);
 extern void cache_remember(CodeCache *cache, CacheKey key, int32 code, MemoryContext context);
 
 #endif

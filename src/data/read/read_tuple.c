@@ -204,9 +204,7 @@ read_tuple(Reader *reader, HeapTupleHeader tuple, Batch *batch)
 	PendingCell *end;
 	int stored;
 
-	if (HeapTupleHeaderGetTypeId(tuple) != reader->type ||
-		HeapTupleHeaderGetTypMod(tuple) != reader->typmod ||
-		reader->type_entry->tupDesc_identifier != reader->layout)
+	if (!reader_is_bound(reader, tuple))
 	{
 		reader_bind(reader, HeapTupleHeaderGetTypeId(tuple), HeapTupleHeaderGetTypMod(tuple));
 		batch_resize(batch, reader->schema, batch->capacity);

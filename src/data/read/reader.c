@@ -346,6 +346,36 @@ reader_bind(Reader *reader, Oid type, int32 typmod)
 	reader->typmod = typmod;
 }
 
+/*
+ * A training reader like one that is bound to a row type, but has read no row and has no design
+ * columns. It fills the empty schema, and borrows the other's selection. Under "eager" it spends
+ * memory on caches from the first row.
+ */
+Reader *
+reader_like(const Reader *blank, Schema *schema, bool eager)
+{
+	Reader *reader = copy_array(Reader, blank, 1);
+
+	Assert(blank->design == NULL && schema->n == 0);
+	for (int v = 0; v < blank->schema->n; v++)
+	{
+		const Variable *var = blank->schema->vars[v];
+
+		schema_add_as(schema, var, var->name, var->kind);
+	}
+	reader->context = CurrentMemoryContext;
+	reader->schema = schema;
+	dictionary_init(&reader->keys, reader->context);
+	reader->columns = copy_array(Column, blank->columns, blank->n_columns);
+	reader->pending = new_array(PendingCell, blank->n_columns);
+	for (int i = 0; eager && i < reader->n_columns; i++)
+		cache_start_at_once(&reader->columns[i].cache);
+	reader->coders = NULL;
+	reader->coder_capacity = reader->n_coders = 0;
+	reader_add_coders(reader, UNSEEN_ADDED);
+	return reader;
+}
+
 static void
 bind_array(Reader *reader, Oid type)
 {

@@ -96,6 +96,7 @@ typedef struct Reader
 /* Fills the schema as it meets columns and states. */
 extern Reader *reader_for_training(Schema *schema, const Json *options, Reading reading);
 extern Reader *reader_for_scoring(Schema *schema, bool strict, Notices *notices);
+extern Reader *reader_like(const Reader *blank, Schema *schema, bool eager);
 extern void reader_use_weights(Reader *reader, const Json *options);
 
 /* Each appends a row to the batch, which must have room, or skips it and returns false. */
@@ -112,8 +113,18 @@ reader_given(const Reader *reader)
 	return reader->any_given ? reader->given : NULL;
 }
 
-/* These serve read_tuple.c and read_object.c. */
+/* read_tuple binds the reader itself, to each row of a type that it is not bound to. */
 extern void reader_bind(Reader *reader, Oid type, int32 typmod);
+
+static inline bool
+reader_is_bound(const Reader *reader, HeapTupleHeader tuple)
+{
+	return HeapTupleHeaderGetTypeId(tuple) == reader->type &&
+		   HeapTupleHeaderGetTypMod(tuple) == reader->typmod &&
+		   reader->type_entry->tupDesc_identifier == reader->layout;
+}
+
+/* These serve read_tuple.c and read_object.c. */
 extern void reader_add_coders(Reader *reader, Unseen unseen);
 extern void reader_start_design(Reader *reader, const Dictionary *columns);
 extern void reader_find_target(Reader *reader);

@@ -29,8 +29,7 @@ primary_key(TupleDesc descriptor)
 	return get_attname(table, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber), true);
 }
 
-/* Each column's comment, or NULL. Every group asks, so this is one scan, not GetComment for each.
- */
+/* Each column's comment, or NULL. One scan costs less than GetComment for each. */
 const char **
 column_comments(TupleDesc descriptor)
 {
