@@ -159,6 +159,25 @@ e_step_star(const EStep *step)
 	return step->logit != NULL ? star_with_covariates(step->model) : star_create(step->model);
 }
 
+/* The rows' pieces, cut by the first pass that can use them; or NULL. */
+static const Pieces *
+pieces_for(const Pass *pass, Dataset *rows)
+{
+	EStep *step = pass->step;
+
+	if (pass->filling != FILL_EXPECTED || step->mean_field || step->logit != NULL)
+		return NULL;
+	if (step->may_cut)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(step->context);
+
+		step->pieces = pieces_create(step->model, rows);
+		step->may_cut = false;
+		MemoryContextSwitchTo(caller);
+	}
+	return step->pieces;
+}
+
 /* Adds the counts of the rows with gaps, and returns their log likelihood. */
 static double
 expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
@@ -166,14 +185,19 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 	EStep *step = pass->step;
 	const Model *model = step->model;
 	Star *star = pass->filling == FILL_EXPECTED ? e_step_star(step) : NULL;
+	const Pieces *pieces = star == NULL ? pieces_for(pass, rows) : NULL;
 	bool done[DATASET_BATCH_ROWS] = {0};
+	bool taken[DATASET_BATCH_ROWS];
 	double log_likelihood = 0;
+	bool by_pieces = pieces != NULL && pieces_expect(pieces, unweighted, &log_likelihood);
 	const Batch *next;
 
+	engine_refresh(step->engine);
+	if (by_pieces && pieces_take_all(pieces))
+		return log_likelihood;
 	pass->row = unknown_row(model->schema);
 	pass->chosen = unknown_row(model->schema);
 	pass->filled = unknown_row(model->schema);
-	engine_refresh(step->engine);
 	for (int b = 0; (next = dataset_batch(rows, b)) != NULL; b++)
 	{
 		Batch batch = *next;
@@ -186,6 +210,14 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 			log_likelihood += star_expect(star, &batch, done);
 		else if (pass->focus.node != NULL)
 			skip_unfocused(model->schema, pass->focus, &batch, done);
+		else
+			memset(done, false, sizeof(done));
+
+		/* Pieces ignore the focus, so the engine must too when it stands in for them. */
+		if (pieces != NULL)
+			pieces_taken(pieces, b, taken);
+		for (int r = 0; pieces != NULL && r < batch.n_rows; r++)
+			done[r] = taken[r] ? by_pieces : done[r];
 		for (int r = 0; r < batch.n_rows; r++)
 			if (!done[r] && batch.weights[r] > 0)
 			{
@@ -376,6 +408,7 @@ e_step_create(Model *model, const Counts *counts, const Json *options)
 	step->model = model;
 	step->counts = counts;
 	step->context = CurrentMemoryContext;
+	step->may_cut = true;
 	step->mean_field = option_is(options, "e_step", "mean_field");
 	if (step->mean_field &&
 		(option_is(options, "method", "hard") || option_is(options, "method", "stochastic")))

@@ -5,6 +5,7 @@
 #define BAYES_E_STEP_H
 
 #include "infer/exact/engine.h"
+#include "infer/exact/pieces.h"
 #include "learn/em/class_logit.h"
 #include "learn/em/em_task.h"
 #include "learn/kept_rows.h"
@@ -24,6 +25,8 @@ typedef struct EStep
 	MemoryContext context;
 	Engine *engine;	   /* made in that context by the first pass that needs it */
 	ClassLogit *logit; /* of latent classes with covariates; or NULL */
+	bool may_cut;	   /* the rows into pieces, which pays only over several passes */
+	Pieces *pieces;	   /* or NULL */
 } EStep;
 
 /* The model has its nodes. Its variables are those of the counts, then any hidden ones. */

@@ -174,9 +174,10 @@ em_record_errors(EmTask *task, const Counts *counts, const Json *options)
 	if (source == ERRORS_INFORMATION || source == ERRORS_SANDWICH)
 	{
 		Information *information = information_create(task, counts);
+		bool wanted = option_bool(options, "intervals", design_is_declared(counts->totals.design));
 
-		if (option_bool(options, "intervals", design_is_declared(counts->totals.design)) ||
-			information_work(information) <= fmax(FREE_WORK, task->passes * task->pass_work))
+		if (information_plan(information,
+							 wanted ? INFINITY : fmax(FREE_WORK, task->passes * task->pass_work)))
 		{
 			double freedom = information_solve(information);
 

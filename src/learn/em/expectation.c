@@ -111,6 +111,7 @@ expectation_of(Model *model, RowStore *store, Totals totals, const Json *options
 	Expectation *result = new_object(Expectation);
 	double **params = new_array(double *, model->n_nodes);
 	const Counts *counts;
+	EStep *step;
 
 	result->model = model;
 	model->totals = totals;
@@ -126,7 +127,9 @@ expectation_of(Model *model, RowStore *store, Totals totals, const Json *options
 		apply_offsets(node, model->schema->vars[v]->name, json_get(options, "offsets"));
 	}
 	counts = counts_of_store(model, store);
-	run_pass(result, e_step_create(model, counts, options), options);
+	step = e_step_create(model, counts, options);
+	step->may_cut = false;
+	run_pass(result, step, options);
 	for (int v = 0; v < model->n_nodes; v++)
 	{
 		Variable *var = model->schema->vars[v];

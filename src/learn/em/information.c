@@ -141,28 +141,32 @@ information_create(EmTask *task, const Counts *counts)
 		if (all.items[a].config < 0 || !is_at_boundary(&all.items[a]))
 			axes->items[axes->n++] = all.items[a];
 	information->shares = new_array(double, axes->n);
-	for (int a = 0; a < axes->n; a++)
-		information->shares[a] =
-			starts_block(axes, a) ? share_read(task, &axes->items[a]) : information->shares[a - 1];
 	for (int i = 0; i < model->n_nodes; i++)
 		information->size += node_cells(model->nodes[i]);
 	return information;
 }
 
-double
-information_work(const Information *information)
+/* Finding a share takes a pass over the rows, so this stops as soon as the work is too much. */
+bool
+information_plan(Information *information, double most_work)
 {
+	const Axes *axes = &information->axes;
+	double *shares = information->shares;
 	const Totals *totals = &information->counts->totals;
 	double n = information->axes.n;
 	double cells = CELL_WORK * (double) information->size;
 	double work = n * (10 * cells + n * n / 2);
 
-	for (int a = 0; a < information->axes.n; a++)
-		work += information->task->pass_work * information->shares[a] *
-				(information->shares[a] < 1 && starts_block(&information->axes, a) ? 2 : 1);
 	if (totals->design != NULL)
 		work += n * n * n + totals->rows * (cells + n * n / 8);
-	return work;
+	for (int a = 0; a < axes->n && work <= most_work; a++)
+	{
+		bool is_first = starts_block(axes, a);
+
+		shares[a] = is_first ? share_read(information->task, &axes->items[a]) : shares[a - 1];
+		work += information->task->pass_work * shares[a] * (shares[a] < 1 && is_first ? 2 : 1);
+	}
+	return work <= most_work;
 }
 
 /* The slopes at the fit, for the counts that are expected after a step along an axis, if any. */

@@ -16,8 +16,11 @@ typedef struct Information Information;
 /* The nodes have their fitted parameters and expected counts, and are left with them. */
 extern Information *information_create(EmTask *task, const Counts *counts);
 
-/* The work of information_solve, in the units of the task's "pass_work". */
-extern double information_work(const Information *information);
+/*
+ * Prepares for information_solve, unless that would take more than this much work, in the units of
+ * the task's "pass_work".
+ */
+extern bool information_plan(Information *information, double most_work);
 
 /* Returns the design's degrees of freedom, or infinity without a design. */
 extern double information_solve(Information *information);
