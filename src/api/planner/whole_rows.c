@@ -22,6 +22,9 @@
 /* A query's own parameters are numbered from 1. */
 #define STORED_ROW_PARAM 0
 
+#define CACHE_LINE 64
+#define PREFETCHED_BYTES 512
+
 extern PGDLLEXPORT Datum bayes_scoring_support(PG_FUNCTION_ARGS);
 
 static ExecutorStart_hook_type next_executor_start;
@@ -31,6 +34,10 @@ copy_stored_row(ExprState *state, ExprEvalStep *step, ExprContext *context)
 {
 	TupleDesc descriptor = context->ecxt_scantuple->tts_tupleDescriptor;
 	HeapTuple tuple = ExecFetchSlotHeapTuple(context->ecxt_scantuple, false, NULL);
+
+	/* A page fills from its end, so the next row of a scan usually lies just before this one. */
+	for (size_t back = 0; back < Min(tuple->t_len, PREFETCHED_BYTES); back += CACHE_LINE)
+		__builtin_prefetch((const char *) tuple->t_data - tuple->t_len + back);
 
 	/* It lacks the columns that were added after it was written. */
 	if ((int) HeapTupleHeaderGetNatts(tuple->t_data) < descriptor->natts)

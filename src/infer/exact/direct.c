@@ -10,6 +10,9 @@
 /* A table of naive Bayes or a TAN has at most this many variables besides the wanted one. */
 #define FEW_VARS 2
 
+/* The sums of this many states stay in registers. */
+#define FEW_STATES 4
+
 typedef struct Lookup
 {
 	const Factor *factor;
@@ -24,6 +27,7 @@ typedef struct Lookup
 struct Direct
 {
 	int var; /* the wanted variable */
+	bool any_wide;
 	Lookup *lookups;
 	const double **cells; /* in each table that this row uses, the first state's cell */
 	int *steps;
@@ -69,8 +73,12 @@ direct_for(Engine *engine, int var)
 	else if (direct->var == var)
 		return direct;
 	direct->var = var;
+	direct->any_wide = false;
 	for (int f = 0; f < engine->n_factors; f++)
+	{
 		direct->lookups[f] = lookup_create(engine, &engine->factors[f], var);
+		direct->any_wide |= direct->lookups[f].is_wide;
+	}
 	return engine->direct = direct;
 }
 
@@ -139,6 +147,48 @@ sum_cells(const Direct *direct, int n, size_t n_states, double *sums)
 	}
 }
 
+/* Gives up at the first gap. "n_states" must be a constant, and no table may be wide. */
+static pg_attribute_always_inline bool
+sum_few_states(const Direct *direct, int n_factors, const Value *row, int n_states, double *into)
+{
+	double sums[FEW_STATES] = {0};
+
+	for (const Lookup *lookup = direct->lookups; lookup < direct->lookups + n_factors; lookup++)
+	{
+		int first = row[lookup->vars[0]].code;
+		int second = row[lookup->vars[1]].code;
+		int offset = first * lookup->strides[0] + second * lookup->strides[1];
+
+		if (unlikely((first | second) < 0))
+			return false;
+#pragma GCC unroll 4
+		for (int s = 0; s < n_states; s++)
+			sums[s] += (lookup->logs + offset)[(size_t) s * lookup->step];
+	}
+	for (int s = 0; s < n_states; s++)
+		into[s] = sums[s];
+	return true;
+}
+
+/*
+ * Returns false if a table has an unknown parent. A complete row and few states need only one pass,
+ * which adds the same cells in the same order.
+ */
+static bool
+sum_row(const Direct *direct, int n_factors, const Value *row, int n_states, double *sums)
+{
+	int n;
+
+	if (!direct->any_wide && ((n_states == 2 && sum_few_states(direct, n_factors, row, 2, sums)) ||
+							  (n_states == 3 && sum_few_states(direct, n_factors, row, 3, sums)) ||
+							  (n_states == 4 && sum_few_states(direct, n_factors, row, 4, sums))))
+		return true;
+	n = find_cells(direct, n_factors, row);
+	if (n >= 0)
+		sum_cells(direct, n, n_states, sums);
+	return n >= 0;
+}
+
 /* Does the work of engine_slice, or returns false if the question is of another sort. */
 bool
 direct_slice(Engine *engine)
@@ -146,7 +196,7 @@ direct_slice(Engine *engine)
 	const Question *question = engine->question;
 	const Direct *direct;
 	int var;
-	int n;
+	bool summed;
 
 	if (!engine->all_tables || engine->part >= 0 || question->n_wanted != 1 || question->want_all ||
 		question->jointly || question->soft != NULL || question->forced != NULL)
@@ -158,11 +208,11 @@ direct_slice(Engine *engine)
 	direct = direct_for(engine, var);
 	memcpy(engine->row, question->row, engine->n_vars * sizeof(Value));
 	engine->row[var].code = 0;
-	n = find_cells(direct, engine->n_factors, engine->row);
+	summed = sum_row(direct, engine->n_factors, engine->row, engine->sizes[var],
+					 engine->evidence + engine->starts[var]);
 	engine->row[var].code = UNKNOWN;
-	if (n < 0)
+	if (!summed)
 		return false;
-	sum_cells(direct, n, engine->sizes[var], engine->evidence + engine->starts[var]);
 	engine->known[var] = false;
 	engine->free[engine->n_free++] = var;
 	return true;
