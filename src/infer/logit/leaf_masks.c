@@ -48,7 +48,6 @@ struct LeafMasks
 	size_t n_blocks; /* in a mask */
 	Block *blocks;
 	const double **values; /* of each tree's leaves, in the order of their bits */
-	const Block **chosen;  /* a row's masks */
 };
 
 /* Marks each slot that some split parts from the one before, and each split input's first. */
@@ -159,7 +158,6 @@ fill_masks(LeafMasks *masks, const Logit *logit, int64 n_values)
 	masks->blocks =
 		(Block *) TYPEALIGN(sizeof(Block), new_array(Block, masks->n_masks * masks->n_blocks + 1));
 	masks->values = new_array(const double *, masks->n_trees);
-	masks->chosen = new_array(const Block *, masks->n_inputs + 1);
 	for (int i = 0; i < masks->n_inputs; i++)
 		numbering.by_input[masks->inputs[i].input] = &masks->inputs[i];
 	for (; numbering.tree < masks->n_trees; numbering.tree++)
@@ -199,48 +197,42 @@ leaf_masks_create(const Logit *logit)
 	return masks;
 }
 
-/* Places are unpredictable, so this does not branch on them. Returns how many masks apply. */
-static inline int
-choose_masks(const LeafMasks *masks, const uint8 *places, const Block **restrict chosen)
+void
+number_slot_masks(const LeafMasks *masks, const Slots *slots, int *by_slot)
 {
-	const InputMasks *end = masks->inputs + masks->n_inputs;
-	const Block *blocks = masks->blocks;
-	size_t n_blocks = masks->n_blocks;
-	int n = 0;
-
-	for (const InputMasks *own = masks->inputs; own < end; own++)
+	for (const InputMasks *own = masks->inputs; own < masks->inputs + masks->n_inputs; own++)
 	{
-		int mask = own->by_place[places[own->input]];
+		const Input *input = &slots->inputs[own->input];
 
-		chosen[n] = blocks + mask * n_blocks;
-		n += mask != 0;
+		for (int place = 0; place < input->size; place++)
+			if (by_slot[input->first + place] == 0)
+				by_slot[input->first + place] = own->by_place[place];
 	}
-	return n;
 }
 
 FOUR_LANES void
-find_leaves(LeafMasks *masks, const uint8 *places, const double **leaves)
+find_leaves(const LeafMasks *masks, const int *chosen, int n, const double **leaves)
 {
-	const Block **chosen = masks->chosen;
 	const double **values = masks->values;
-	int n = choose_masks(masks, places, chosen);
 	int n_trees = masks->n_trees;
 	size_t width = masks->width;
 
 	for (int first = 0; first < n_trees; first += BLOCK_TREES)
 	{
+		const Block *blocks = masks->blocks + first / BLOCK_TREES;
 		Words low = ~(Words){0};
 		Words high = low;
 		uint32 left[BLOCK_TREES];
 
 		for (int i = 0; i < n; i++)
 		{
-			low &= ~chosen[i][first / BLOCK_TREES].halves[0];
-			high &= ~chosen[i][first / BLOCK_TREES].halves[1];
+			low &= ~blocks[chosen[i] * masks->n_blocks].halves[0];
+			high &= ~blocks[chosen[i] * masks->n_blocks].halves[1];
 		}
 		memcpy(left, &low, sizeof(low));
 		memcpy(left + WORDS, &high, sizeof(high));
 		for (int i = 0; i < Min(BLOCK_TREES, n_trees - first); i++)
-			leaves[first + i] = values[first + i] + pg_rightmost_one_pos32(left[i]) * width;
+			leaves[first + i] =
+				values[first + i] + (uint32) pg_rightmost_one_pos32(left[i]) * width;
 	}
 }

@@ -12,7 +12,10 @@ typedef struct LeafMasks LeafMasks;
 /* NULL if walking the trees is likely to be faster, or the masks would take too much memory. */
 extern LeafMasks *leaf_masks_create(const Logit *logit);
 
-/* Sets the values of each tree's leaf. Every input that is split must have a place. */
-extern void find_leaves(LeafMasks *masks, const uint8 *places, const double **leaves);
+/* Gives each slot that needs a mask its positive number, unless the slot has a number already. */
+extern void number_slot_masks(const LeafMasks *masks, const Slots *slots, int *by_slot);
+
+/* Finds the values of each tree's leaf, from the numbers of the n masks that a row needs. */
+extern void find_leaves(const LeafMasks *masks, const int *chosen, int n, const double **leaves);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * A row's terms, which are the effects of its slots and the values of its leaves, are listed first
- * and then added in registers. Their order never changes, so a row's scores do not depend on how
- * many rows came before it.
+ * A row's terms, which are the effects of its slots and the values of its leaves, are added in
+ * registers. Their order never changes, so a row's scores do not depend on how many rows came
+ * before it.
  */
 #include "infer/logit/whole_row.h"
 
@@ -12,12 +12,17 @@
 /* Making the masks takes about as long as walking the trees for this many rows. */
 #define ROWS_BEFORE_MASKS 200
 
+/* In place of a mask, for a gap that training never saw. */
+#define REFUSED (-1)
+
 struct WholeRow
 {
 	const Logit *logit;
 	const Schema *schema;
 	MemoryContext context;
-	int *refused; /* for each input, the place of its gap if training saw none; or -1 */
+	int *slot_masks; /* for each slot, the number of its mask, or 0 for none, or REFUSED */
+	int *chosen;	 /* the masks of the present row */
+	int n_chosen;
 	uint8 *places;
 	const double **terms;
 	int64 n_walked;
@@ -33,12 +38,14 @@ whole_row_create(const Logit *logit, const Schema *schema)
 	*work = (WholeRow){logit,
 					   schema,
 					   CurrentMemoryContext,
+					   new_array(int, slots->n),
 					   new_array(int, slots->n_inputs),
+					   0,
 					   new_array(uint8, slots->n_inputs),
 					   new_array(const double *, Max(slots->n_inputs, logit->forest->n_trees))};
-	for (int i = 0; i < slots->n_inputs; i++)
-		work->refused[i] =
-			logit_has_gaps(logit, &slots->inputs[i]) ? -1 : input_gap(&slots->inputs[i]);
+	for (const Input *input = slots->inputs; input < slots->inputs + slots->n_inputs; input++)
+		if (!logit_has_gaps(logit, input))
+			work->slot_masks[input->first + input_gap(input)] = REFUSED;
 	return work;
 }
 
@@ -77,38 +84,61 @@ add_terms(double *scores, int width, const double *const *terms, int n)
 	}
 }
 
-/* Lists the terms of the states and bins from input "first" on, and returns the next input. */
-static int
-list_effects(WholeRow *work, const Value *row, int first, bool *refused)
+/*
+ * Takes the states and bins from input "first" on, and returns the next input. It adds their
+ * effects to the scores and chooses their masks. "few" must be a constant: the number of scores, or
+ * 0 for any number, which takes a second pass. Places are unpredictable, so nothing branches on
+ * them.
+ */
+static pg_attribute_always_inline int
+add_run(WholeRow *work, const Value *row, int first, double *scores, int few, bool *refused)
 {
 	const Slots *slots = work->logit->slots;
 	const Input *inputs = slots->inputs;
 	const double *effects = work->logit->effects;
-	const double **terms = work->terms;
-	const int *gaps = work->refused;
+	const int *slot_masks = work->slot_masks;
+	int *chosen = work->chosen + work->n_chosen;
 	uint8 *places = work->places;
-	size_t width = slots->width;
 	int end = slots->n_inputs;
-	bool any = false;
+	double sums[LANES];
+	int signs = 0;
 	int i;
 
+	for (int k = 0; k < few; k++)
+		sums[k] = scores[k];
 	for (i = first; i < end; i++)
 	{
 		const Input *input = &inputs[i];
+		uint32 gap = input_gap(input);
+		uint32 code = row[input->var].code;
+		size_t slot;
 		int place;
+		int mask;
 
-		/* An unknown's code is negative, so this takes it to the gap without a branch. */
+		/* An unknown's code is negative, so this takes it to the gap. */
 		if (likely(input->kind == INPUT_STATES))
-			place = (int) Min((uint32) row[input->var].code, (uint32) input_gap(input));
+			place = (int) Min(code, gap);
 		else if (input->kind == INPUT_BINS)
 			place = input_place(input, row[input->var]);
 		else
 			break;
-		any |= place == gaps[i];
-		terms[i] = effects + (input->first + place) * width;
+		slot = (uint32) (input->first + place);
+		mask = *chosen = slot_masks[slot];
+		chosen += mask != 0;
+		signs |= mask;
 		places[i] = (uint8) place;
+		if (few == 0)
+			work->terms[i] = effects + slot * slots->width;
+#pragma GCC unroll 4
+		for (int k = 0; k < few; k++)
+			sums[k] += (effects + slot * few)[k];
 	}
-	*refused |= any;
+	for (int k = 0; k < few; k++)
+		scores[k] = sums[k];
+	if (few == 0)
+		add_terms(scores, slots->width, work->terms + first, i - first);
+	work->n_chosen = (int) (chosen - work->chosen);
+	*refused |= signs < 0;
 	return i;
 }
 
@@ -119,15 +149,24 @@ add_inputs(WholeRow *work, const Value *row, double *scores)
 	const Slots *slots = work->logit->slots;
 	bool refused = false;
 
+	work->n_chosen = 0;
 	for (int first = 0;;)
 	{
-		int end = list_effects(work, row, first, &refused);
-		const Input *other = &slots->inputs[end];
+		const Input *other;
+		int end;
 
-		add_terms(scores, slots->width, work->terms + first, end - first);
+		if (slots->width == 1)
+			end = add_run(work, row, first, scores, 1, &refused);
+		else if (slots->width == 3)
+			end = add_run(work, row, first, scores, 3, &refused);
+		else if (slots->width == 4)
+			end = add_run(work, row, first, scores, 4, &refused);
+		else
+			end = add_run(work, row, first, scores, 0, &refused);
 		if (end == slots->n_inputs)
 			return refused;
-		refused |= work->refused[end] >= 0 &&
+		other = &slots->inputs[end];
+		refused |= work->slot_masks[other->first + input_gap(other)] == REFUSED &&
 				   !value_is_known(row[other->var], work->schema->vars[other->var]->kind);
 		logit_add_effects(work->logit, other, row[other->var], scores);
 		first = end + 1;
@@ -141,7 +180,7 @@ add_trees(WholeRow *work, double *scores)
 
 	if (work->masks != NULL)
 	{
-		find_leaves(work->masks, work->places, work->terms);
+		find_leaves(work->masks, work->chosen, work->n_chosen, work->terms);
 		add_terms(scores, forest->width, work->terms, forest->n_trees);
 		return;
 	}
@@ -151,6 +190,8 @@ add_trees(WholeRow *work, double *scores)
 		MemoryContext caller = MemoryContextSwitchTo(work->context);
 
 		work->masks = leaf_masks_create(work->logit);
+		if (work->masks != NULL)
+			number_slot_masks(work->masks, work->logit->slots, work->slot_masks);
 		MemoryContextSwitchTo(caller);
 	}
 }
