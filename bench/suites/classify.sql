@@ -33,9 +33,9 @@ FROM bench.cases WHERE name IN ('naive_bayes', 'tan', 'train naive_bayes', 'trai
 
 CALL bench.query('predict naive Bayes',
                  $$SELECT count(bayes.predict((SELECT naive_bayes FROM models), t)) FROM alarm t$$,
-                 'count(t)', at_most => 2);
+                 'count(t)', at_most => 1.2);
 CALL bench.query('predict TAN', $$SELECT count(bayes.predict((SELECT tan FROM models), t)) FROM alarm t$$,
-                 'count(t)', at_most => 2);
+                 'count(t)', at_most => 1.2);
 CALL bench.query('predict large TAN', $$SELECT count(bayes.predict((SELECT model FROM large), t)) FROM alarm t$$,
                  'predict TAN', at_most => 1.2);
 CALL bench.query('predict naive Bayes, a fifth missing',
@@ -47,8 +47,8 @@ CALL bench.query('GROUP BY, the counts of naive Bayes', :'group_by', 'naive_baye
 CALL bench.peer('bnlearn naive Bayes', 'naive_bayes');
 CALL bench.peer('bnlearn TAN', 'tan');
 CALL bench.peer('bnlearn Chow-Liu', 'chow_liu');
-CALL bench.peer('bnlearn predict naive Bayes', 'predict naive Bayes');
-CALL bench.peer('bnlearn predict TAN', 'predict TAN');
+CALL bench.peer('bnlearn predict naive Bayes', 'predict naive Bayes', at_least => 1.5);
+CALL bench.peer('bnlearn predict TAN', 'predict TAN', at_least => 1.5);
 
 CALL bench.check('GROUP BY: counts', $$
   SELECT concat_ws(' ', variable, state, given ->> 'BP'), count
