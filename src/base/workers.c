@@ -26,6 +26,9 @@
 /* Work must take this long to repay starting workers: 50 ms at the default parallel_setup_cost. */
 #define SECONDS_PER_SETUP_COST 5e-5
 
+/* After finding no worker free, work goes on alone for this long before it asks again. */
+#define RETRY_SECONDS 1.0
+
 /* The share of bayes.max_memory for the leader's results that wait for earlier ones. */
 #define WAITING_SHARE 0.05
 
@@ -237,6 +240,23 @@ serve_round(Work *work, Link *link, pg_atomic_uint64 *counter)
 	return true;
 }
 
+/*
+ * A connection keeps the library that it loaded, while a new worker loads the one installed now.
+ * Two builds are told apart by where they put a function and a variable.
+ */
+static void
+parcel_build(Parcel *state)
+{
+	uintptr_t own = (uintptr_t) &holder - (uintptr_t) parcel_build;
+	uintptr_t leaders = own;
+
+	parcel_value(state, leaders);
+	if (leaders != own)
+		fail(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+			 errmsg("the bayes library has been replaced since this connection loaded it"),
+			 errhint("Reconnect."));
+}
+
 void
 bayes_worker_main(dsm_segment *segment, shm_toc *toc)
 {
@@ -249,6 +269,7 @@ bayes_worker_main(dsm_segment *segment, shm_toc *toc)
 	MemoryContext caller;
 	Work *work;
 
+	parcel_build(&state.parcel);
 	parcel_string(&state.parcel, &unpacker);
 	work = ((Work * (*) (Parcel *) )
 				load_external_function(LIBRARY, unpacker, true, NULL))(&state.parcel);
@@ -320,16 +341,16 @@ workers_wanted(const Work *work, int jobs_left)
 	int leader = parallel_leader_participation;
 
 	if (work->unpacker == NULL || jobs_left < 2 ||
+		(work->was_refused && work->seconds < RETRY_SECONDS) ||
 		work->seconds + each * jobs_left < parallel_setup_cost * SECONDS_PER_SETUP_COST ||
 		!IsUnderPostmaster || !ActiveSnapshotSet() ||
 		(holder != NULL ? holder->pool->is_busy : IsInParallelMode()))
 		return 0;
 	return (int) fmin(
-		Min(Min(max_parallel_workers_per_gather, max_parallel_workers), jobs_left - leader),
+		Min(Min(max_parallel_workers_per_gather, max_worker_processes), jobs_left - leader),
 		floor(memory_limit() / fmax(work->bytes, 1)) - 1);
 }
 
-/* If none is free, the work has to prove long again before it asks again. */
 static void
 start_workers(Work *work, int wanted)
 {
@@ -344,7 +365,8 @@ start_workers(Work *work, int wanted)
 	work->pool = pool_launch(wanted);
 	ereport(DEBUG1,
 			errmsg_internal("bayes started %d of %d parallel workers", work->pool->n, wanted));
-	if (work->pool->n == 0)
+	work->was_refused = work->pool->n == 0;
+	if (work->was_refused)
 	{
 		MemoryContextSwitchTo(caller);
 		work_end(work);
@@ -355,6 +377,7 @@ start_workers(Work *work, int wanted)
 	work->pool->is_busy = true;
 	MemoryContextSwitchTo(memory_context(caller));
 	state = stream_to(work->pool->links, work->pool->n);
+	parcel_build(&state.parcel);
 	parcel_string(&state.parcel, &work->unpacker);
 	work->pack(work, &state.parcel);
 	stream_end(&state);

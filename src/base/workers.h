@@ -40,6 +40,7 @@ typedef struct Work
 
 	double seconds; /* spent on jobs while there were no workers */
 	double timed_jobs;
+	bool was_refused;  /* it last asked for workers, and none was free */
 	struct Pool *pool; /* NULL without workers */
 } Work;
 
