@@ -1,13 +1,14 @@
 /*
- * Eight doubles side by side. Arithmetic on them is lane by lane, so it gives the same bits whether
- * the processor does it in one instruction or in eight.
+ * Four doubles side by side. Arithmetic on them is lane by lane, so it gives the same bits whether
+ * the processor does it in one instruction or in four. Eight would need AVX-512: without it, gcc
+ * keeps so wide a sum in memory.
  */
 #ifndef BAYES_LANES_H
 #define BAYES_LANES_H
 
 #include "base/base.h"
 
-#define LANES 8
+#define LANES 4
 
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
 

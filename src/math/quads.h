@@ -1,7 +1,6 @@
 /*
  * Arithmetic on short arrays, such as the state probabilities at one step of a Markov chain, four
- * doubles at a time. The bits do not depend on the processor. The eight lanes of lanes.h would
- * mostly be empty here.
+ * doubles at a time. The bits do not depend on the processor.
  */
 #ifndef BAYES_QUADS_H
 #define BAYES_QUADS_H

@@ -8,7 +8,7 @@
 
 /* A block of this height and a few dozen columns stays in the processor's first cache. */
 #define REFLECT_ROWS 192
-#define REFLECT_STEP (2 * LANES)
+#define REFLECT_STEP 16
 
 /* The block lies column by column and is overwritten. Its height is a multiple of REFLECT_STEP. */
 extern void reflect_block(double *r, int n, double *block, int height);

@@ -4,7 +4,7 @@
 #include "infer/exact/star.h"
 #include "infer/exact/star_layout.h"
 
-#include "data/rows/dataset.h"
+#include "common/int.h"
 #include "math/moments.h"
 #include "model/kinds/style.h"
 
@@ -60,15 +60,13 @@ add_leaf(Star *star, const ModelNode *node)
 static inline int
 leaf_cell(const Leaf *leaf, int i, int s, int other)
 {
-	return i == 0 ? s + 1 + other * leaf->sizes[0] : other + (s + 1) * leaf->sizes[0];
+	return leaf->first +
+		   (i == 0 ? s + 1 + other * leaf->sizes[0] : other + (s + 1) * leaf->sizes[0]);
 }
 
 static void
-fill_leaf(const Star *star, Leaf *leaf)
+fill_leaf(const Star *star, const Leaf *leaf)
 {
-	leaf->logs = new_lanes((int64) star->blocks * leaf->width);
-	leaf->counts = new_lanes((int64) star->blocks * leaf->width);
-	leaf->cells = new_array(int, DATASET_BATCH_ROWS);
 	for (int c = 0; c < star->k; c++)
 		for (int i = 0; i < leaf->n; i++)
 			for (int s = 0; s < leaf->sizes[i] - 1; s++)
@@ -77,8 +75,25 @@ fill_leaf(const Star *star, Leaf *leaf)
 				double term = log(node_block(node, lane_config(star, node, c))[s]);
 
 				for (int other = 0; other < leaf->sizes[1 - i]; other++)
-					*lane(leaf->logs, leaf->width, leaf_cell(leaf, i, s, other), c) += term;
+					*lane(star->logs, star->n_cells, leaf_cell(leaf, i, s, other), c) += term;
 			}
+}
+
+static void
+fill_leaves(Star *star)
+{
+	for (Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
+	{
+		leaf->first = star->n_cells;
+		if (pg_add_s32_overflow(star->n_cells, leaf->width, &star->n_cells))
+			too_large(errmsg("the columns have too many states in all"),
+					  errhint("Use fewer columns, or columns with fewer states."));
+	}
+	star->logs = new_lanes((int64) star->blocks * star->n_cells);
+	star->counts = new_lanes((int64) star->blocks * star->n_cells);
+	star->cells = new_array(int, (int64) star->n_leaves *DATASET_BATCH_ROWS);
+	for (int i = 0; i < star->n_leaves; i++)
+		fill_leaf(star, &star->leaves[i]);
 }
 
 static void
@@ -91,7 +106,8 @@ finish_leaf(const Star *star, const Leaf *leaf, int class)
 
 		for (int s = 0; s < leaf->sizes[i] - 1; s++)
 			for (int other = 0; other < leaf->sizes[1 - i]; other++)
-				counts[s] += *lane(leaf->counts, leaf->width, leaf_cell(leaf, i, s, other), class);
+				counts[s] +=
+					*lane(star->counts, star->n_cells, leaf_cell(leaf, i, s, other), class);
 	}
 }
 
@@ -166,8 +182,7 @@ add_nodes(Star *star)
 	}
 	if (d > 0)
 		add_cluster(star, vars, d);
-	for (int i = 0; i < star->n_leaves; i++)
-		fill_leaf(star, &star->leaves[i]);
+	fill_leaves(star);
 	return true;
 }
 
@@ -188,7 +203,7 @@ star_of_items(const Model *model)
 	star->clusters = new_array(Cluster, model->n_nodes);
 	star->prior = new_lanes(star->blocks);
 	star->sizes = new_lanes(star->blocks);
-	star->shares = new_lanes((int64) star->blocks * GROUP);
+	star->shares = new_lanes((int64) star->blocks * GROUP * 2);
 	star->deviations = (Lanes(*)[GROUP]) new_lanes((int64) MAX_MOMENTS * GROUP);
 	for (int c = 0; c < star->blocks * LANES; c++)
 		*lane(star->prior, 1, 0, c) =
@@ -204,56 +219,47 @@ star_create(const Model *model)
 	return model->membership == NULL ? star_of_items(model) : NULL;
 }
 
-/* The rows' priors are a last leaf, which has no variable and a cell for each row of the batch. */
 Star *
 star_with_covariates(const Model *model)
 {
 	Star *star = star_of_items(model);
-	Leaf *leaf;
 
 	if (star == NULL)
 		return NULL;
-	leaf = &star->leaves[star->n_leaves++];
-	*leaf = (Leaf){.width = DATASET_BATCH_ROWS};
-	fill_leaf(star, leaf);
-	for (int r = 0; r < leaf->width; r++)
-		leaf->cells[r] = r;
 	for (int c = 0; c < star->k; c++)
 		*lane(star->prior, 1, 0, c) =
 			star->style >= 0 ? log(model->nodes[star->style]->params[c % star->styles]) : 0;
+	if (star->styles > 1)
+	{
+		star->row_priors = new_lanes((int64) star->blocks * DATASET_BATCH_ROWS);
+		star->row_sizes = new_lanes((int64) star->blocks * DATASET_BATCH_ROWS);
+	}
 	return star;
 }
 
-/* Without styles, the caller's lanes are the star's own. */
-WIDEST_LANES void
-star_set_prior(const Star *star, int row, const Lanes *logs)
+double
+star_expect_given(Star *star, const Batch *batch, bool *done, Lanes *priors, Lanes *posteriors)
 {
-	const Leaf *leaf = &star->leaves[star->n_leaves - 1];
+	const int width = DATASET_BATCH_ROWS;
+	double log_likelihood;
 
-	for (int block = 0; block < star->blocks; block++)
-	{
-		leaf->counts[block * leaf->width + row] = (Lanes){0};
-		if (star->styles == 1)
-			leaf->logs[block * leaf->width + row] = logs[block];
-	}
-	for (int c = 0; star->styles > 1 && c < star->k; c++)
-		*lane(leaf->logs, leaf->width, row, c) = ((const double *) logs)[c / star->styles];
-}
-
-WIDEST_LANES void
-star_take_posterior(const Star *star, int row, Lanes *sizes)
-{
-	const Leaf *leaf = &star->leaves[star->n_leaves - 1];
-
+	memset(posteriors, 0, (star->k / star->styles + LANES - 1) / LANES * sizeof(Lanes) * width);
 	if (star->styles == 1)
 	{
-		for (int block = 0; block < star->blocks; block++)
-			sizes[block] = leaf->counts[block * leaf->width + row];
-		return;
+		/* The caller's lanes are then the star's own. */
+		star->row_priors = priors;
+		star->row_sizes = posteriors;
+		return star_expect(star, batch, done);
 	}
-	memset(sizes, 0, star->k / star->styles * sizeof(double));
+	memset(star->row_sizes, 0, star->blocks * sizeof(Lanes) * width);
 	for (int c = 0; c < star->k; c++)
-		((double *) sizes)[c / star->styles] += *lane(leaf->counts, leaf->width, row, c);
+		for (int r = 0; r < batch->n_rows; r++)
+			*lane(star->row_priors, width, r, c) = *lane(priors, width, r, c / star->styles);
+	log_likelihood = star_expect(star, batch, done);
+	for (int c = 0; c < star->k; c++)
+		for (int r = 0; r < batch->n_rows; r++)
+			*lane(posteriors, width, r, c / star->styles) += *lane(star->row_sizes, width, r, c);
+	return log_likelihood;
 }
 
 /* One class's sums, as moments about their own means. */

@@ -16,12 +16,13 @@ typedef struct Star Star;
 extern Star *star_create(const Model *model);
 
 /*
- * The same for latent classes with covariates. Before each batch, every row must be given the log
- * probabilities of its class; after it, each row's weighted posterior must be taken.
+ * The same for latent classes with covariates, whose batches go to star_expect_given. That takes
+ * the log prior of each row's classes, and sets the row's weighted posterior, or 0 if it is not
+ * done. Both arrays have DATASET_BATCH_ROWS lines for each block of classes.
  */
 extern Star *star_with_covariates(const Model *model);
-extern void star_set_prior(const Star *star, int row, const Lanes *logs);
-extern void star_take_posterior(const Star *star, int row, Lanes *sizes);
+extern double star_expect_given(Star *star, const Batch *batch, bool *done, Lanes *priors,
+								Lanes *posteriors);
 
 /*
  * The centre is the variable that is the parent of the others. This takes the rows in which it is

@@ -4,14 +4,12 @@
 #ifndef BAYES_STAR_LAYOUT_H
 #define BAYES_STAR_LAYOUT_H
 
-#include "math/lanes.h"
+#include "data/rows/dataset.h"
+#include "math/softmax.h"
 #include "model/model.h"
 
-#define GROUP 8 /* rows taken together */
-
 /*
- * One categorical variable, or two small ones, which then cost one look-up for each row. Arrays of
- * lanes have a part for each block of classes.
+ * One categorical variable, or two small ones, which then cost one look-up for each row.
  */
 typedef struct Leaf
 {
@@ -19,9 +17,7 @@ typedef struct Leaf
 	int vars[2];  /* the first runs fastest */
 	int sizes[2]; /* the number of states, plus a first place for unknown */
 	int width;
-	Lanes *logs;
-	Lanes *counts;
-	int *cells; /* of each row of the batch */
+	int first; /* its place among the cells of all leaves */
 } Leaf;
 
 /* Gaussians joined by edges, parents first. Sums are about each class's present means. */
@@ -34,6 +30,7 @@ typedef struct Cluster
 	Lanes *sums;
 } Cluster;
 
+/* Arrays of lanes have a part for each block of classes. */
 struct Star
 {
 	const Model *model;
@@ -44,9 +41,15 @@ struct Star
 	int blocks;
 	int n_leaves;
 	Leaf *leaves;
+	int n_cells; /* of all the leaves */
+	Lanes *logs;
+	Lanes *counts;
+	int *cells; /* for each leaf, then each row that the star takes */
 	int n_clusters;
 	Cluster *clusters;
 	Lanes *prior;
+	Lanes *row_priors; /* with covariates, for each row of the batch; otherwise NULL */
+	Lanes *row_sizes;
 	Lanes *sizes;
 	Lanes *shares; /* for each block, then each row of the group */
 	Lanes (*deviations)[GROUP];

@@ -5,21 +5,17 @@
 #include "infer/exact/star.h"
 #include "infer/exact/star_layout.h"
 
-#include "math/lanes_exp.h"
 #include "math/special.h"
 
-/* A class this far behind in log probability gets nothing, which keeps denormals away. */
-#define NEGLIGIBLE (-230.0)
-
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare */
-#define FOR_GROUP(r) _Pragma("GCC unroll 8") for (int r = 0; r < GROUP; r++)
+#define LEAVES_AT_ONCE ((size_t) 4)
 
 /* Up to GROUP rows of a batch. Places from n on repeat the first row, and count for nothing. */
 typedef struct Group
 {
 	const Batch *batch;
 	int n;
-	size_t rows[GROUP];
+	size_t first; /* its place among the rows that the star takes */
+	const int *rows;
 } Group;
 
 static inline bool
@@ -94,17 +90,22 @@ score_cluster(const Cluster *cluster, int d, const Group *group, size_t block,
 static pg_attribute_always_inline void
 score_block(const Star *star, const Group *group, size_t block)
 {
+	const Lanes *logs = star->logs + block * star->n_cells;
+	Lanes *scores = star->shares + block * GROUP;
 	Lanes sums[GROUP];
 	Lanes single[1][GROUP];
 
 	FOR_GROUP(r)
 		sums[r] = star->prior[block];
-	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
+	if (star->row_priors != NULL)
+		FOR_GROUP(r)
+			sums[r] += star->row_priors[block * DATASET_BATCH_ROWS + group->rows[r]];
+	for (size_t leaf = 0; leaf < star->n_leaves; leaf++)
 	{
-		const Lanes *logs = leaf->logs + block * leaf->width;
+		const int *cells = star->cells + leaf * DATASET_BATCH_ROWS + group->first;
 
 		FOR_GROUP(r)
-			sums[r] += logs[leaf->cells[group->rows[r]]];
+			sums[r] += logs[cells[r]];
 	}
 	for (const Cluster *each = star->clusters; each < star->clusters + star->n_clusters; each++)
 		if (each->d == 1)
@@ -112,7 +113,7 @@ score_block(const Star *star, const Group *group, size_t block)
 		else
 			score_cluster(each, each->d, group, block, star->deviations, sums);
 	FOR_GROUP(r)
-		star->shares[block * GROUP + r] = sums[r];
+		scores[r] = sums[r];
 }
 
 static pg_attribute_always_inline void
@@ -146,25 +147,19 @@ count_cluster(const Cluster *cluster, int d, const Group *group, size_t block,
 	}
 }
 
+/* Scales one block of the shares to the rows' weights, and counts all but the leaves. */
 static pg_attribute_always_inline void
 count_block(const Star *star, const Group *group, size_t block, const double *scales)
 {
-	Lanes shares[GROUP];
+	Lanes *shares = star->shares + block * GROUP;
+	Lanes sizes = star->sizes[block];
 	Lanes single[1][GROUP];
 
 	FOR_GROUP(r)
-	{
-		shares[r] = scales[r] > 0 ? star->shares[block * GROUP + r] * scales[r] : (Lanes){0};
-		star->sizes[block] += shares[r];
-	}
-	for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
-	{
-		Lanes *counts = leaf->counts + block * leaf->width;
-		const int *cells = leaf->cells;
-
-		FOR_GROUP(r)
-			counts[cells[group->rows[r]]] += shares[r];
-	}
+		sizes += shares[r] = scales[r] > 0 ? shares[r] * scales[r] : (Lanes){0};
+	star->sizes[block] = sizes;
+	for (int r = 0; star->row_sizes != NULL && r < group->n; r++)
+		star->row_sizes[block * DATASET_BATCH_ROWS + group->rows[r]] = shares[r];
 	for (const Cluster *each = star->clusters; each < star->clusters + star->n_clusters; each++)
 		if (each->d == 1)
 			count_cluster(each, 1, group, block, single, shares);
@@ -172,26 +167,52 @@ count_block(const Star *star, const Group *group, size_t block, const double *sc
 			count_cluster(each, each->d, group, block, star->deviations, shares);
 }
 
-/* Turns each row's scores into probabilities relative to its largest, and sums them. */
+/*
+ * Adds a row's shares to its cells in n leaves, a constant. All are looked up before the first
+ * store, since a processor may hold a load back until it knows where earlier stores go.
+ */
 static pg_attribute_always_inline void
-exponentiate(const Star *star, double *largest, double *totals)
+count_cells(Lanes *counts, size_t n_cells, const int *cells, size_t n, const Lanes *shares,
+			bool two)
 {
-	FOR_GROUP(r)
+	Lanes *places[LEAVES_AT_ONCE];
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < n; i++)
+		places[i] = counts + cells[i * DATASET_BATCH_ROWS];
+#pragma GCC unroll 4
+	for (size_t i = 0; i < n; i++)
 	{
-		largest[r] = -INFINITY;
-		totals[r] = 0;
+		places[i][0] += shares[0];
+		if (two)
+			places[i][n_cells] += shares[1];
 	}
-	for (int c = 0; c < star->k; c++)
-		FOR_GROUP(r)
-			largest[r] = Max(largest[r], *lane(star->shares, GROUP, r, c));
-	for (int i = 0; i < star->blocks * GROUP; i++)
+}
+
+/*
+ * Counts one block, or two. Neighbouring rows often share a cell, and adding to it twice running
+ * would stall, so each row goes through all the leaves before the next starts.
+ */
+static pg_attribute_always_inline void
+count_leaves(const Star *star, const Group *group, size_t block, bool two)
+{
+	size_t n_cells = star->n_cells;
+	Lanes *counts = star->counts + block * n_cells;
+
+	for (int r = 0; r < group->n; r++)
 	{
-		star->shares[i] -= largest[i % GROUP];
-		lanes_exp(&star->shares[i], NEGLIGIBLE);
+		const int *cells = star->cells + group->first + r;
+		Lanes shares[] = {star->shares[block * GROUP + r], star->shares[(block + two) * GROUP + r]};
+		size_t left = star->n_leaves;
+
+		for (; left >= LEAVES_AT_ONCE; left -= LEAVES_AT_ONCE)
+		{
+			count_cells(counts, n_cells, cells, LEAVES_AT_ONCE, shares, two);
+			cells += LEAVES_AT_ONCE * DATASET_BATCH_ROWS;
+		}
+		for (size_t i = 0; i < left; i++)
+			count_cells(counts, n_cells, cells + i * DATASET_BATCH_ROWS, 1, shares, two);
 	}
-	for (int c = 0; c < star->k; c++)
-		FOR_GROUP(r)
-			totals[r] += *lane(star->shares, GROUP, r, c);
 }
 
 /*
@@ -210,7 +231,7 @@ expect_group(const Star *star, const Group *group, bool *done)
 
 	for (int block = 0; block < star->blocks; block++)
 		score_block(star, group, block);
-	exponentiate(star, largest, totals);
+	group_exponentiate(star->shares, star->k, largest, totals);
 	for (int r = 0; r < group->n; r++)
 	{
 		double weight = weights[group->rows[r]];
@@ -225,6 +246,10 @@ expect_group(const Star *star, const Group *group, bool *done)
 	}
 	for (int block = 0; block < star->blocks; block++)
 		count_block(star, group, block, scales);
+	for (int block = 0; block + 1 < star->blocks; block += 2)
+		count_leaves(star, group, block, true);
+	if (star->blocks % 2 != 0)
+		count_leaves(star, group, star->blocks - 1, false);
 	return log_likelihood + weights[group->rows[0]] * log(product);
 }
 
@@ -238,7 +263,7 @@ group_entropy(const Star *star, const Group *group, bool *done)
 
 	for (int block = 0; block < star->blocks; block++)
 		score_block(star, group, block);
-	exponentiate(star, largest, totals);
+	group_exponentiate(star->shares, star->k, largest, totals);
 	for (int r = 0; r < group->n; r++)
 	{
 		if (!isfinite(largest[r] + totals[r]))
@@ -257,40 +282,57 @@ group_entropy(const Star *star, const Group *group, bool *done)
 }
 
 WIDEST_LANES static void
-find_cells(const Leaf *leaf, const Batch *batch)
+find_cells(const Leaf *leaf, const Batch *batch, int *restrict cells)
 {
 	const Value *first = batch_column(batch, leaf->vars[0]);
 	const Value *second = batch_column(batch, leaf->vars[1]);
-	int *restrict cells = leaf->cells;
+	int start = leaf->first;
 	int step = leaf->n == 2 ? leaf->sizes[0] : 0;
 	int n = batch->n_rows;
 
 	for (int r = 0; r < n; r++)
-		cells[r] = first[r].code + 1 + step * (second[r].code + 1);
+		cells[r] = start + first[r].code + 1 + step * (second[r].code + 1);
+}
+
+/* Lists the rows that the star takes, and their cells. Returns how many there are. */
+static int
+take_rows(const Star *star, const Batch *batch, int *rows)
+{
+	int n = 0;
+	int spare;
+
+	for (int r = 0; r < batch->n_rows; r++)
+		if (takes_row(star, batch, batch->values + r))
+			rows[n++] = r;
+	for (spare = n; spare % GROUP != 0; spare++)
+		rows[spare] = rows[n - n % GROUP];
+	for (size_t leaf = 0; leaf < star->n_leaves; leaf++)
+	{
+		int *cells = star->cells + leaf * DATASET_BATCH_ROWS;
+
+		find_cells(&star->leaves[leaf], batch, cells);
+		for (int i = 0; n < batch->n_rows && i < n; i++)
+			cells[i] = cells[rows[i]];
+		for (int i = n; i < spare; i++)
+			cells[i] = cells[n - n % GROUP];
+	}
+	return n;
 }
 
 static pg_attribute_always_inline double
 sum_groups(Star *star, const Batch *batch, bool *done,
 		   double (*of_group)(const Star *, const Group *, bool *))
 {
-	Group group = {batch};
+	int rows[DATASET_BATCH_ROWS];
+	int n = take_rows(star, batch, rows);
 	double sum = 0;
 
-	for (int i = 0; i < star->n_leaves; i++)
-		if (star->leaves[i].n > 0)
-			find_cells(&star->leaves[i], batch);
-	for (int r = 0; r < batch->n_rows; r++)
+	StaticAssertStmt(DATASET_BATCH_ROWS % GROUP == 0, "a batch has room for whole groups");
+	memset(done, false, batch->n_rows);
+	for (int first = 0; first < n; first += GROUP)
 	{
-		done[r] = false;
-		if (takes_row(star, batch, batch->values + r))
-			group.rows[group.n++] = r;
-		if (group.n < GROUP && (group.n == 0 || r + 1 < batch->n_rows))
-			continue;
 		CHECK_FOR_INTERRUPTS();
-		for (int spare = group.n; spare < GROUP; spare++)
-			group.rows[spare] = group.rows[0];
-		sum += of_group(star, &group, done);
-		group.n = 0;
+		sum += of_group(star, &(Group){batch, Min(n - first, GROUP), first, rows + first}, done);
 	}
 	return sum;
 }

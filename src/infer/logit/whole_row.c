@@ -53,7 +53,7 @@ whole_row_create(const Logit *logit, const Schema *schema)
 static pg_attribute_always_inline int
 add_to_some(double *scores, const double *const *terms, int n, int first, int count)
 {
-	double sums[LANES];
+	double sums[2 * LANES];
 
 	for (int k = 0; k < count; k++)
 		sums[k] = scores[first + k];
@@ -71,8 +71,8 @@ add_terms(double *scores, int width, const double *const *terms, int n)
 {
 	for (int k = 0; k < width;)
 	{
-		if (width - k >= LANES)
-			k += add_to_some(scores, terms, n, k, LANES);
+		if (width - k >= 2 * LANES)
+			k += add_to_some(scores, terms, n, k, 2 * LANES);
 		else if (width - k >= 4)
 			k += add_to_some(scores, terms, n, k, 4);
 		else if (width - k == 3)

@@ -22,7 +22,7 @@
 #define LEAST_LOG_SHARE (-575.0)
 
 /* Steps whose likelihoods are computed together, since they do not wait for the recursion. */
-#define STEPS_AHEAD (4 * LANES)
+#define STEPS_AHEAD (8 * LANES)
 
 /* Loops over a constant number of states are unrolled and kept in registers. */
 #define WITH_CONSTANT_SIZE(k, call)                                                                \

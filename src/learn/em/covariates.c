@@ -103,9 +103,9 @@ covariance_of_mix(ClassLogit *logit, const Counts *counts)
 	for (int pattern = 0; pattern < logit->patterns->n; pattern++)
 	{
 		CHECK_FOR_INTERRUPTS();
+		pattern_shares(logit->patterns, pattern, apart);
 		for (int c = 0; c < k; c++)
-			apart[c] = (exp(pattern_logs(logit->patterns, pattern)[c]) - logit->table->params[c]) /
-					   logit->patterns->total;
+			apart[c] = (apart[c] - logit->table->params[c]) / logit->patterns->total;
 		for (int c = 0; c < k; c++)
 			add_scaled(matrix + c * k, apart, logit->patterns->weights[pattern] * apart[c], k);
 	}

@@ -3,12 +3,9 @@
  */
 #include "learn/em/patterns.h"
 
-#include "math/lanes_exp.h"
+#include "math/softmax.h"
 #include "math/special.h"
 #include "math/vector.h"
-
-/* A class this far behind in log probability gets nothing, which keeps denormals away. */
-#define NEGLIGIBLE (-230.0)
 
 static inline const DesignTerm *
 pattern_terms(const Patterns *patterns, int pattern)
@@ -25,7 +22,7 @@ compare_rows(const void *a, const void *b, void *argument)
 	const DesignTerm *other = pattern_terms(patterns, *(const int *) b);
 
 	CHECK_FOR_INTERRUPTS();
-	for (int t = 1; t < patterns->n_terms; t++)
+	for (int t = 0; t < patterns->n_terms; t++)
 	{
 		if (one[t].column != other[t].column)
 			return one[t].column - other[t].column;
@@ -44,10 +41,9 @@ read_rows(Patterns *patterns, Dataset *rows)
 	DesignTerm *term;
 	const Batch *batch;
 
-	patterns->n_terms = 1 + slots->n_inputs;
+	patterns->n_terms = slots->n_inputs;
 	memory_require((double) rows->n_rows *
-					   ((double) patterns->n_terms * sizeof(DesignTerm) +
-						(double) patterns->blocks * sizeof(Lanes) + 2.0 * sizeof(double)),
+					   ((double) patterns->n_terms * sizeof(DesignTerm) + 3.0 * sizeof(double)),
 				   "the covariates of the rows", "use fewer covariates or rows");
 	term = patterns->terms = new_array(DesignTerm, rows->n_rows * patterns->n_terms);
 	patterns->weights = new_array(double, rows->n_rows);
@@ -59,7 +55,6 @@ read_rows(Patterns *patterns, Dataset *rows)
 		for (int r = 0; r < batch->n_rows; r++)
 		{
 			patterns->total += patterns->weights[patterns->n++] = batch->weights[r];
-			*term++ = (DesignTerm){0, 1};
 			for (int i = 0; i < slots->n_inputs; i++)
 				*term++ = design_term(patterns->membership, &slots->inputs[i],
 									  batch_column(batch, slots->inputs[i].var)[r]);
@@ -73,7 +68,7 @@ merge_patterns(Patterns *patterns)
 {
 	int n = patterns->n;
 	int *order = new_array(int, n);
-	int *run_of = patterns->pattern_of = new_array(int, n);
+	int *run_of = patterns->pattern_of = new_array(int, (int64) n + GROUP);
 	int *pattern_of_run = order;
 	int run = 0;
 
@@ -111,137 +106,185 @@ patterns_create(const Membership *membership, Dataset *rows)
 	patterns->blocks = (membership->k + LANES - 1) / LANES;
 	read_rows(patterns, rows);
 	merge_patterns(patterns);
-	patterns->logs = new_lanes((int64) patterns->n * patterns->blocks);
-	patterns->columns = new_lanes((int64) membership->n_columns * patterns->blocks);
-	patterns->line = new_lanes(patterns->blocks);
+	patterns->offsets = new_array(double, (int64) patterns->n + GROUP);
+	patterns->effects = new_lanes((int64) (1 + membership->n_columns) * patterns->blocks);
+	patterns->sums = new_lanes((int64) (1 + membership->n_columns) * patterns->blocks);
+	patterns->priors = new_lanes((int64) DATASET_BATCH_ROWS * patterns->blocks);
+	patterns->posteriors = new_lanes((int64) DATASET_BATCH_ROWS * patterns->blocks);
 	return patterns;
 }
 
+/* One block of "effects" or "sums", to be indexed by column from -1. */
+static inline Lanes *
+by_column(const Patterns *patterns, Lanes *lines, size_t block)
+{
+	return lines + block * (1 + patterns->membership->n_columns) + 1;
+}
+
 static inline double *
-column_line(const Patterns *patterns, int column)
+column_cell(const Patterns *patterns, Lanes *lines, int column, int class)
 {
-	return (double *) (patterns->columns + (size_t) column * patterns->blocks);
+	return (double *) (by_column(patterns, lines, class / LANES) + column) + class % LANES;
 }
 
 static void
-clear_columns(const Patterns *patterns)
+clear_sums(const Patterns *patterns)
 {
-	memset(patterns->columns, 0,
-		   (size_t) patterns->membership->n_columns * patterns->blocks * sizeof(Lanes));
-}
-
-/* Adds the line, times each of a pattern's terms, to that term's column. */
-static pg_attribute_always_inline void
-add_line(const Patterns *patterns, int pattern)
-{
-	const DesignTerm *terms = pattern_terms(patterns, pattern);
-
-	for (int t = 0; t < patterns->n_terms; t++)
-		for (int b = 0; terms[t].column >= 0 && b < patterns->blocks; b++)
-			patterns->columns[(size_t) terms[t].column * patterns->blocks + b] +=
-				terms[t].x * patterns->line[b];
+	memset(patterns->sums, 0,
+		   (size_t) (1 + patterns->membership->n_columns) * patterns->blocks * sizeof(Lanes));
 }
 
 static void
-collect_columns(const Patterns *patterns, double *sums)
+collect_sums(const Patterns *patterns, double *sums)
 {
-	int m = patterns->membership->k - 1;
-
 	for (int column = 0; column < patterns->membership->n_columns; column++)
-		add_scaled(sums + (size_t) column * m, column_line(patterns, column) + 1, 1, m);
+		for (int c = 1; c < patterns->membership->k; c++)
+			*sums++ += *column_cell(patterns, patterns->sums, column, c);
 }
 
-/* Sets each pattern's scores, less the largest. The lanes past the last class get minus infinity.
- */
-WIDEST_LANES static void
-find_scores(const Patterns *patterns)
-{
-	const Membership *membership = patterns->membership;
-	int k = membership->k;
-
-	clear_columns(patterns);
-	for (int column = 0; column < membership->n_columns; column++)
-		set_equal(column_line(patterns, column) + 1,
-				  membership->parameters + (size_t) column * (k - 1), k - 1);
-	for (int c = k; c < patterns->blocks * LANES; c++)
-		column_line(patterns, 0)[c] = -INFINITY;
-	for (int pattern = 0; pattern < patterns->n; pattern++)
-	{
-		const DesignTerm *terms = pattern_terms(patterns, pattern);
-		Lanes *scores = (Lanes *) pattern_logs(patterns, pattern);
-		double largest = 0;
-
-		CHECK_FOR_INTERRUPTS();
-		for (int b = 0; b < patterns->blocks; b++)
-		{
-			Lanes sum = patterns->columns[b];
-
-			for (int t = 1; t < patterns->n_terms; t++)
-				if (terms[t].column >= 0)
-					sum += terms[t].x *
-						   patterns->columns[(size_t) terms[t].column * patterns->blocks + b];
-			scores[b] = sum;
-		}
-		for (int c = 1; c < k; c++)
-			largest = Max(largest, pattern_logs(patterns, pattern)[c]);
-		for (int b = 0; b < patterns->blocks; b++)
-			scores[b] -= largest;
-	}
-}
-
+/* Sets one block of the scores of a group of patterns. */
 static pg_attribute_always_inline void
-exponentiate(const Patterns *patterns, int pattern)
+find_scores(const Patterns *patterns, const int *group, size_t block, Lanes *scores)
 {
-	for (int b = 0; b < patterns->blocks; b++)
-	{
-		Lanes values = patterns->logs[(size_t) pattern * patterns->blocks + b];
+	const Lanes *effects = by_column(patterns, patterns->effects, block);
 
-		lanes_exp(&values, NEGLIGIBLE);
-		patterns->line[b] = values;
+	FOR_GROUP(r)
+		scores[r] = effects[0];
+	for (int t = 0; t < patterns->n_terms; t++)
+		FOR_GROUP(r)
+		{
+			const DesignTerm *term = pattern_terms(patterns, group[r]) + t;
+
+			scores[r] += term->x * effects[term->column];
+		}
+}
+
+/* Adds each pattern's line, times each of its terms, to one block of the sums of the columns. */
+static pg_attribute_always_inline void
+add_lines(const Patterns *patterns, const int *group, size_t block, const Lanes *lines)
+{
+	Lanes *sums = by_column(patterns, patterns->sums, block);
+	Lanes sum = {0};
+
+	FOR_GROUP(r)
+		sum += lines[r];
+	sums[0] += sum;
+	for (int t = 0; t < patterns->n_terms; t++)
+	{
+		int columns[GROUP];
+		Lanes products[GROUP];
+		int differ = 0;
+
+		FOR_GROUP(r)
+		{
+			const DesignTerm *term = pattern_terms(patterns, group[r]) + t;
+
+			columns[r] = term->column;
+			products[r] = term->x * lines[r];
+			differ |= columns[r] ^ columns[0];
+		}
+		if (differ != 0)
+		{
+			FOR_GROUP(r)
+				sums[columns[r]] += products[r];
+			continue;
+		}
+		/* A number usually has one column, whose sum need not go through memory for each row. */
+		sum = (Lanes){0};
+		FOR_GROUP(r)
+			sum += products[r];
+		sums[columns[0]] += sum;
 	}
 }
 
-/* Turns the scores into log probabilities. The first class's score was 0, which gives the sum. */
-WIDEST_LANES static double
-normalize_scores(const Patterns *patterns)
+/*
+ * Takes the patterns from "first" on, repeating the last with no weight if they run out. Sets their
+ * offsets, and leaves their shares, not yet divided by their totals, in "priors".
+ */
+static pg_attribute_always_inline void
+exponentiate(const Patterns *patterns, int first, int *group, double *weights, double *totals)
 {
-	double normalizer = 0;
+	Lanes *shares = patterns->priors;
+	double largest[GROUP];
 
-	clear_columns(patterns);
-	for (int pattern = 0; pattern < patterns->n; pattern++)
+	CHECK_FOR_INTERRUPTS();
+	FOR_GROUP(r)
 	{
-		Lanes *logs = (Lanes *) pattern_logs(patterns, pattern);
-		double total = 0;
-		double log_total;
-
-		CHECK_FOR_INTERRUPTS();
-		exponentiate(patterns, pattern);
-		for (int c = 0; c < patterns->membership->k; c++)
-			total += ((const double *) patterns->line)[c];
-		log_total = log(total);
-		normalizer += patterns->weights[pattern] * (log_total - pattern_logs(patterns, pattern)[0]);
-		for (int b = 0; b < patterns->blocks; b++)
-		{
-			logs[b] -= log_total;
-			patterns->line[b] *= patterns->weights[pattern] / total;
-		}
-		add_line(patterns, pattern);
+		group[r] = Min(first + r, patterns->n - 1);
+		weights[r] = first + r < patterns->n ? patterns->weights[first + r] : 0;
 	}
-	return normalizer;
+	for (size_t block = 0; block < patterns->blocks; block++)
+	{
+		Lanes scores[GROUP];
+
+		find_scores(patterns, group, block, scores);
+		FOR_GROUP(r)
+			shares[block * GROUP + r] = scores[r];
+	}
+	group_exponentiate(shares, patterns->membership->k, largest, totals);
+	for (int r = 0; r < GROUP; r += LANES)
+	{
+		Lanes logs = *(Lanes *) (totals + r);
+
+		lanes_log(&logs);
+		*(Lanes *) (patterns->offsets + first + r) = *(Lanes *) (largest + r) + logs;
+	}
+}
+
+WIDEST_LANES static void
+sum_shares(const Patterns *patterns)
+{
+	for (int first = 0; first < patterns->n; first += GROUP)
+	{
+		int group[GROUP];
+		double weights[GROUP];
+		double totals[GROUP];
+
+		exponentiate(patterns, first, group, weights, totals);
+		FOR_GROUP(r)
+			weights[r] /= totals[r];
+		for (size_t block = 0; block < patterns->blocks; block++)
+		{
+			Lanes lines[GROUP];
+
+			FOR_GROUP(r)
+				lines[r] = weights[r] * patterns->priors[block * GROUP + r];
+			add_lines(patterns, group, block, lines);
+		}
+	}
 }
 
 double
 patterns_settle(const Patterns *patterns, double *fitted, double *shares)
 {
-	double normalizer;
+	const Membership *membership = patterns->membership;
+	const double *parameter = membership->parameters;
 
-	find_scores(patterns);
-	normalizer = normalize_scores(patterns);
-	set_zero(fitted, patterns->membership->size);
-	collect_columns(patterns, fitted);
+	for (int column = 0; column < membership->n_columns; column++)
+		for (int c = 1; c < membership->k; c++)
+			*column_cell(patterns, patterns->effects, column, c) = *parameter++;
+	clear_sums(patterns);
+	sum_shares(patterns);
+	set_zero(fitted, membership->size);
+	collect_sums(patterns, fitted);
+	for (int c = 0; c < membership->k; c++)
+		shares[c] = *column_cell(patterns, patterns->sums, 0, c) / patterns->total;
+	return dot(patterns->weights, patterns->offsets, patterns->n);
+}
+
+void
+pattern_shares(const Patterns *patterns, int pattern, double *shares)
+{
+	const DesignTerm *terms = pattern_terms(patterns, pattern);
+
 	for (int c = 0; c < patterns->membership->k; c++)
-		shares[c] = column_line(patterns, 0)[c] / patterns->total;
-	return normalizer;
+	{
+		double score = *column_cell(patterns, patterns->effects, 0, c);
+
+		for (int t = 0; t < patterns->n_terms; t++)
+			score += terms[t].x * *column_cell(patterns, patterns->effects, terms[t].column, c);
+		shares[c] = exp(score - patterns->offsets[pattern]);
+	}
 }
 
 /* Among the products: a line for each class but the first, for two columns in order. */
@@ -251,31 +294,51 @@ product_start(const Patterns *patterns, int a, int b)
 	return ((size_t) b * (b + 1) / 2 + a) * (patterns->membership->k - 1) * patterns->blocks;
 }
 
-/* Sums the products of every two columns and the probabilities of every two classes. */
+/* Adds the products of every two of a pattern's columns and every two of its shares. */
+static pg_attribute_always_inline void
+add_products(const Patterns *patterns, int pattern, double weight, const Lanes *shares,
+			 Lanes *products)
+{
+	const DesignTerm *terms = pattern_terms(patterns, pattern);
+	size_t k = patterns->membership->k;
+	size_t blocks = patterns->blocks;
+
+	for (int s = -1; s < patterns->n_terms; s++)
+	{
+		DesignTerm one = s < 0 ? (DesignTerm){0, 1} : terms[s];
+
+		for (int t = s; one.column >= 0 && t < patterns->n_terms; t++)
+		{
+			DesignTerm other = t < 0 ? one : terms[t];
+			Lanes *sums;
+
+			if (other.column < 0)
+				continue;
+			sums = products + product_start(patterns, one.column, other.column);
+			for (size_t c = 1; c < k; c++)
+			{
+				double scale = weight * one.x * other.x * shares[c / LANES * GROUP][c % LANES];
+
+				for (size_t b = 0; b < blocks; b++)
+					*sums++ += scale * shares[b * GROUP];
+			}
+		}
+	}
+}
+
 WIDEST_LANES static void
 sum_products(const Patterns *patterns, Lanes *products)
 {
-	const double *p = (const double *) patterns->line;
-
-	for (int pattern = 0; pattern < patterns->n; pattern++)
+	for (int first = 0; first < patterns->n; first += GROUP)
 	{
-		const DesignTerm *terms = pattern_terms(patterns, pattern);
+		int group[GROUP];
+		double weights[GROUP];
+		double totals[GROUP];
 
-		CHECK_FOR_INTERRUPTS();
-		exponentiate(patterns, pattern);
-		for (int s = 0; s < patterns->n_terms; s++)
-			for (int t = s; terms[s].column >= 0 && t < patterns->n_terms; t++)
-			{
-				double weight = patterns->weights[pattern] * terms[s].x * terms[t].x;
-				Lanes *sums;
-
-				if (terms[t].column < 0)
-					continue;
-				sums = products + product_start(patterns, terms[s].column, terms[t].column);
-				for (int c = 1; c < patterns->membership->k; c++)
-					for (int b = 0; b < patterns->blocks; b++)
-						*sums++ += weight * p[c] * patterns->line[b];
-			}
+		exponentiate(patterns, first, group, weights, totals);
+		for (int r = 0; r < GROUP; r++)
+			add_products(patterns, group[r], weights[r] / (totals[r] * totals[r]),
+						 patterns->priors + r, products);
 	}
 }
 
@@ -304,16 +367,35 @@ patterns_curvature(const Patterns *patterns)
 }
 
 WIDEST_LANES static void
-count_posteriors(const Patterns *patterns, const Star *star, const int *of_rows, int n_rows)
+find_priors(const Patterns *patterns, const int *of_rows, int n_rows)
 {
-	clear_columns(patterns);
-	for (int r = 0; r < n_rows; r++)
+	for (size_t block = 0; block < patterns->blocks; block++)
 	{
-		star_take_posterior(star, r, patterns->line);
-		add_line(patterns, of_rows[r]);
+		Lanes *priors = patterns->priors + block * DATASET_BATCH_ROWS;
+
+		for (int first = 0; first < n_rows; first += GROUP)
+		{
+			Lanes scores[GROUP];
+
+			find_scores(patterns, of_rows + first, block, scores);
+			FOR_GROUP(r)
+				scores[r] -= patterns->offsets[of_rows[first + r]];
+			FOR_GROUP(r)
+				priors[first + r] = scores[r];
+		}
 	}
 }
 
+WIDEST_LANES static void
+sum_posteriors(const Patterns *patterns, const int *of_rows, int n_rows)
+{
+	for (int first = 0; first < n_rows; first += GROUP)
+		for (size_t block = 0; block < patterns->blocks; block++)
+			add_lines(patterns, of_rows + first, block,
+					  patterns->posteriors + block * DATASET_BATCH_ROWS + first);
+}
+
+/* A last group runs past the batch, into rows whose posteriors stay 0. */
 double
 patterns_expect(const Patterns *patterns, Star *star, const Batch *batch, int index, bool *done,
 				double *sums)
@@ -321,10 +403,10 @@ patterns_expect(const Patterns *patterns, Star *star, const Batch *batch, int in
 	const int *of_rows = patterns->pattern_of + patterns->batch_starts[index];
 	double log_likelihood;
 
-	for (int r = 0; r < batch->n_rows; r++)
-		star_set_prior(star, r, (const Lanes *) pattern_logs(patterns, of_rows[r]));
-	log_likelihood = star_expect(star, batch, done);
-	count_posteriors(patterns, star, of_rows, batch->n_rows);
-	collect_columns(patterns, sums);
+	find_priors(patterns, of_rows, batch->n_rows);
+	log_likelihood = star_expect_given(star, batch, done, patterns->priors, patterns->posteriors);
+	clear_sums(patterns);
+	sum_posteriors(patterns, of_rows, batch->n_rows);
+	collect_sums(patterns, sums);
 	return log_likelihood;
 }

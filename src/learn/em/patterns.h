@@ -21,18 +21,25 @@ typedef struct Patterns
 {
 	const Membership *membership;
 	int n;
-	int n_terms; /* of each, the constant's first */
+	int n_terms; /* of each; the constant has none */
 	DesignTerm *terms;
 	double *weights;
 	double total;
 	int *pattern_of; /* each row of the dataset */
 	int *batch_starts;
 
-	/* The classes lie side by side in this many blocks of lanes. */
+	/*
+	 * The classes lie side by side in this many blocks of lanes. For each block, "effects" and
+	 * "sums" have a line for each column, after one for the terms that have no column.
+	 */
 	int blocks;
-	Lanes *logs;	/* for each pattern, as of patterns_settle: the log probability of each class */
-	Lanes *columns; /* a work area, with a line for each column */
-	Lanes *line;	/* one more line */
+	Lanes *effects;	 /* as of patterns_settle */
+	double *offsets; /* likewise, for each pattern: the log of its softmax's denominator */
+
+	/* Work areas. For each block, the last two have a line for each row of a batch. */
+	Lanes *sums;
+	Lanes *priors;
+	Lanes *posteriors;
 } Patterns;
 
 static inline DesignTerm
@@ -42,12 +49,6 @@ design_term(const Membership *membership, const Input *input, Value value)
 						input_multiplier(input, value)};
 }
 
-static inline double *
-pattern_logs(const Patterns *patterns, int pattern)
-{
-	return (double *) (patterns->logs + (size_t) pattern * patterns->blocks);
-}
-
 extern Patterns *patterns_create(const Membership *membership, Dataset *rows);
 
 /*
@@ -55,6 +56,9 @@ extern Patterns *patterns_create(const Membership *membership, Dataset *rows);
  * and the classes' shares. Returns the weighted sum of the logs of the softmax's denominators.
  */
 extern double patterns_settle(const Patterns *patterns, double *fitted, double *shares);
+
+/* Sets the probability of each class, as of patterns_settle. */
+extern void pattern_shares(const Patterns *patterns, int pattern, double *shares);
 
 /* The upper triangle of the second derivatives of that, in a square matrix. */
 extern double *patterns_curvature(const Patterns *patterns);
