@@ -57,12 +57,18 @@ FROM CAST('{"age": 70, "region": "north", "a": true, "b": true}' AS jsonb) evide
 -- When the items give the class away, the logit is a logistic regression on it, and a class's share
 -- has the error of a proportion. Both hold under a design too.
 CREATE TABLE plain AS
-  SELECT truth = 3 AS a, truth = 3 AS b, truth = 3 AS c, age, region, 1 + pick('w', i, 4) AS w, i % 40 AS psu FROM people;
+  SELECT truth = 3 AS a, truth = 3 AS b, truth = 3 AS c, age, region, w, i % 40 AS psu, i % 4 AS block,
+         truth = 3 AS stratum, w * (i % 4 <> 0)::int / 0.75 AS rep_1, w * (i % 4 <> 1)::int / 0.75 AS rep_2,
+         w * (i % 4 <> 2)::int / 0.75 AS rep_3, w * (i % 4 <> 3)::int / 0.75 AS rep_4
+  FROM people, LATERAL (SELECT 1 + pick('w', i, 4)) weights (w);
 CREATE TABLE designs AS
   SELECT name, design, fit('plain', 2, design || '{"columns": ["a", "b", "c"]}') AS model,
          (SELECT bayes.logistic(p, 'a', design || '{"columns": ["age", "region"], "prior_precision": 1e-9}') FROM plain p) AS regression
   FROM (VALUES ('none', '{}'::jsonb), ('counts', '{"weight": "w"}'), ('sampling', '{"sampling_weight": "w"}'),
-               ('clusters', '{"sampling_weight": "w", "cluster": "psu"}')) d (name, design);
+               ('clusters', '{"sampling_weight": "w", "cluster": "psu"}'),
+               ('strata', '{"sampling_weight": "w", "strata": "stratum"}'),
+               ('clusters in strata', '{"sampling_weight": "w", "strata": "block", "cluster": "psu"}'),
+               ('replicates', '{"sampling_weight": "w", "replicate_weights": ["rep_*"], "replicate_method": "jackknife"}')) d (name, design);
 SELECT name, agree('mean', x.mean, y.mean, 1e-5) AS coefficients, agree('sd', x.sd / nullif(y.sd, 0), y.sd / nullif(y.sd, 0), 1e-3) AS sds
 FROM designs, bayes.coefficients(model) x, bayes.coefficients(regression) y
 WHERE (x.variable, x.state) IS NOT DISTINCT FROM (y.variable, y.state) GROUP BY 1 ORDER BY 1;
@@ -70,10 +76,38 @@ SELECT name, agree('effect', x.effect, y.effect, 1e-5) AS effects, agree('upper'
        agree('base', x.base, y.base) AS bases
 FROM designs, bayes.effects(model) x, bayes.effects(regression) y
 WHERE (x.variable, x.state) IS NOT DISTINCT FROM (y.variable, y.state) GROUP BY 1 ORDER BY 1;
-SELECT name, near(x.estimate, y.estimate, 1e-6) AS share, near(x.standard_error / y.standard_error, 1, 0.05) AS error
+SELECT name, near(x.estimate, y.estimate, 1e-6) AS share, near(x.standard_error / y.standard_error, 1, 5e-3) AS error
 FROM designs, bayes.crosstab(model) x,
      bayes.crosstab((SELECT bayes.naive_bayes(p, 'a', design || '{"columns": ["b"]}') FROM plain p)) y
 WHERE (x.variable, x.state, y.variable, y.state) = ('class', '2', 'a', 'true') ORDER BY 1;
+
+-- Where classes overlap, effects and shares have the errors that refitting without each cluster gives.
+-- The strata follow class and age, so ignoring them would make the errors of age several times larger.
+CREATE TABLE surveyed AS
+  SELECT *, 1 + pick('w', i, 4) AS w, i % 6 + 6 * stratum AS psu
+  FROM people, LATERAL (SELECT ((truth = 2) = (age > 50))::int) strata (stratum);
+SELECT string_agg(format('w * (psu <> %s)::int * 12 / 11.0 AS rep_%1$s', j), ', ') AS replicates
+FROM generate_series(0, 11) j \gset
+CREATE TABLE replicated AS SELECT *, :replicates FROM surveyed;
+CREATE FUNCTION estimates(model bayes.model) RETURNS TABLE (cell text, estimate float8, sd float8)
+LANGUAGE sql SET client_min_messages = warning AS $$
+  SELECT concat_ws(' ', variable, state, class), effect, sd FROM bayes.effects(model)
+  UNION ALL
+  SELECT state, estimate, standard_error FROM bayes.crosstab(model) WHERE variable = 'class'
+$$;
+CREATE TABLE jackknives AS
+  SELECT name, factor, scale, fit('replicated', 3, design || '{"sampling_weight": "w"}') AS model
+  FROM (VALUES ('strata', '{"strata": "stratum", "cluster": "psu"}'::jsonb, 'CASE stratum WHEN %1$s / 6 THEN 1.2 ELSE 1 END', 5 / 6.0),
+               ('replicates', '{"replicate_weights": ["rep_*"], "replicate_method": "jackknife"}', '1', 11 / 12.0))
+       d (name, design, factor, scale);
+SELECT name, count(*) AS estimates, bool_and(coalesce(ratio BETWEEN 0.9 AND 1.1, false)) AS within_a_tenth FROM (
+  SELECT name, whole.sd / sqrt(scale * sum((part.estimate - whole.estimate) ^ 2)) AS ratio
+  FROM jackknives, generate_series(0, 11) j,
+       estimates(fit(format('(SELECT *, w * ' || factor || ' AS kept FROM surveyed WHERE psu <> %1$s)', j), 3,
+                     jsonb_build_object('sampling_weight', 'kept', 'init', model, 'restarts', 1, 'intervals', false))) part
+       JOIN estimates(model) whole USING (cell)
+  GROUP BY name, cell, whole.sd, scale) ratios
+GROUP BY 1 ORDER BY 1;
 
 -- Class 3 withholds its age far more often. Its gap says so, and the slopes are still recovered.
 CREATE TABLE shy AS

@@ -113,6 +113,7 @@ SELECT error_of(query) FROM (VALUES
   ($$SELECT sharded('tan', '{}')$$),
   ($$SELECT sharded('chow_liu', '{"bins": {"x": 3}}')$$),
   ($$SELECT sharded('em', '{"structure": {"b": ["a"]}, "method": "stochastic"}')$$),
+  ($$SELECT sharded('latent_class', '{"k": 2, "columns": ["y", "a", "b", "d"], "covariates": ["x"]}')$$),
   ($$SELECT bayes.learn_shards('SELECT 1, 2', 'chow_liu')$$),
   ($$SELECT bayes.learn_shards('SELECT bayes.tan_part(r, ''y'', ''{}'') FROM whole r', 'chow_liu')$$),
   ($$SELECT bayes.on_shards('whole', 'count(*)')$$),

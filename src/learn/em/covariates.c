@@ -9,7 +9,6 @@
 #include "learn/em/information.h"
 #include "math/special.h"
 #include "math/vector.h"
-#include "model/design/sandwich.h"
 
 const OptionSpec covariates_option[] = {{"covariates", OPTION_NAMES, "[\"age\", \"region\"]"},
 										{NULL}};
@@ -33,7 +32,7 @@ covariates_check_options(const Json *options)
 }
 
 bool
-covariate_add(Model *model, int v, const Json *options)
+covariate_add(Model *model, int v, const Counts *counts, const Json *options)
 {
 	const Variable *var = model->schema->vars[v];
 	Naming *naming = naming_create(options);
@@ -42,6 +41,10 @@ covariate_add(Model *model, int v, const Json *options)
 	naming_settle(naming, &model->schema->names);
 	if (naming_match(naming, "covariates", var->name).rank == 0)
 		return false;
+	if (counts->shards != NULL)
+		unsupported(errmsg("covariates cannot be fitted on shards"),
+					errdetail("Each step needs the covariates of single rows."),
+					errhint("Learn the model from the rows in one place."));
 	if (var->kind != VAR_CATEGORICAL && var->kind != VAR_GAUSSIAN)
 		fail(ERRCODE_DATATYPE_MISMATCH,
 			 errmsg("the covariate \"%s\" is neither categorical nor a plain number", var->name),
@@ -69,10 +72,10 @@ logit_parameters(const Model *model, double *estimates)
 	set_equal(estimates, model->membership->parameters, model->membership->size);
 }
 
-static bool
-score_shares(void *argument, Value *row, double *scores)
+static void
+score_shares(EmTask *task, const Value *row, double *scores)
 {
-	const ClassLogit *logit = argument;
+	const ClassLogit *logit = ((NetworkEm *) task)->step->logit;
 	const Model *model = logit->model;
 	bool answered = false;
 
@@ -80,26 +83,23 @@ score_shares(void *argument, Value *row, double *scores)
 		answered |=
 			!model->nodes[v]->covariate && value_is_known(row[v], model->schema->vars[v]->kind);
 	if (!answered)
-		return false;
+		return;
 	membership_logs(logit->membership, row, scores);
 	for (int c = 0; c < logit->membership->k; c++)
 		scores[c] = (exp(scores[c]) - logit->table->params[c]) / logit->patterns->total;
-	return true;
 }
 
 /*
  * The classes' shares are means over the rows' covariates, which another sample would draw anew.
- * This is the covariance that comes from that alone.
+ * This is the covariance that comes from that alone, in a simple sample.
  */
 static double *
-covariance_of_mix(ClassLogit *logit, const Counts *counts)
+covariance_of_mix(const ClassLogit *logit)
 {
 	int64 k = logit->membership->k;
 	double *matrix = new_array(double, k *k);
 	double *apart = new_array(double, k);
 
-	if (counts->totals.design != NULL)
-		return score_covariance(counts, (int) k, score_shares, logit).matrix;
 	for (int pattern = 0; pattern < logit->patterns->n; pattern++)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -129,7 +129,8 @@ record_logit(EmTask *task, Information *information)
 			CHECK_FOR_INTERRUPTS();
 			membership->covariance[a * size + b] = isfinite(cell) ? cell : -(a == b);
 		}
-	return covariance_of_mix(step->logit, step->counts);
+	return step->counts->totals.design != NULL ? information_of_shares(information)
+											   : covariance_of_mix(step->logit);
 }
 
 static void
@@ -160,10 +161,6 @@ covariates_begin(NetworkEm *em, Notices *notices)
 		any |= model->nodes[v]->covariate;
 	if (!any)
 		return;
-	if (step->rows->local == NULL)
-		unsupported(errmsg("covariates cannot be fitted on shards"),
-					errdetail("Each step needs the covariates of single rows."),
-					errhint("Learn the model from the rows in one place."));
 	if (step->open_rows == 0)
 		bad_data(errmsg("no row answers a column that is not a covariate"),
 				 errhint("The classes need items. Leave those out of option \"covariates\"."));
@@ -171,6 +168,7 @@ covariates_begin(NetworkEm *em, Notices *notices)
 		class_logit_create(model, step->rows->local, prior_of(model->meta, (Prior){0}).count > 0);
 	em->task.turn = turn;
 	em->task.record_logit = record_logit;
+	em->task.score_shares = score_shares;
 	notice_gaps(model, notices);
 }
 

@@ -11,7 +11,7 @@ extern const OptionSpec covariates_option[];
 extern void covariates_check_options(const Json *options);
 
 /* If variable v is a covariate, adds its node and returns true. */
-extern bool covariate_add(Model *model, int v, const Json *options);
+extern bool covariate_add(Model *model, int v, const Counts *counts, const Json *options);
 
 /*
  * In order: before network_em_run; after number_classes, whose result "places" is; and last. They

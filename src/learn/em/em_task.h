@@ -84,10 +84,13 @@ struct EmTask
 	/*
 	 * NULL unless covariates predict the class. "turn" changes its node from their logit to the
 	 * table of shares that this implies, or back. "record_logit" keeps the logit's errors, and
-	 * returns the covariance that the shares have besides that of the parameters.
+	 * returns the covariance that the shares have besides that of the parameters. Under a design
+	 * that comes from "score_shares", which sets what a row of weight 1 adds to each share by its
+	 * covariates alone.
 	 */
 	void (*turn)(EmTask *task);
 	const double *(*record_logit)(EmTask *task, struct Information *information);
+	void (*score_shares)(EmTask *task, const Value *row, double *scores);
 
 	EmOrigin origin; /* may be empty */
 

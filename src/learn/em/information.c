@@ -45,6 +45,10 @@ struct Information
 	double *prior_slopes;
 	double *covariance;
 	bool *unidentified;
+
+	/* Under a design, the covariances of "score_shares": among them, and of each with the axes. */
+	double *of_shares;
+	double *with_shares;
 };
 
 struct Spread
@@ -58,6 +62,7 @@ struct Spread
 	int64 first_widened;
 	int n_widened;
 	const double *widening;
+	const double *with_shares;
 };
 
 /* Without an axis, goes back to the fit. */
@@ -288,7 +293,30 @@ score_row(void *argument, Value *row, double *scores)
 		return false;
 	find_slopes(information, scores);
 	add_scaled(scores, information->prior_slopes, -1, information->axes.n);
+	if (information->task->score_shares != NULL)
+		information->task->score_shares(information->task, row, scores + information->axes.n);
 	return true;
+}
+
+/* Takes out the last k scores, those of the shares, and leaves the covariance of the others. */
+static void
+separate_shares(Information *information, double *meat, int64 k)
+{
+	int64 n = information->axes.n;
+
+	information->of_shares = new_array(double, k *k);
+	information->with_shares = new_array(double, k *n);
+	for (int64 c = 0; c < k; c++)
+	{
+		const double *line = meat + (n + c) * (n + k);
+
+		CHECK_FOR_INTERRUPTS();
+		set_equal(information->of_shares + c * k, line + n, k);
+		for (int64 a = 0; a < n; a++)
+			information->with_shares[c * n + a] = dot(information->covariance + a * n, line, n);
+	}
+	for (int64 a = 0; a < n; a++)
+		memmove(meat + a * n, meat + a * (n + k), n * sizeof(double));
 }
 
 /* Adds the products of the scores of smoothing's rows: "alpha" of them for each outcome. */
@@ -338,6 +366,9 @@ static double
 follow_design(Information *information)
 {
 	int n = information->axes.n;
+	const Model *model = information->task->model;
+	int k =
+		information->task->score_shares != NULL ? model->schema->vars[model->target]->n_states : 0;
 	ScoreCovariance meat;
 
 	/* This E step brings the learner's engine back to the fit. */
@@ -345,7 +376,9 @@ follow_design(Information *information)
 	expected_slopes(information, NULL, (Focus){0}, information->prior_slopes);
 	clear_counts(information->task->model);
 	find_slopes(information, information->prior_slopes);
-	meat = score_covariance(information->counts, n, score_row, information);
+	meat = score_covariance(information->counts, n + k, score_row, information);
+	if (k > 0)
+		separate_shares(information, meat.matrix, k);
 	add_smoothing(&information->axes, meat.matrix);
 	for (int a = 0; a < n; a++)
 	{
@@ -423,7 +456,7 @@ information_spread(Information *information, Estimator estimator, int64 n)
 	double *below = new_array(double, n);
 
 	*spread = (Spread){n_axes, new_array(double, n *n_axes), new_array(double, n *n_axes),
-					   new_array(bool, n)};
+					   new_array(bool, n), .with_shares = information->with_shares};
 	for (int a = 0; a < n_axes; a++)
 	{
 		estimate_after_step(information, &information->axes.items[a], STEP, estimator, above);
@@ -446,12 +479,30 @@ information_spread(Information *information, Estimator estimator, int64 n)
 	return spread;
 }
 
+const double *
+information_of_shares(const Information *information)
+{
+	return information->of_shares;
+}
+
 void
 spread_widen(Spread *spread, int64 first, int n, const double *covariance)
 {
 	spread->first_widened = first;
 	spread->n_widened = n;
 	spread->widening = covariance;
+}
+
+/* The covariance of estimate a with what the mix of covariates adds to estimate b. */
+static double
+covariance_with_mix(const Spread *spread, int64 a, int64 b)
+{
+	int64 n = spread->n_axes;
+	int64 share = b - spread->first_widened;
+
+	if (spread->with_shares == NULL || share < 0 || share >= spread->n_widened)
+		return 0;
+	return dot(spread->slopes + a * n, spread->with_shares + share * n, n);
 }
 
 double
@@ -465,5 +516,6 @@ spread_covariance(const Spread *spread, int64 a, int64 b)
 	if (spread->unidentified[a] || spread->unidentified[b])
 		return NAN;
 	return dot(spread->products + a * n, spread->slopes + b * n, n) +
+		   covariance_with_mix(spread, a, b) + covariance_with_mix(spread, b, a) +
 		   (widened ? spread->widening[i * spread->n_widened + j] : 0);
 }

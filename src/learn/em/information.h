@@ -36,7 +36,13 @@ typedef struct Spread Spread;
 
 extern Spread *information_spread(Information *information, Estimator estimator, int64 n);
 
-/* Adds an n by n covariance, from another source, to that of the estimates from "first" on. */
+/* Under a design, the covariance of the totals of the task's "score_shares". */
+extern const double *information_of_shares(const Information *information);
+
+/*
+ * Adds the n by n covariance that the mix of covariates gives the shares, which are the estimates
+ * from "first" on. Under a design that mix also varies with the parameters, which is allowed for.
+ */
 extern void spread_widen(Spread *spread, int64 first, int n, const double *covariance);
 
 /* NaN if the data do not identify one of the two. */

@@ -150,7 +150,7 @@ mixture_model(const Counts *counts, const Json *options, Notices *notices)
 		bool measured = is_measured(schema->vars[v]);
 		ModelNode *node;
 
-		if (covariate_add(model, v, options))
+		if (covariate_add(model, v, counts, options))
 			continue;
 		if (measured && n_parents > MAX_PARENTS)
 			too_large(
