@@ -33,8 +33,8 @@ _PG_init(void)
 							 "The widest that the processor also has is used.", &bayes_kernel,
 							 bayes_kernel, kernels, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomBoolVariable(
-		"bayes.enable_shortcuts", "Enables the shortcuts that rely on the shape of a query's plan.",
-		"They skip comparing a model that cannot change, and copy whole rows from a scan.",
+		"bayes.enable_shortcuts", "Enables the shortcuts that save work for each row.",
+		"They skip loading and comparing a model again, and copy whole rows from a scan.",
 		&bayes_enable_shortcuts, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("bayes");
 	hasten_scoring_queries();

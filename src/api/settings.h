@@ -6,7 +6,7 @@
 
 #include "base/base.h"
 
-/* bayes.enable_shortcuts: whether planning.c and whole_rows.c may act. */
+/* bayes.enable_shortcuts: whether the shortcuts in docs/architecture.md may act. */
 extern bool bayes_enable_shortcuts;
 
 #endif

@@ -270,12 +270,16 @@ checked(const Stored *stored)
 static Datum
 finish_model(const Stored *stored, MemoryContext caller)
 {
-	return finish_value("model",
-						(Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
-								  text_or_zero(stored->target), nodes_to_datum(stored),
-								  json_to_datum(stored->meta)},
-								 {[2] = stored->target == NULL}},
-						stored, caller);
+	Datum value =
+		finish_value("model",
+					 (Fields){{Int32GetDatum(stored->format), CStringGetTextDatum(stored->kind),
+							   text_or_zero(stored->target), nodes_to_datum(stored),
+							   json_to_datum(stored->meta)},
+							  {[2] = stored->target == NULL}},
+					 stored, caller);
+
+	fingerprint_model(value);
+	return value;
 }
 
 Datum

@@ -45,4 +45,16 @@ extern Json *options_argument(FunctionCallInfo fcinfo, int index, const OptionSp
 /* The bytes of a variable-length argument as it was passed, perhaps a TOAST pointer. */
 extern Span argument_bytes(Datum datum);
 
+/* fingerprint.c: for a model's value that has just been built. */
+extern void fingerprint_model(Datum model);
+
+/*
+ * Bytes that are equal only for equal models: a TOAST pointer, a fingerprint or the whole value.
+ * Equal models can have different keys.
+ */
+extern Span model_key(Datum model);
+
+/* Bytes that are the same for every form of a model: toasted or not, with a fingerprint or not. */
+extern Span model_contents(Datum model);
+
 #endif

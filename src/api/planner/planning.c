@@ -6,7 +6,7 @@
  * is marked, and the cache then trusts it. The mark is a field of the call, not another function,
  * so it needs no right of its own.
  */
-#include "api/scoring/scorer.h"
+#include "api/planner/planning.h"
 
 #include "api/planner/row_estimates.h"
 #include "api/settings.h"
@@ -113,6 +113,19 @@ source_query(const PlannerInfo *root, const Var *var)
 	return NULL;
 }
 
+/* PL/pgSQL keeps the state of an expression without FROM from one value of a variable to the next.
+ */
+static bool
+has_from_clause(const Query *query)
+{
+	ListCell *cell;
+
+	foreach(cell, query->rtable)
+		if (lfirst_node(RangeTblEntry, cell)->rtekind != RTE_RESULT)
+			return true;
+	return false;
+}
+
 /* An uncorrelated scalar subquery runs once. So, in effect, does an aggregate without groups. */
 static bool
 cannot_change(const PlannerInfo *root, Node *model)
@@ -120,6 +133,8 @@ cannot_change(const PlannerInfo *root, Node *model)
 	Nesting nesting = {0, root->query_level == 1};
 	Query *query;
 
+	if (IsA(model, Param))
+		return ((Param *) model)->paramkind == PARAM_EXTERN && has_from_clause(root->parse);
 	if (IsA(model, SubLink))
 		return ((SubLink *) model)->subLinkType == EXPR_SUBLINK &&
 			   !looks_outside(((SubLink *) model)->subselect, &nesting);

@@ -5,26 +5,36 @@
 #include "api/convert/values.h"
 
 #include "access/xact.h"
+#include "api/registry/loaded.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
+#include "utils/builtins.h"
 #include "utils/guc.h"
 
-static SPIPlanPtr
-version_plan(void)
-{
-	static SPIPlanPtr kept;
-	Oid types[] = {TEXTOID, INT4OID};
-	SPIPlanPtr plan;
+/* With a sign and the closing zero. */
+#define INT_CHARACTERS 12
 
-	if (kept != NULL)
-		return kept;
-	plan =
-		SPI_prepare_cursor("SELECT model FROM bayes.versions WHERE name OPERATOR(pg_catalog.=) $1 "
-						   "AND coalesce(version OPERATOR(pg_catalog.=) $2, live)",
-						   lengthof(types), types, CURSOR_OPT_GENERIC_PLAN);
+/* For a query whose parameters are a name and a value of the given type. */
+static SPIPlanPtr
+kept_plan(const char *query, Oid type)
+{
+	SPIPlanPtr plan = SPI_prepare_cursor(query, 2, (Oid[]){TEXTOID, type}, CURSOR_OPT_GENERIC_PLAN);
+
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare to read the registry");
-	return kept = plan;
+	return plan;
+}
+
+/* Takes the model from the query's one row, and disconnects. */
+static Datum
+finish_with_model(FunctionCallInfo fcinfo)
+{
+	Datum model = SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &fcinfo->isnull);
+
+	if (!fcinfo->isnull)
+		model = SPI_datumTransfer(model, false, -1);
+	SPI_finish();
+	return model;
 }
 
 static bool
@@ -44,15 +54,19 @@ is_citus_task(void)
 		   strstr(application_name, "citus_internal") == application_name;
 }
 
-SQL_FUNCTION(bayes_load)
+static Datum
+read_version(FunctionCallInfo fcinfo)
 {
+	static SPIPlanPtr plan;
 	Datum arguments[] = {PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)};
 	char nulls[] = {PG_ARGISNULL(0) ? 'n' : ' ', PG_ARGISNULL(1) ? 'n' : ' '};
-	Datum model;
 
 	SPI_connect();
-	if (SPI_execute_plan(version_plan(), arguments, nulls, true, 1) != SPI_OK_SELECT ||
-		SPI_processed == 0)
+	if (plan == NULL)
+		plan = kept_plan("SELECT model FROM bayes.versions WHERE name OPERATOR(pg_catalog.=) $1 "
+						 "AND coalesce(version OPERATOR(pg_catalog.=) $2, live)",
+						 INT4OID);
+	if (SPI_execute_plan(plan, arguments, nulls, true, 1) != SPI_OK_SELECT || SPI_processed == 0)
 	{
 		const char *hint = has_groups(arguments[0], nulls)
 							   ? "It has a model for each group. Call bayes.load_group."
@@ -67,11 +81,60 @@ SQL_FUNCTION(bayes_load)
 					PG_ARGISNULL(0) ? "" : string_argument(fcinfo, 0)),
 			 errhint("%s", hint));
 	}
-	model = SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &fcinfo->isnull);
-	if (!fcinfo->isnull)
-		model = SPI_datumTransfer(model, false, -1);
-	SPI_finish();
-	return model;
+	return finish_with_model(fcinfo);
+}
+
+static Datum
+read_group(FunctionCallInfo fcinfo)
+{
+	static SPIPlanPtr plan;
+	Datum arguments[] = {PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)};
+	char nulls[] = {PG_ARGISNULL(0) ? 'n' : ' ', ' '};
+
+	SPI_connect();
+	if (plan == NULL)
+		plan = kept_plan("SELECT bayes.load(bayes_internal.group_name($1, $2))", TEXTOID);
+	if (SPI_execute_plan(plan, arguments, nulls, true, 1) != SPI_OK_SELECT)
+		elog(ERROR, "could not read the registry");
+	return finish_with_model(fcinfo);
+}
+
+/* The name's length, a letter for the function, the name, and what is asked of that model. */
+static Span
+request_of(FunctionCallInfo fcinfo, char function, const char *detail)
+{
+	const text *name = PG_GETARG_TEXT_PP(0);
+	int length = (int) VARSIZE_ANY_EXHDR(name);
+	char *request = palloc(INT_CHARACTERS + length + strlen(detail) + 1);
+	char *end = request + pg_ltoa(length, request);
+
+	*end++ = function;
+	memcpy(end, VARDATA_ANY(name), length);
+	end = stpcpy(end + length, detail);
+	return (Span){request, (int) (end - request)};
+}
+
+SQL_FUNCTION(bayes_load)
+{
+	char version[INT_CHARACTERS] = "";
+
+	if (PG_ARGISNULL(0))
+		return read_version(fcinfo);
+	if (!PG_ARGISNULL(1))
+		pg_ltoa(PG_GETARG_INT32(1), version);
+	return load_once(fcinfo, request_of(fcinfo, 'v', version), read_version);
+}
+
+/* A row whose value is blank is in no group. */
+SQL_FUNCTION(bayes_load_group)
+{
+	const char *value = PG_ARGISNULL(1) ? "" : string_argument(fcinfo, 1);
+
+	if (value[strspn(value, " \t\r\n")] == '\0')
+		PG_RETURN_NULL();
+	if (PG_ARGISNULL(0))
+		return read_group(fcinfo);
+	return load_once(fcinfo, request_of(fcinfo, 'g', value), read_group);
 }
 
 /* Answers for the procedure in which the call is written. */

@@ -6,6 +6,7 @@
 #define BAYES_SCORER_H
 
 #include "api/convert/values.h"
+#include "api/planner/planning.h"
 #include "data/read/reader.h"
 #include "infer/forecast.h"
 #include "infer/inference.h"
@@ -80,16 +81,6 @@ struct Scorer
 
 extern const OptionSpec strict_option[];
 extern const OptionSpec do_option[];
-
-typedef enum Constancy
-{
-	MAY_CHANGE,
-	CHANGES_WITH_NEW_STATE, /* only in a call that starts an aggregate's state */
-	NEVER_CHANGES
-} Constancy;
-
-/* What is sure about an argument from one call to the next; in planning.c. */
-extern Constancy argument_constancy(FunctionCallInfo fcinfo, int index);
 
 /*
  * The model must not be NULL. The options may be absent or NULL. The scorer and its model last only

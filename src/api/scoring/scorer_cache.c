@@ -27,7 +27,7 @@ typedef struct Entry
 	ScorerCache *cache;
 	MemoryContext context;
 	const CachedModel *cached;
-	Span key; /* the argument as passed */
+	Span key; /* from model_key */
 	uint32 hash;
 	struct Entry *next; /* in its bucket */
 	dlist_node in_recent;
@@ -174,7 +174,7 @@ compile(ScorerCache *cache, Datum datum, Span key, uint32 hash)
 static Entry *
 find(ScorerCache *cache, Datum datum)
 {
-	Span key = argument_bytes(datum);
+	Span key = model_key(datum);
 	bool last_was_dropped = cache->last == NULL;
 	uint32 hash;
 	Entry *entry;

@@ -89,8 +89,9 @@ sum_of_expectations(Datum a, Datum b)
 static Span
 passed_bytes(FunctionCallInfo fcinfo, int index)
 {
-	return index >= PG_NARGS() || PG_ARGISNULL(index) ? (Span){NULL, 0}
-													  : argument_bytes(PG_GETARG_DATUM(index));
+	if (index >= PG_NARGS() || PG_ARGISNULL(index))
+		return (Span){NULL, 0};
+	return index == 1 ? model_key(PG_GETARG_DATUM(index)) : argument_bytes(PG_GETARG_DATUM(index));
 }
 
 static Expecting *
@@ -119,18 +120,28 @@ start_expecting(FunctionCallInfo fcinfo)
 }
 
 /* Equal values can be passed as different bytes, when one is compressed or toasted. */
-static void
-require_same_argument(FunctionCallInfo fcinfo, int index, Span first)
+static bool
+is_same_argument(FunctionCallInfo fcinfo, int index, const Expecting *state)
 {
+	Span first = state->arguments[index / 2];
 	Span passed;
 
 	if (index >= PG_NARGS() || argument_constancy(fcinfo, index) != MAY_CHANGE)
-		return;
+		return true;
 	passed = passed_bytes(fcinfo, index);
-	if (!spans_equal(passed, first) &&
-		(passed.length == 0 || first.length == 0 ||
-		 !datum_image_eq(PointerGetDatum(passed.data),
-						 PointerGetDatum(memory_copy(first.data, first.length, 1)), false, -1)))
+	if (spans_equal(passed, first))
+		return true;
+	if (index == 1)
+		return spans_equal(model_contents(PG_GETARG_DATUM(index)), model_contents(state->model));
+	return passed.length > 0 && first.length > 0 &&
+		   datum_image_eq(PointerGetDatum(passed.data),
+						  PointerGetDatum(memory_copy(first.data, first.length, 1)), false, -1);
+}
+
+static void
+require_same_arguments(FunctionCallInfo fcinfo, const Expecting *state)
+{
+	if (!is_same_argument(fcinfo, 1, state) || !is_same_argument(fcinfo, 3, state))
 		bad_argument(errmsg("the model or options of bayes.expected_counts differ between rows"),
 					 errhint("Give the same ones for every row of a group, or GROUP BY them."));
 }
@@ -143,8 +154,7 @@ SQL_FUNCTION(bayes_expected_counts_step)
 	if (PG_ARGISNULL(1) || PG_ARGISNULL(2))
 		return state_unchanged(fcinfo);
 	state = PG_ARGISNULL(0) ? start_expecting(fcinfo) : (Expecting *) PG_GETARG_POINTER(0);
-	require_same_argument(fcinfo, 1, state->arguments[0]);
-	require_same_argument(fcinfo, 3, state->arguments[1]);
+	require_same_arguments(fcinfo, state);
 	batch_clear(state->batch);
 	if (state->rows_are_json
 			? !read_object(state->reader, PG_GETARG_JSONB_P(2), state->batch)

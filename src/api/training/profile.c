@@ -47,6 +47,8 @@ bytes_of(FunctionCallInfo fcinfo, int index, bool detoast)
 {
 	if (index >= PG_NARGS() || PG_ARGISNULL(index))
 		return span_of("");
+	if (index == MODEL_ARGUMENT)
+		return detoast ? model_contents(PG_GETARG_DATUM(index)) : model_key(PG_GETARG_DATUM(index));
 	return argument_bytes(detoast ? PointerGetDatum(PG_GETARG_VARLENA_P(index))
 								  : PG_GETARG_DATUM(index));
 }
@@ -100,7 +102,7 @@ profiler_create(FunctionCallInfo fcinfo, const Items *items)
 	profiler->model_may_change = argument_constancy(fcinfo, MODEL_ARGUMENT) == MAY_CHANGE;
 	profiler->passed[0] = span_copy(bytes_of(fcinfo, MODEL_ARGUMENT, false));
 	profiler->passed[1] = span_copy(bytes_of(fcinfo, OPTIONS_ARGUMENT, false));
-	profiler->values[0] = argument_bytes(profiler->model);
+	profiler->values[0] = model_contents(profiler->model);
 	profiler->values[1] = span_copy(bytes_of(fcinfo, OPTIONS_ARGUMENT, true));
 	profiler->options = options_argument(fcinfo, OPTIONS_ARGUMENT, profiling.options);
 	profiler->counter = counter_create(count_plan(GATHER_ROWS, profiler->options));

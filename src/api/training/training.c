@@ -165,17 +165,26 @@ training_of_arguments(FunctionCallInfo fcinfo, const Learner *learner, MemoryCon
 	training->argument_by_value =
 		learner->argument != NULL && strcmp(learner_argument_type(learner), "integer") == 0;
 	for (int i = 2; i < PG_NARGS(); i++)
-		training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
+	{
+		training->constancy[i - 2] = argument_constancy(fcinfo, i);
+		if (training->constancy[i - 2] != NEVER_CHANGES)
+			training->arguments[i - 2] = span_copy(passed_bytes(fcinfo, i, training));
+	}
 	MemoryContextSwitchTo(caller);
 	return training;
 }
 
 static inline bool
-passes_same_bytes(FunctionCallInfo fcinfo, const Training *training)
+passes_same_bytes(FunctionCallInfo fcinfo, const Training *training, bool is_new_state)
 {
 	for (int i = 2; i < PG_NARGS(); i++)
-		if (!spans_equal(passed_bytes(fcinfo, i, training), training->arguments[i - 2]))
+	{
+		Constancy constancy = training->constancy[i - 2];
+
+		if ((constancy == MAY_CHANGE || (constancy == CHANGES_WITH_NEW_STATE && is_new_state)) &&
+			!spans_equal(passed_bytes(fcinfo, i, training), training->arguments[i - 2]))
 			return false;
+	}
 	return true;
 }
 
@@ -211,7 +220,7 @@ suitable_blank(FunctionCallInfo fcinfo, Call *call)
 		call->blank = blank;
 	}
 	return call->blank->reader->design == NULL && reader_is_bound(call->blank->reader, row) &&
-				   passes_same_bytes(fcinfo, call->blank)
+				   passes_same_bytes(fcinfo, call->blank, true)
 			   ? call->blank
 			   : NULL;
 }
@@ -271,7 +280,7 @@ SQL_FUNCTION(bayes_learn_step)
 	Training *training =
 		PG_ARGISNULL(0) ? start_training(fcinfo) : (Training *) PG_GETARG_POINTER(0);
 
-	if (!passes_same_bytes(fcinfo, training))
+	if (!passes_same_bytes(fcinfo, training, false))
 		require_same_arguments(fcinfo, training);
 	if (PG_ARGISNULL(1))
 		PG_RETURN_POINTER(training);

@@ -5,6 +5,7 @@
 #define BAYES_TRAINING_H
 
 #include "api/convert/values.h"
+#include "api/planner/planning.h"
 #include "data/read/reader.h"
 #include "learn/learner.h"
 
@@ -19,7 +20,8 @@ typedef struct Training
 	bool rows_are_json;
 	Oid array_type;			/* of a sequence passed in place of a row, or InvalidOid */
 	bool argument_by_value; /* the one after the row is an integer */
-	Span arguments[2];		/* those after the row, as first passed */
+	Constancy constancy[2]; /* of the arguments after the row */
+	Span arguments[2];		/* those that can change, as first passed */
 } Training;
 
 extern MemoryContext aggregate_context(FunctionCallInfo fcinfo);

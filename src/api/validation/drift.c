@@ -26,7 +26,7 @@ typedef struct Watch
 	Reader *reader;
 	Batch *batch;
 	int *vars;	/* the variable of each drift */
-	Span model; /* as first passed; empty if it cannot change */
+	Span model; /* its first key; empty if it cannot change */
 	Span options;
 } Watch;
 
@@ -42,16 +42,16 @@ options_bytes(FunctionCallInfo fcinfo)
 static uint64
 identity_of(FunctionCallInfo fcinfo)
 {
-	uint64 hash = 0;
+	Span model = model_contents(PG_GETARG_DATUM(MODEL_ARGUMENT));
+	uint64 hash = hash_bytes_extended((const unsigned char *) model.data, model.length, 0);
 
-	for (int i = MODEL_ARGUMENT; i < PG_NARGS(); i++)
-		if (i != ROW_ARGUMENT && !PG_ARGISNULL(i))
-		{
-			const struct varlena *value = PG_GETARG_VARLENA_P(i);
+	if (options_bytes(fcinfo).length > 0)
+	{
+		const struct varlena *options = PG_GETARG_VARLENA_P(OPTIONS_ARGUMENT);
 
-			hash = hash_bytes_extended((const unsigned char *) VARDATA(value),
-									   (int) VARSIZE(value) - VARHDRSZ, hash);
-		}
+		hash = hash_bytes_extended((const unsigned char *) VARDATA(options),
+								   (int) VARSIZE(options) - VARHDRSZ, hash);
+	}
 	return hash;
 }
 
@@ -88,7 +88,7 @@ watch_create(FunctionCallInfo fcinfo)
 	watch->options = span_copy(options_bytes(fcinfo));
 	if (argument_constancy(fcinfo, MODEL_ARGUMENT) == MAY_CHANGE)
 	{
-		Span passed = argument_bytes(PG_GETARG_DATUM(MODEL_ARGUMENT));
+		Span passed = model_key(PG_GETARG_DATUM(MODEL_ARGUMENT));
 
 		watch->model = spans_equal(passed, cached->stored) ? cached->stored : span_copy(passed);
 	}
@@ -139,7 +139,7 @@ SQL_FUNCTION(bayes_drift_step)
 	watch = PG_ARGISNULL(0) ? watch_create(fcinfo) : (Watch *) PG_GETARG_POINTER(0);
 	if (!spans_equal(options_bytes(fcinfo), watch->options) ||
 		(watch->model.length > 0 &&
-		 !spans_equal(argument_bytes(PG_GETARG_DATUM(MODEL_ARGUMENT)), watch->model)))
+		 !spans_equal(model_key(PG_GETARG_DATUM(MODEL_ARGUMENT)), watch->model)))
 		require_identity(watch, identity_of(fcinfo));
 	batch_clear(watch->batch);
 	if (!read_tuple(watch->reader, PG_GETARG_HEAPTUPLEHEADER(ROW_ARGUMENT), watch->batch))

@@ -309,6 +309,5 @@ END $$;
 COMMENT ON FUNCTION bayes_internal.group_name(text, text) IS 'registry support: the name of a group''s entry';
 
 CREATE OR REPLACE FUNCTION bayes.load_group(name text, value text) RETURNS bayes.model
-    LANGUAGE sql STABLE PARALLEL SAFE
-    RETURN CASE WHEN btrim(value, E' \t\r\n') <> '' THEN bayes.load(bayes_internal.group_name(name, value)) END;
+    AS 'MODULE_PATHNAME', 'bayes_load_group' LANGUAGE c STABLE PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION bayes.load_group(text, text) IS 'the live version of one group of a model';
