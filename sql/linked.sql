@@ -41,6 +41,24 @@ WHERE (l.variable, l.state, c.variable, c.state) = ('g', 'true', 'ag', 'g');
 SELECT bayes.structure(classes('items', 1, '{"columns": ["a", "b", "c"], "linked": [["a", "c"], ["b", "c"], ["c", "a"]]}'));
 SELECT bayes.structure(classes('echoes', 1, '{"columns": ["x", "y", "w"], "linked": [["x", "w"], ["y", "w"]]}'));
 
+-- The fast E step counts each row as the junction tree does, gaps in linked items included: for pairs, a chain, a fork and a ring.
+CREATE VIEW holed AS
+  SELECT CASE WHEN w > 0.8 THEN a END AS a, CASE WHEN w < 1.3 THEN b END AS b, c, d, e, f, g FROM echoes;
+-- With one more variable, which stands alone, the network is no star and goes to the junction tree.
+CREATE FUNCTION as_network(model bayes.model) RETURNS bayes.model RETURN (
+  SELECT bayes.assemble(n) FROM (SELECT bayes.cpt(name, states, parents, params) FROM unnest(model.nodes)
+                                 UNION ALL SELECT bayes.cpt('apart', '{0,1}', '{}', '{0.5,0.5}')) s (n));
+CREATE TABLE linkings AS
+  SELECT pairs, classes('holed', 3, jsonb_build_object('linked', pairs, 'max_iterations', 5, 'tolerance', 0, 'restarts', 1)) AS model
+  FROM (VALUES ('[["a", "g"], ["b", "c"]]'::jsonb), ('[["a", "b"], ["b", "g"]]'), ('[["a", "b"], ["a", "g"]]'),
+               ('[["a", "b"], ["b", "g"], ["a", "g"]]')) p (pairs);
+SELECT pairs, near(((model).meta ->> 'log_likelihood')::float8, (SELECT sum(bayes.log_likelihood(model, r)) FROM holed r)) AS log_likelihood,
+       (SELECT compare(ARRAY(SELECT c FROM contents(model) c ORDER BY name),
+                       ARRAY(SELECT c FROM contents((e).model) c WHERE name <> 'apart' ORDER BY name))
+        FROM (SELECT bayes.expected_counts(as_network(model), r) AS e
+              FROM (SELECT *, NULL::text AS class, NULL::text AS apart FROM holed) r) s) AS counts
+FROM linkings;
+
 -- A covariate is in no pair. The planted shares of g are 0.7 in class 1, and 0.3 in the others.
 SELECT classes('items', 3, '{"covariates": ["x"], "exclude": ["y"], "linked": [["a", "g"]]}') AS predicted \gset
 SELECT count(*), min(p_value) > 0.01 AS explained FROM bayes.residuals(:'predicted', :'counts');

@@ -6,10 +6,27 @@
 
 #include "common/int.h"
 #include "math/moments.h"
+#include "math/special.h"
 #include "model/kinds/style.h"
 
 /* A larger table for two variables would crowd the processor's first cache. */
 #define MOST_PAIRED_CELLS 36
+#define MOST_LINKED_CELLS 4096
+
+/* The one other item that an item of a latent class depends on, or -1. */
+static int
+linked_parent(const Model *model, const ModelNode *node, int style)
+{
+	const Family *family = node->family;
+	Variable *const *vars = model->schema->vars;
+
+	if (style >= 0 || node->kind->factor != FACTOR_TABLE || family->n_given != 2 ||
+		!vars[family->given[0]]->hidden || vars[family->given[1]]->hidden ||
+		model->nodes[family->given[1]]->covariate ||
+		(1.0 + family->width) * (1.0 + family->sizes[1]) > MOST_LINKED_CELLS)
+		return -1;
+	return family->given[1];
+}
 
 static int
 find_centre(const Model *model, int style)
@@ -22,6 +39,8 @@ find_centre(const Model *model, int style)
 	for (int i = 0; centre >= 0 && i < model->n_nodes; i++)
 	{
 		const Family *family = model->nodes[i]->family;
+		int others = node_has_style(model, model->nodes[i], style) +
+					 (linked_parent(model, model->nodes[i], style) >= 0);
 
 		if (i == style || model->nodes[i]->covariate)
 			continue;
@@ -29,8 +48,8 @@ find_centre(const Model *model, int style)
 		if ((model->nodes[i]->kind->factor != FACTOR_TABLE &&
 			 model->nodes[i]->kind != &gaussian_node) ||
 			(i == centre ? family->n_given > 0
-						 : family->n_given != 1 + node_has_style(model, model->nodes[i], style) ||
-							   family->given[0] != centre || model->schema->vars[i]->hidden))
+						 : family->n_given != 1 + others || family->given[0] != centre ||
+							   model->schema->vars[i]->hidden))
 			return -1;
 	}
 	return style < 0 || centre == model->target ? centre : -1;
@@ -48,9 +67,17 @@ add_leaf(Star *star, const ModelNode *node)
 {
 	int var = node->family->var;
 	int size = 1 + node->family->width;
+	int parent = linked_parent(star->model, node, star->style);
 	Leaf *last = star->leaves + Max(star->n_leaves - 1, 0);
 
-	if (last->n == 1 && (int64) last->width * size <= MOST_PAIRED_CELLS)
+	if (parent >= 0)
+	{
+		int others = 1 + node->family->sizes[1];
+
+		star->leaves[star->n_leaves++] =
+			(Leaf){2, {var, parent}, {size, others}, size * others, .is_link = true};
+	}
+	else if (last->n == 1 && (int64) last->width * size <= MOST_PAIRED_CELLS)
 		*last = (Leaf){2, {last->vars[0], var}, {last->width, size}, last->width * size};
 	else
 		star->leaves[star->n_leaves++] = (Leaf){1, {var, var}, {size, 1}, size};
@@ -64,10 +91,89 @@ leaf_cell(const Leaf *leaf, int i, int s, int other)
 		   (i == 0 ? s + 1 + other * leaf->sizes[0] : other + (s + 1) * leaf->sizes[0]);
 }
 
+/* A gap in an item with several links would tie them together. */
+static void
+sort_links(Star *star)
+{
+	int *links = new_array(int, star->model->n_nodes);
+	Leaf *end = star->leaves + star->n_leaves;
+
+	star->chained = new_array(const Leaf *, star->n_leaves);
+	for (const Leaf *leaf = star->leaves; leaf < end; leaf++)
+		for (int i = 0; leaf->is_link && i < 2; i++)
+			links[leaf->vars[i]]++;
+	for (Leaf *leaf = star->leaves; leaf < end; leaf++)
+	{
+		leaf->is_alone = leaf->is_link && links[leaf->vars[1]] == 1;
+		if (leaf->is_link && !leaf->is_alone)
+			star->chained[star->n_chained++] = leaf;
+	}
+}
+
+/* The posterior of a link's unknown parent. Returns the log probability of the item's state. */
+static double
+sum_out_parent(const Star *star, const Leaf *leaf, int class, int s, double *posterior)
+{
+	const ModelNode *item = star->model->nodes[leaf->vars[0]];
+	const double *prior = node_block(star->model->nodes[leaf->vars[1]], class);
+	int n = leaf->sizes[1] - 1;
+
+	for (int p = 0; p < n; p++)
+		posterior[p] = log(prior[p]) + log(node_block(item, class * n + p)[s]);
+	return normalize_logs(posterior, n);
+}
+
+/* A known parent has its own probability in another leaf. */
+static void
+fill_link(const Star *star, const Leaf *leaf, int class)
+{
+	const ModelNode *item = star->model->nodes[leaf->vars[0]];
+	double posterior[MOST_LINKED_CELLS / 2];
+	int n = leaf->sizes[1] - 1;
+
+	for (int s = 0; s < leaf->sizes[0] - 1; s++)
+	{
+		for (int p = 0; p < n; p++)
+			*lane(star->logs, star->n_cells, leaf_cell(leaf, 0, s, 1 + p), class) =
+				log(node_block(item, class * n + p)[s]);
+		if (leaf->is_alone)
+			*lane(star->logs, star->n_cells, leaf_cell(leaf, 0, s, 0), class) =
+				sum_out_parent(star, leaf, class, s, posterior);
+	}
+}
+
+static void
+finish_link(const Star *star, const Leaf *leaf, int class)
+{
+	const Family *item = star->model->nodes[leaf->vars[0]]->family;
+	const Family *parent = star->model->nodes[leaf->vars[1]]->family;
+	double posterior[MOST_LINKED_CELLS / 2];
+	int n = leaf->sizes[1] - 1;
+
+	for (int s = 0; s < leaf->sizes[0] - 1; s++)
+	{
+		double without_parent = *lane(star->counts, star->n_cells, leaf_cell(leaf, 0, s, 0), class);
+
+		for (int p = 0; p < n; p++)
+			family_block(item, class * n + p)[s] +=
+				*lane(star->counts, star->n_cells, leaf_cell(leaf, 0, s, 1 + p), class);
+		if (without_parent == 0)
+			continue;
+		sum_out_parent(star, leaf, class, s, posterior);
+		for (int p = 0; p < n; p++)
+		{
+			family_block(item, class * n + p)[s] += without_parent * posterior[p];
+			family_block(parent, class)[p] += without_parent * posterior[p];
+		}
+	}
+}
+
 static void
 fill_leaf(const Star *star, const Leaf *leaf)
 {
-	for (int c = 0; c < star->k; c++)
+	for (int c = 0; leaf->is_link && c < star->k; c++)
+		fill_link(star, leaf, c);
+	for (int c = 0; !leaf->is_link && c < star->k; c++)
 		for (int i = 0; i < leaf->n; i++)
 			for (int s = 0; s < leaf->sizes[i] - 1; s++)
 			{
@@ -182,6 +288,7 @@ add_nodes(Star *star)
 	}
 	if (d > 0)
 		add_cluster(star, vars, d);
+	sort_links(star);
 	fill_leaves(star);
 	return true;
 }
@@ -319,7 +426,10 @@ star_finish(const Star *star)
 		if (star->style >= 0)
 			nodes[star->style]->family->counts[c % star->styles] += *lane(star->sizes, 1, 0, c);
 		for (const Leaf *leaf = star->leaves; leaf < star->leaves + star->n_leaves; leaf++)
-			finish_leaf(star, leaf, c);
+			if (leaf->is_link)
+				finish_link(star, leaf, c);
+			else
+				finish_leaf(star, leaf, c);
 		for (int i = 0; i < star->n_clusters; i++)
 			finish_cluster(star, &star->clusters[i], c);
 	}

@@ -2,7 +2,7 @@
  * The direct E step for a star: one categorical variable that is the only categorical parent of all
  * the others, as in latent classes and Gaussian mixtures. Its states lie side by side in vector
  * lanes. It gives what the engine would, several times faster. A response style is taken as
- * part of the centre.
+ * part of the centre. Under a hidden centre, an item may also be linked to one other as its parent.
  */
 #ifndef BAYES_STAR_H
 #define BAYES_STAR_H
@@ -26,9 +26,10 @@ extern double star_expect_given(Star *star, const Batch *batch, bool *done, Lane
 
 /*
  * The centre is the variable that is the parent of the others. This takes the rows in which it is
- * unknown and each set of linked Gaussians is wholly known or wholly unknown. It marks them as
- * done, and returns their log likelihood. The batch must come from a Dataset, and may lack the
- * centre's column if that is the last.
+ * unknown and each set of linked Gaussians is wholly known or wholly unknown, unless a known item's
+ * linked parent is unknown and has other links. It marks them as done, and returns their log
+ * likelihood. The batch must come from a Dataset, and may lack the centre's column if that is the
+ * last.
  */
 extern double star_expect(Star *star, const Batch *batch, bool *done);
 

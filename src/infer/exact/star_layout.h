@@ -18,6 +18,10 @@ typedef struct Leaf
 	int sizes[2]; /* the number of states, plus a first place for unknown */
 	int width;
 	int first; /* its place among the cells of all leaves */
+
+	/* The table of a linked item, which is the first variable, given the second. */
+	bool is_link;
+	bool is_alone; /* the second has no other link, so a gap in it is summed out here */
 } Leaf;
 
 /* Gaussians joined by edges, parents first. Sums are about each class's present means. */
@@ -41,7 +45,9 @@ struct Star
 	int blocks;
 	int n_leaves;
 	Leaf *leaves;
-	int n_cells; /* of all the leaves */
+	int n_chained;
+	const Leaf **chained; /* the links that are not alone */
+	int n_cells;		  /* of all the leaves */
 	Lanes *logs;
 	Lanes *counts;
 	int *cells; /* for each leaf, then each row that the star takes */

@@ -30,6 +30,10 @@ takes_row(const Star *star, const Batch *batch, const Value *row)
 	const Cluster *last = star->n_clusters > 0 ? &star->clusters[star->n_clusters - 1] : NULL;
 	int gaps = 0;
 
+	for (int i = 0; i < star->n_chained; i++)
+		if (lacks(batch, row, star->chained[i]->vars[1]) &&
+			!lacks(batch, row, star->chained[i]->vars[0]))
+			return false;
 	for (int i = 0; last != NULL && i < last->d; i++)
 		gaps += isnan(row[last->vars[i] * batch->stride].number) != 0;
 	return (gaps == 0 || gaps == last->d) && lacks(batch, row, star->centre) &&
