@@ -22,23 +22,11 @@ put_row(Output *output, const Variable *var, const char *state, const char *labe
 	end_row(output);
 }
 
-/* A code finds its state as a cell would, and "1.0" finds "1". The state's own spelling wins. */
 static int
 put_states(Output *output, const Variable *var)
 {
-	const Wording *wording = var->wording;
-	const char **labels = new_array(const char *, var->n_states);
+	const char **labels = variable_state_labels(var);
 
-	for (int i = 0; wording != NULL && i < wording->codes.n; i++)
-	{
-		Span code = span_of(wording->codes.words[i]);
-		int state = variable_find(var, code);
-
-		if (state < 0)
-			state = variable_find(var, label_without_zeros(code));
-		if (state >= 0 && (labels[state] == NULL || span_is(code, var->states[state])))
-			labels[state] = wording->code_labels[i];
-	}
 	for (int s = 0; s < var->n_states; s++)
 		put_row(output, var, var->states[s], labels[s], s + 1);
 	return var->n_states;

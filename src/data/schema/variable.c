@@ -330,3 +330,23 @@ unknown_row(const Schema *schema)
 		row[v] = unknown_value(schema->vars[v]->kind);
 	return row;
 }
+
+/* A code finds its state as a cell would, and "1.0" finds "1". The state's own spelling wins. */
+const char **
+variable_state_labels(const Variable *var)
+{
+	const Wording *wording = var->wording;
+	const char **labels = new_array(const char *, var->n_states);
+
+	for (int i = 0; wording != NULL && i < wording->codes.n; i++)
+	{
+		Span code = span_of(wording->codes.words[i]);
+		int state = variable_find(var, code);
+
+		if (state < 0)
+			state = variable_find(var, label_without_zeros(code));
+		if (state >= 0 && (labels[state] == NULL || span_is(code, var->states[state])))
+			labels[state] = wording->code_labels[i];
+	}
+	return labels;
+}

@@ -170,6 +170,7 @@ extern void variable_set_cuts(Variable *var, const double *cuts, int n);
 extern int variable_bin(const Variable *var, double x);
 extern bool variable_is_empty(const Variable *var);
 extern const char *value_label(const Variable *var, Value value);
+extern const char **variable_state_labels(const Variable *var); /* NULL for a state without one */
 extern Json *value_json(const Variable *var, Value value);
 
 extern Schema *schema_create(void);

@@ -1,36 +1,14 @@
 /*
- * Writing a web page: its frame, numbers, tables and a line chart.
+ * Writing a web page: its frame, numbers and tables.
  */
 #include "formats/report/html.h"
 
-#include "formats/pictures/diagram.h"
+#include "formats/report/style.h"
+#include "formats/text.h"
 
 #include "mb/pg_wchar.h"
 
-#define MOST_CHARACTERS 120
-#define MOST_POINTS 300
-#define PLOT_LEFT 96
-#define PLOT_TOP 12
-#define PLOT_WIDTH 520
-#define PLOT_HEIGHT 160
-
-static const char style[] =
-	"body{font:15px/1.45 Helvetica,Arial,sans-serif;color:" TEXT_COLOR ";background:#fff;"
-	"max-width:1040px;margin:32px auto;padding:0 20px;overflow-wrap:break-word;"
-	"print-color-adjust:exact}"
-	"h1{font-size:28px}h2{font-size:20px;margin:36px 0 10px;border-bottom:1px solid " FAINT_COLOR
-	"}h3{font-size:17px;margin:24px 0 6px}h4{margin:20px 0 4px}"
-	"p{color:" EDGE_COLOR ";margin:6px 0}.omitted{color:#8a5a12}"
-	"dl{display:grid;grid-template-columns:repeat(auto-fill,minmax(150px,1fr));gap:8px}"
-	"dl div{background:#f3f6fa;border-radius:6px;padding:8px 12px}dl div:first-child{grid-column:span 2}"
-	"dt,small{font-size:12px;color:" EDGE_COLOR "}dd{margin:0;font-size:18px}"
-	"small{display:block;white-space:normal}"
-	".wide,figure{overflow-x:auto;margin:8px 0}figure svg{max-width:100%;height:auto}"
-	"table{border-collapse:collapse;font-variant-numeric:tabular-nums}tr{break-inside:avoid}"
-	"th{max-width:200px}th,td{padding:4px 10px;text-align:right;border-bottom:1px solid #e4e9ef}"
-	"td{white-space:nowrap}thead th{border-bottom:2px solid " FAINT_COLOR ";vertical-align:bottom}"
-	".label{text-align:left;white-space:normal;max-width:300px}"
-	".bar{width:260px}.bar div{height:12px;border-radius:2px;background:#5b8bbf}";
+#define MOST_CHARACTERS 300
 
 void
 html_begin(StringInfo out, const char *text)
@@ -41,7 +19,7 @@ html_begin(StringInfo out, const char *text)
 					 "<meta http-equiv=\"Content-Security-Policy\" "
 					 "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 					 "<title>%s</title>\n<style>%s</style></head>\n<body>\n",
-					 html_text(text), style);
+					 html_text(text), report_style);
 	html_heading(out, 1, text);
 }
 
@@ -84,6 +62,44 @@ html_percent(double share)
 	if (share > 0 && share < 0.001)
 		return share < 0.0001 ? "&lt;0.01%" : psprintf("%.2f%%", 100 * share);
 	return share > 0.999 && share < 1 ? "&gt;99.9%" : psprintf("%.1f%%", 100 * share);
+}
+
+const char *
+html_share(double share)
+{
+	if (isnan(share))
+		return html_number(share);
+	if (share > 1e-12 && share <= 0.005)
+		return "&lt;1%";
+	return share >= 0.995 && share < 1 - 1e-12 ? "&gt;99%" : psprintf("%.0f%%", 100 * share + 0.0);
+}
+
+const char *
+html_count(double count)
+{
+	if (!(count >= 0 && count < 1e15))
+		return html_number(count);
+	count = rint(count);
+	if (count < 1000)
+		return psprintf("%.0f", count);
+	return psprintf("%s,%03.0f", html_count(floor(count / 1000)), fmod(count, 1000));
+}
+
+const char *
+html_quoted(const char *text)
+{
+	return psprintf("<q>%s</q>", html_text(text));
+}
+
+const char *
+html_list(const char *const *markups, int n, const char *conjunction)
+{
+	const char *list = n > 0 ? markups[0] : "";
+
+	for (int i = 1; i < n; i++)
+		list = i < n - 1 ? psprintf("%s, %s", list, markups[i])
+						 : psprintf("%s %s %s", list, conjunction, markups[i]);
+	return list;
 }
 
 void
@@ -142,74 +158,23 @@ html_bar_cell(StringInfo out, double share)
 					 share > 0 ? 100 * fmin(share, 1) : 0);
 }
 
-static bool
-is_point(const Json *value)
+void
+html_cell(StringInfo out, const char *markup, double heat)
 {
-	return value->kind == JSON_NUMBER && isfinite(value->number);
+	if (fabs(heat) >= 0.01)
+		appendStringInfo(out, "<td style=\"background:rgba(%s,%.2f)\">%s</td>",
+						 heat > 0 ? "91,148,208" : "232,145,80", 0.1 + 0.45 * fmin(fabs(heat), 1),
+						 markup);
+	else
+		appendStringInfo(out, "<td>%s</td>", markup);
 }
 
-static void
-put_tick(StringInfo out, int x, int y, const char *anchor, const char *markup)
+void
+html_tiles(StringInfo out, const Tile *tiles, int n)
 {
-	appendStringInfo(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text>", x, y, anchor,
-					 markup);
-}
-
-static void
-put_axes(StringInfo out, double low, double high, int last, const char *x_text)
-{
-	int bottom = PLOT_TOP + PLOT_HEIGHT;
-
-	appendStringInfo(out, "<path d=\"M%d,%dV%dh%d\" fill=\"none\" stroke=\"" FAINT_COLOR "\"/>",
-					 PLOT_LEFT, PLOT_TOP, bottom, PLOT_WIDTH);
-	put_tick(out, PLOT_LEFT - 8, PLOT_TOP + 4, "end", html_number(high));
-	if (low < high)
-		put_tick(out, PLOT_LEFT - 8, bottom + 4, "end", html_number(low));
-	put_tick(out, PLOT_LEFT, bottom + 18, "middle", "0");
-	put_tick(out, PLOT_LEFT + PLOT_WIDTH / 2, bottom + 18, "middle", html_text(x_text));
-	if (last > 0)
-		put_tick(out, PLOT_LEFT + PLOT_WIDTH, bottom + 18, "middle", html_number(last));
-}
-
-bool
-html_line_chart(StringInfo out, const Json *values, const char *x_text)
-{
-	int stride = 1 + values->n / MOST_POINTS;
-	int last = values->n - 1;
-	double low = INFINITY;
-	double high = -INFINITY;
-	double x = PLOT_LEFT;
-	double y = PLOT_TOP;
-
-	for (int i = 0; i <= last; i++)
-		if (is_point(values->items[i]))
-		{
-			low = fmin(low, values->items[i]->number);
-			high = fmax(high, values->items[i]->number);
-		}
-	if (low > high)
-		return false;
-	appendStringInfoString(out,
-						   "<figure class=\"chart\"><svg width=\"644\" height=\"200\" "
-						   "viewBox=\"0 0 644 200\" font-size=\"12\" fill=\"" EDGE_COLOR "\">");
-	put_axes(out, low, high, last, x_text);
-	appendStringInfoString(
-		out, "<polyline fill=\"none\" stroke=\"#2f6bab\" stroke-width=\"2\" points=\"");
-
-	/* The first steps are the steepest, so only later ones are thinned. */
-	for (int i = 0; i <= last; i++)
-		if (is_point(values->items[i]) && (i < MOST_POINTS || i % stride == 0 || i == last))
-		{
-			/* The ends are halved first, so that their difference cannot overflow. */
-			double range = high / 2 - low / 2;
-			double drop = range > 0 ? (high / 2 - values->items[i]->number / 2) / range : 0;
-
-			x = PLOT_LEFT + (double) PLOT_WIDTH * i / Max(last, 1);
-			y = PLOT_TOP + PLOT_HEIGHT * drop;
-			appendStringInfo(out, "%.1f,%.1f ", x, y);
-		}
-	appendStringInfo(
-		out, "\"/><circle cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\" fill=\"#2f6bab\"/></svg></figure>\n", x,
-		y);
-	return true;
+	appendStringInfoString(out, "<dl>");
+	for (int i = 0; i < n; i++)
+		appendStringInfo(out, "<div><dt>%s</dt><dd>%s</dd></div>", html_text(tiles[i].label),
+						 tiles[i].figure);
+	appendStringInfoString(out, "</dl>\n");
 }

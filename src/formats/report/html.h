@@ -15,7 +15,11 @@ extern void html_end(StringInfo out);
 /* These return markup. NaN is a dash, and a long text is cut short. */
 extern const char *html_text(const char *text);
 extern const char *html_number(double x);
-extern const char *html_percent(double share);
+extern const char *html_percent(double share); /* to a tenth of a point */
+extern const char *html_share(double share);   /* to a whole point */
+extern const char *html_count(double count);   /* whole, with commas */
+extern const char *html_quoted(const char *text);
+extern const char *html_list(const char *const *markups, int n, const char *conjunction);
 
 extern void html_heading(StringInfo out, int level, const char *text);
 extern void html_note(StringInfo out, const char *markup);
@@ -32,7 +36,15 @@ extern void html_label_cell(StringInfo out, const char *text);
 extern void html_number_cell(StringInfo out, double x);
 extern void html_bar_cell(StringInfo out, double share);
 
-/* The finite numbers of an array against their positions. False if there are none. */
-extern bool html_line_chart(StringInfo out, const Json *values, const char *x_text);
+/* Shaded blue for a "heat" up to 1, and orange for one down to -1. */
+extern void html_cell(StringInfo out, const char *markup, double heat);
+
+typedef struct Tile
+{
+	const char *label;	/* text */
+	const char *figure; /* markup */
+} Tile;
+
+extern void html_tiles(StringInfo out, const Tile *tiles, int n);
 
 #endif

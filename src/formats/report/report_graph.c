@@ -6,7 +6,6 @@
 
 #include "formats/pictures/pictures.h"
 #include "assess/drivers.h"
-#include "assess/importance/importance.h"
 #include "infer/exact/elimination.h"
 #include "model/kinds/undirected.h"
 
@@ -229,52 +228,4 @@ report_drivers(const Report *report, const Model *model)
 					 "costly in a model this large. See <code>bayes.drivers</code>. These are "
 					 "the target's strongest edges.</p>\n");
 	put_edges(report, model, model->target);
-}
-
-static void
-put_share(StringInfo out, const char *name, const Importance *input, double largest)
-{
-	appendStringInfoString(out, "<tr>");
-	html_label_cell(out, name);
-	html_label_cell(out, input->direction > 0 ? "raises" : input->direction < 0 ? "lowers" : "");
-	html_number_cell(out, input->base);
-	appendStringInfo(out, "<td>%s</td><td>%s</td><td>%s</td>", html_percent(input->lower),
-					 html_percent(input->upper), html_percent(input->share));
-	html_bar_cell(out, input->share / largest);
-	appendStringInfoString(out, "</tr>\n");
-}
-
-void
-report_importance(const Report *report, const Model *model)
-{
-	StringInfo out = report->out;
-	const Variable *target = model->schema->vars[model->target];
-	const Importance *inputs;
-	int shown = 0;
-	int n;
-
-	html_heading(out, report->level, "Key drivers");
-	if (!importance_has_rows(model))
-	{
-		html_note(out, "There are too few rows to tell the inputs from chance.");
-		return;
-	}
-	inputs = model_importance(model, 0.95, &n, &(double){0});
-	if (n == 0 || inputs[0].share == 0)
-	{
-		html_note(out, "No input explains more than chance would.");
-		return;
-	}
-	html_note(out, psprintf("Each input's share of what the model explains of <strong>%s</strong>, "
-							"with a 95%% interval. This is association, not cause.",
-							html_text(target->name)));
-	if (target->n_states == 2)
-		html_note(out, psprintf("Directions are those of the chance of <strong>%s</strong>.",
-								html_text(target->states[1])));
-	html_table(out, 2, HEADINGS("Variable", "Direction", "Base", "Lower", "Upper", "Share", ""));
-	for (; shown < Min(n, report->most_rows) && inputs[shown].share > 0; shown++)
-		put_share(out, model->schema->vars[inputs[shown].var]->name, &inputs[shown],
-				  inputs[0].share);
-	html_table_end(out);
-	html_left_out(out, shown, n, "inputs", "bayes.importance");
 }

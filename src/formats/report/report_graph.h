@@ -8,7 +8,6 @@
 
 extern double inference_cost(const Model *model); /* in cells; infinite if far too many */
 extern void report_network(const Report *report, const Model *model);
-extern void report_drivers(const Report *report, const Model *model);	 /* of a network */
-extern void report_importance(const Report *report, const Model *model); /* of other models */
+extern void report_drivers(const Report *report, const Model *model); /* of a network */
 
 #endif

@@ -1,5 +1,9 @@
 /*
  * What the sections of a report share.
+ *
+ * A page has its findings first, then the evidence, and last how the model was fitted. A section
+ * writes its evidence to "out", and adds a finding for each conclusion that a client should read.
+ * What a model does not hold, such as an evaluation, reaches a section through "options".
  */
 #ifndef BAYES_SECTION_H
 #define BAYES_SECTION_H
@@ -11,16 +15,44 @@
 /* No further table is begun once the page is this long. */
 #define REPORT_BYTES 1000000
 
+/* Of every interval and test. */
+#define REPORT_LEVEL 0.95
+
 /* The rows that the SQL function of this name gives for a model: objects that leave out NULLs. */
 typedef const Json *(*ModelRows)(const Model *model, const char *function);
 
 typedef struct Report
 {
 	StringInfo out;
+	StringInfo findings; /* NULL for a member of an average, which has none */
 	ModelRows rows_of;
+	const Json *options; /* checked against report_options */
 	int most_rows;
 	int most_tables;
+	double min_base; /* both are for withholding.h */
+	double min_count;
 	int level; /* of a section's heading */
 } Report;
+
+/* A sentence or two in plain words. Findings are listed in the order in which they are added. */
+extern void report_finding(const Report *report, const char *format, ...) pg_attribute_printf(2, 3);
+
+/* The model that an option holds as the text of bayes.export(model, 'json'); or NULL. */
+extern const Model *report_option_model(const Report *report, const char *name);
+
+/*
+ * The words to show, not yet escaped: the label if there is one, or else the name or code. A hidden
+ * variable's state that is only a number reads "Segment 2".
+ */
+extern const char *question_text(const Variable *var);
+extern const char *answer_text(const Variable *var, int state);
+
+/* The same for the names in a function's rows. A name that the model lacks is returned as it is. */
+extern const char *question_named(const Model *model, const char *variable);
+extern const char *answer_named(const Model *model, const char *variable, const char *state);
+
+/* For a sentence: markup that sets the words apart from those around them. */
+extern const char *question_markup(const Variable *var);
+extern const char *answer_markup(const Variable *var, int state);
 
 #endif
