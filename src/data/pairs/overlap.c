@@ -4,8 +4,7 @@
  */
 #include "data/pairs/overlap.h"
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(BAYES_PORTABLE)
-#define WIDE_KERNELS
+#ifdef WIDE_KERNELS
 #include <immintrin.h>
 #endif
 

@@ -6,10 +6,14 @@
 
 #include "base/base.h"
 
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(BAYES_PORTABLE)
+#define WIDE_KERNELS
+#endif
+
 /* The setting bayes.kernel: the widest code that may run. Every choice gives the same counts. */
 typedef enum Kernel
 {
-	KERNEL_INCREMENTS, /* no bitmaps at all */
+	KERNEL_INCREMENTS, /* neither bitmaps nor lanes */
 	KERNEL_PORTABLE,
 	KERNEL_AVX2,
 	KERNEL_AVX512

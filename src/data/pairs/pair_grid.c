@@ -1,5 +1,5 @@
 /*
- * Counting the rows of a batch into triangles, by increments or by bitmaps.
+ * Counting the rows of a batch into triangles, by increments, by bitmaps or in lanes.
  */
 #include "data/pairs/pair_grid.h"
 
@@ -10,9 +10,6 @@
 
 /* Rows are turned into lists of slots this many at a time, since a batch is held by columns. */
 #define LISTED_ROWS 64
-
-typedef double Parts
-	__attribute__((vector_size(MAX_PARTS * sizeof(double)), aligned(sizeof(double))));
 
 void
 pair_grid_resize(PairGrid *grid, int n_vars, int n_classes)
@@ -279,6 +276,14 @@ pair_grid_count(PairGrid *grid, const ClassRows *groups, int layer, const double
 
 		if (n > 0 && unweighted && bitmaps_cost(grid, n) < increments_cost(n, filled))
 			count_by_bitmaps(grid, batch, rows, n, pair_grid_triangle(grid, c, layer));
+		else if (n > 0 && parts == MAX_PARTS && weight_lanes_pay(grid, n, filled))
+		{
+			Triangle *triangle = pair_grid_triangle(grid, c, layer);
+			int *left = copy_array(int, rows, n);
+
+			n = weight_lanes_count(grid, batch, left, n, weights, filled, triangle);
+			count_by_increments(grid, batch, left, n, weights, parts, triangle);
+		}
 		else if (n > 0)
 			count_by_increments(grid, batch, rows, n, weights, parts,
 								pair_grid_triangle(grid, c, layer));

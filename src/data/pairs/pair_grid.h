@@ -15,6 +15,12 @@
 /* A cell's weight is the sum of at most this many numbers; see sparse_grid.c. */
 #define MAX_PARTS 2
 
+/* The bits of a double that each part of a weight may use, so that 2^16 of them add up exactly. */
+#define PART_BITS (53 - 16)
+
+typedef double Parts
+	__attribute__((vector_size(MAX_PARTS * sizeof(double)), aligned(sizeof(double))));
+
 /*
  * A late state's counts lie across the lines of a triangle. Passes over all pairs of variables keep
  * those in the CPU's cache by taking the earlier variables this many at a time.
@@ -40,6 +46,7 @@ typedef struct PairGrid
 	MemoryContext context;
 	int layers; /* triangles for each class: the weights, then the unweighted rows if they differ */
 	int parts;	/* in each cell of the first layer */
+	double unit; /* of the coarse parts, if there are two */
 	int n_classes;
 	int n_vars;
 	int64 var_capacity;
@@ -92,5 +99,13 @@ extern bool all_ones(const double *weights, int n);
 extern double pair_grid_cost(const PairGrid *grid, int n_rows, double filled, bool unweighted);
 extern void pair_grid_count(PairGrid *grid, const ClassRows *groups, int layer,
 							const double *weights, double filled);
+
+/*
+ * weight_lanes.c, for weights in two parts. Counting leaves the rows for which lanes would not pay
+ * at the start of "rows", and returns their number.
+ */
+extern bool weight_lanes_pay(const PairGrid *grid, int n_rows, double filled);
+extern int weight_lanes_count(const PairGrid *grid, const Batch *batch, int *rows, int n_rows,
+							  const double *parts, double filled, Triangle *triangle);
 
 #endif

@@ -10,12 +10,8 @@
  */
 #include "data/pairs/sparse_grid.h"
 
-/*
- * The most rows between two settlements, and the bits of a double that their sum leaves for each
- * part of a weight.
- */
-#define MAX_ROWS 65536
-#define PART_BITS (53 - 16)
+/* The most rows between two settlements. */
+#define MAX_ROWS (1 << (53 - PART_BITS))
 
 /* A weight may be up to 2 to this power times the typical one. */
 #define HEADROOM_BITS 8
@@ -28,6 +24,10 @@
 /* The time to settle one cell of the full grid, in units of one increment. */
 #define SETTLING_COST 10
 
+/* Lanes beat increments with this many columns, of up to this many states on average. */
+#define FEWEST_LANE_COLUMNS 64
+#define MOST_LANE_STATES 7
+
 struct SparseGrid
 {
 	PairGrid *full;
@@ -39,8 +39,7 @@ struct SparseGrid
 	 */
 	PairGrid grid;
 	int64 usual_capacity;
-	int *usual;	 /* for each variable, a state or UNKNOWN */
-	double unit; /* of the coarse parts */
+	int *usual; /* for each variable, a state or UNKNOWN */
 	int rows;
 	double wasted; /* time spent on strays */
 };
@@ -61,16 +60,13 @@ sparse_grid_create(PairGrid *full)
 	return sparse;
 }
 
-/*
- * One part, coarse or fine, of a triangle of the sparse grid, and the triangle of the full grid
- * that it is added to.
- */
+/* A triangle of the sparse grid, and the triangle of the full grid that it is added to. */
 typedef struct Settlement
 {
 	const double *from;
 	int64 n_cells; /* it has not grown for slots that none of its rows fill */
-	int stride;
-	double total;
+	int parts;
+	Parts total;
 	double *into;
 } Settlement;
 
@@ -82,30 +78,34 @@ typedef struct Side
 	int usual_slot; /* in the full grid */
 } Side;
 
-static inline double
+static inline Parts
 held(const Settlement *settlement, int one, int other)
 {
 	int64 cell = cell_of(one, other);
 
-	return cell < settlement->n_cells ? settlement->from[cell * settlement->stride] : 0;
+	if (cell >= settlement->n_cells)
+		return (Parts){0};
+	return settlement->parts == 1 ? (Parts){settlement->from[cell]}
+								  : ((const Parts *) settlement->from)[cell];
 }
 
+/* The parts are joined first, so it does not matter how a method of counting divided the sum. */
 static inline void
-credit(const Settlement *settlement, int one, int other, double weight)
+credit(const Settlement *settlement, int one, int other, Parts weight)
 {
 	if (one != NO_SLOT && other != NO_SLOT)
-		settlement->into[cell_of(one, other)] += weight;
+		settlement->into[cell_of(one, other)] += weight[0] + weight[1];
 }
 
 static inline void
 settle_table(const Settlement *settlement, Side a, Side b)
 {
-	double both_usual = settlement->total;
+	Parts both_usual = settlement->total;
 
 	for (int j = UNKNOWN; j < b.from->n; j++)
 	{
 		int other = slot_of(b.from, j);
-		double rest;
+		Parts rest;
 
 		if (other == NO_SLOT)
 			continue;
@@ -119,7 +119,7 @@ settle_table(const Settlement *settlement, Side a, Side b)
 	for (int i = UNKNOWN; i < a.from->n; i++)
 	{
 		int one = slot_of(a.from, i);
-		double rest;
+		Parts rest;
 
 		if (one == NO_SLOT)
 			continue;
@@ -128,7 +128,7 @@ settle_table(const Settlement *settlement, Side a, Side b)
 		for (int j = UNKNOWN; j < b.from->n; j++)
 			if (slot_of(b.from, j) != NO_SLOT)
 			{
-				double weight = held(settlement, one, slot_of(b.from, j));
+				Parts weight = held(settlement, one, slot_of(b.from, j));
 
 				credit(settlement, slot_of(a.into, i), slot_of(b.into, j), weight);
 				rest -= weight;
@@ -143,22 +143,19 @@ settle_triangle(SparseGrid *sparse, const Side *sides, int n_sides, int class, i
 {
 	const Triangle *from = &sparse->grid.triangles[class * sparse->grid.layers + layer];
 	int parts = layer_parts(&sparse->grid, layer);
-	double *into;
+	Settlement settlement = {
+		from->cells, from->capacity / parts, parts, {from->total[0], from->total[1]}};
 
 	if (from->cells == NULL)
 		return;
-	into = pair_grid_triangle(sparse->full, class, layer)->cells;
+	settlement.into = pair_grid_triangle(sparse->full, class, layer)->cells;
 	for (int first = 0; first < n_sides; first += PAIR_TILE)
 		for (int b = first; b < n_sides; b++)
-			for (int part = 0; part < parts; part++)
-			{
-				Settlement settlement = {from->cells + part, from->capacity / parts, parts,
-										 from->total[part], into};
-
-				CHECK_FOR_INTERRUPTS();
-				for (int a = first; settlement.total > 0 && a < Min(b, first + PAIR_TILE); a++)
-					settle_table(&settlement, sides[a], sides[b]);
-			}
+		{
+			CHECK_FOR_INTERRUPTS();
+			for (int a = first; a < Min(b, first + PAIR_TILE); a++)
+				settle_table(&settlement, sides[a], sides[b]);
+		}
 }
 
 void
@@ -191,7 +188,7 @@ settling_cost(const PairGrid *full)
 	return SETTLING_COST * (double) full->n_classes * (double) line_start(full->n_slots);
 }
 
-/* Boyer and Moore's vote among the latest rows. Where no value has a majority, any will do. */
+/* Each variable's commonest value in the latest rows. */
 static int *
 usual_values(const PairGrid *full, const Batch *batch)
 {
@@ -200,15 +197,14 @@ usual_values(const PairGrid *full, const Batch *batch)
 	for (int v = 0; v < full->n_vars; v++)
 	{
 		const Value *column = batch_column(batch, v);
+		int *votes = new_array(int, 1 + full->slots[v].n) - UNKNOWN;
 		int leader = UNKNOWN;
-		int lead = 0;
 
 		for (int r = Max(batch->n_rows - MAX_VOTERS, 0); full->slots[v].n > 0 && r < batch->n_rows;
 			 r++)
-		{
-			leader = lead == 0 ? column[r].code : leader;
-			lead += column[r].code == leader ? 1 : -1;
-		}
+			if (++votes[column[r].code] > votes[leader])
+				leader = column[r].code;
+		pfree(votes + UNKNOWN);
 		usual[v] = leader;
 	}
 	return usual;
@@ -249,6 +245,15 @@ coarse_unit(const Batch *batch)
 	return ldexp(1, sum / batch->n_rows + HEADROOM_BITS - PART_BITS);
 }
 
+/* Whether lanes, which only the sparse grid has, would pay even if no value were usual. */
+static bool
+suits_lanes(const PairGrid *full)
+{
+	int columns = pair_grid_columns(full);
+
+	return columns >= FEWEST_LANE_COLUMNS && full->n_slots <= MOST_LANE_STATES * columns;
+}
+
 /*
  * Begins sparse counting with this batch, if that would save time. If the batch is full, as many
  * rows again as were seen are expected to follow. With weights the choice ignores the kernel, which
@@ -269,14 +274,14 @@ start_if_faster(SparseGrid *sparse, const Batch *batch)
 		return false;
 	usual = usual_values(full, batch);
 	departures = find_departures(full, batch, usual);
-	if (departures.unusual > 0.75 * columns)
+	if (departures.unusual > 0.75 * columns && !(full->layers > 1 && suits_lanes(full)))
 		return false;
 	sparse->grid =
 		(PairGrid){memory_context(full->context), full->layers, full->layers > 1 ? MAX_PARTS : 1};
 	reserve_array(sparse->grid.context, int, sparse->usual, sparse->usual_capacity, full->n_vars);
 	memcpy(sparse->usual, usual, full->n_vars * sizeof(int));
 	pair_grid_resize(&sparse->grid, full->n_vars, full->n_classes);
-	sparse->unit = coarse_unit(batch);
+	sparse->grid.unit = coarse_unit(batch);
 	return true;
 }
 
@@ -356,7 +361,7 @@ count_weights(SparseGrid *sparse, const ClassRows *groups, double unusual)
 		{
 			int r = groups->rows[i];
 
-			if (!split_weight(batch->weights[r], sparse->unit, parts + (size_t) MAX_PARTS * r))
+			if (!split_weight(batch->weights[r], sparse->grid.unit, parts + (size_t) MAX_PARTS * r))
 				strays.rows[n++] = r;
 		}
 		strays.starts[c + 1] = n;
