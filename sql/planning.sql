@@ -42,6 +42,11 @@ SELECT classes($$SELECT bayes.evaluate((SELECT m FROM each_group WHERE g = 1), t
 SELECT classes($$SELECT bayes.predict(m, t) IS NOT NULL FROM t, each_group k WHERE k.g = 1$$);
 SELECT classes($$SELECT count(t) FROM t$$);
 
+-- Also below the sort of a GROUP BY. Each group has 20 rows.
+SET enable_hashagg = off;
+SELECT classes($$SELECT (bayes.naive_bayes(t, 'y')).meta -> 'rows' FROM t GROUP BY g$$);
+RESET enable_hashagg;
+
 -- The setting turns both off, also in a plan that was made before.
 PREPARE marked AS SELECT DISTINCT bayes.predict((SELECT m FROM each_group WHERE g = 1), '{}') FROM t;
 EXECUTE marked;

@@ -37,5 +37,5 @@ _PG_init(void)
 		"They skip loading and comparing a model again, and copy whole rows from a scan.",
 		&bayes_enable_shortcuts, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("bayes");
-	hasten_scoring_queries();
+	hasten_queries();
 }

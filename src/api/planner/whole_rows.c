@@ -14,6 +14,7 @@
 #include "api/settings.h"
 #include "executor/execExpr.h"
 #include "executor/executor.h"
+#include "executor/nodeAgg.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "utils/lsyscache.h"
@@ -25,9 +26,10 @@
 #define CACHE_LINE 64
 #define PREFETCHED_BYTES 512
 
+extern PGDLLEXPORT Datum bayes_learn_step(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bayes_scoring_support(PG_FUNCTION_ARGS);
 
-static ExecutorStart_hook_type next_executor_start;
+static ExecutorRun_hook_type next_executor_run;
 
 static void
 copy_stored_row(ExprState *state, ExprEvalStep *step, ExprContext *context)
@@ -207,18 +209,49 @@ plan_scores(PlanState *node, void *unused)
 		   planstate_tree_walker(node, plan_scores, unused);
 }
 
-static void
-start_executor(QueryDesc *query, int flags)
+/* A sort has read every row before a learner above it meets the first. */
+static bool
+hasten_sorted_groups(PlanState *node, void *unused)
 {
-	next_executor_start(query, flags);
-	if (bayes_enable_shortcuts && (flags & EXEC_FLAG_EXPLAIN_ONLY) == 0 &&
-		plan_scores(query->planstate, NULL))
-		hasten_below(query->planstate, false);
+	if (IsA(node, AggState) && IsA(outerPlanState(node), SortState))
+		for (int i = 0; i < ((AggState *) node)->numtrans; i++)
+			if (((AggState *) node)->pertrans[i].transfn.fn_addr == bayes_learn_step)
+				hasten_below(outerPlanState(node), false);
+	return planstate_tree_walker(node, hasten_sorted_groups, unused);
 }
 
-void
-hasten_scoring_queries(void)
+static void
+hasten_query(QueryDesc *query)
 {
-	next_executor_start = ExecutorStart_hook != NULL ? ExecutorStart_hook : standard_ExecutorStart;
-	ExecutorStart_hook = start_executor;
+	if (!bayes_enable_shortcuts || query->already_executed)
+		return;
+	if (plan_scores(query->planstate, NULL))
+		hasten_below(query->planstate, false);
+	else
+		hasten_sorted_groups(query->planstate, NULL);
+}
+
+/* The executor's start is what loads the library for a learner, so a hook there would be too late.
+ */
+#if PG_VERSION_NUM >= 180000
+static void
+run_executor(QueryDesc *query, ScanDirection direction, uint64 count)
+{
+	hasten_query(query);
+	next_executor_run(query, direction, count);
+}
+#else
+static void
+run_executor(QueryDesc *query, ScanDirection direction, uint64 count, bool once)
+{
+	hasten_query(query);
+	next_executor_run(query, direction, count, once);
+}
+#endif
+
+void
+hasten_queries(void)
+{
+	next_executor_run = ExecutorRun_hook != NULL ? ExecutorRun_hook : standard_ExecutorRun;
+	ExecutorRun_hook = run_executor;
 }

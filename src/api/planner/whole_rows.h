@@ -11,7 +11,8 @@
 /* Call once for each place in a query. Does nothing outside an aggregate's transition function. */
 extern void hasten_whole_rows(FunctionCallInfo fcinfo);
 
-/* Call once, on loading. Covers every later query that calls a scoring function. */
-extern void hasten_scoring_queries(void);
+/* Call once, on loading. Covers each query that calls a scoring function, or sorts for a learner.
+ */
+extern void hasten_queries(void);
 
 #endif
