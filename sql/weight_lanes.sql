@@ -4,11 +4,10 @@ SET client_min_messages = error;
 SET max_parallel_workers_per_gather = 0;
 
 -- x[2] repeats x[1], which leaves cells empty; x[3] has gaps; and x[4] gains a state late.
--- The others have two states, so that lanes pay under the portable kernel too.
 CREATE TABLE cells AS
 SELECT i, i % 2 AS y, uniform('w', i) AS u,
        ARRAY[pick('a', i, 3), pick('a', i, 3), nullif(pick('b', i, 4), 0), pick('c', i, 2 + i / 2500)]
-         || ARRAY(SELECT ((i::int8 * (i + 17 * j) * (2 * j + 1) % 10007) % 2)::int FROM generate_series(5, 90) j) AS x
+         || ARRAY(SELECT ((i::int8 * (i + 17 * j) * (2 * j + 1) % 10007) % 3)::int FROM generate_series(5, 90) j) AS x
 FROM generate_series(1, 4000) i;
 
 -- Weights of one size, of all the sizes that one unit serves, and of far more.
@@ -57,7 +56,6 @@ FROM widest,
 GROUP BY name ORDER BY name;
 
 -- No kernel changes a bit of any cell.
-SELECT name, counted(formula, 'increments') = pairs AS increments, counted(formula, 'portable') = pairs AS portable
-FROM widest ORDER BY name;
+SELECT name, counted(formula, 'increments') = pairs AS same FROM widest ORDER BY name;
 
 \i sql/include/end.sql

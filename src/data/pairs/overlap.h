@@ -13,7 +13,7 @@
 /* The setting bayes.kernel: the widest code that may run. Every choice gives the same counts. */
 typedef enum Kernel
 {
-	KERNEL_INCREMENTS, /* neither bitmaps nor lanes */
+	KERNEL_INCREMENTS, /* no bitmaps at all */
 	KERNEL_PORTABLE,
 	KERNEL_AVX2,
 	KERNEL_AVX512

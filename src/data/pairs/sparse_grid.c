@@ -24,10 +24,6 @@
 /* The time to settle one cell of the full grid, in units of one increment. */
 #define SETTLING_COST 10
 
-/* Lanes beat increments with this many columns, of up to this many states on average. */
-#define FEWEST_LANE_COLUMNS 64
-#define MOST_LANE_STATES 7
-
 struct SparseGrid
 {
 	PairGrid *full;
@@ -245,15 +241,6 @@ coarse_unit(const Batch *batch)
 	return ldexp(1, sum / batch->n_rows + HEADROOM_BITS - PART_BITS);
 }
 
-/* Whether lanes, which only the sparse grid has, would pay even if no value were usual. */
-static bool
-suits_lanes(const PairGrid *full)
-{
-	int columns = pair_grid_columns(full);
-
-	return columns >= FEWEST_LANE_COLUMNS && full->n_slots <= MOST_LANE_STATES * columns;
-}
-
 /*
  * Begins sparse counting with this batch, if that would save time. If the batch is full, as many
  * rows again as were seen are expected to follow. With weights the choice ignores the kernel, which
@@ -274,7 +261,7 @@ start_if_faster(SparseGrid *sparse, const Batch *batch)
 		return false;
 	usual = usual_values(full, batch);
 	departures = find_departures(full, batch, usual);
-	if (departures.unusual > 0.75 * columns && !(full->layers > 1 && suits_lanes(full)))
+	if (departures.unusual > 0.75 * columns)
 		return false;
 	sparse->grid =
 		(PairGrid){memory_context(full->context), full->layers, full->layers > 1 ? MAX_PARTS : 1};

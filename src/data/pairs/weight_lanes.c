@@ -22,6 +22,16 @@
 /* Adding a tile's sums to the triangle takes as long as summing this many rows. */
 #define STORING_ROWS 24
 
+/* The time to add one lane, in units of one increment. */
+#define LANE_COST 0.08
+
+/* Narrower vectors than AVX2's are slower than increments, so no other kernel uses lanes. */
+#ifdef WIDE_KERNELS
+#define LANE_TARGET __attribute__((target("avx2")))
+#else
+#define LANE_TARGET
+#endif
+
 typedef uint64 Lanes __attribute__((vector_size(4 * sizeof(uint64))));
 
 typedef union Tile
@@ -64,17 +74,16 @@ typedef struct Members
 static double
 band_cost(const PairGrid *grid, int n_rows, double filled)
 {
-	static const double lane_costs[] = {INFINITY, 0.2, 0.08, 0.08};
-
 	return (n_rows * filled + (double) STORING_ROWS * grid->n_slots + 1) *
-		   (grid->n_slots / 2.0 + TILE_SLOTS) * lane_costs[kernel_in_use()];
+		   (grid->n_slots / 2.0 + TILE_SLOTS) * LANE_COST;
 }
 
 bool
 weight_lanes_pay(const PairGrid *grid, int n_rows, double filled)
 {
 	n_rows = Min(n_rows, BAND_ROWS);
-	return band_cost(grid, n_rows, filled) < pair_grid_cost(grid, n_rows, filled, false);
+	return kernel_in_use() >= KERNEL_AVX2 &&
+		   band_cost(grid, n_rows, filled) < pair_grid_cost(grid, n_rows, filled, false);
 }
 
 /* Takes as many of the rows, lightest first, as a band holds. No weight is zero. */
@@ -170,7 +179,7 @@ store_sums(const Band *band, const Tile *sums, int n, double *restrict cells)
 
 /* Adds to every line its cells of the slots from "first" on, of which "tiles" has one for each row.
  */
-static pg_attribute_always_inline void
+LANE_TARGET static void
 sum_tiles(const Band *band, const Members *members, int n_slots, int first, const Tile *tiles,
 		  double *cells)
 {
@@ -187,24 +196,17 @@ sum_tiles(const Band *band, const Members *members, int n_slots, int first, cons
 		for (int j = 0; j < n * MAX_PARTS; j += 8)
 			__builtin_prefetch(line + j, 1);
 		for (int i = 0; i < own->n; i++)
+		{
 #pragma GCC unroll 8
 			for (int k = 0; k < TILE_VECTORS; k++)
 				lanes[k] += tiles[own->rows[i]].vectors[k];
+		}
 #pragma GCC unroll 8
 		for (int k = 0; k < TILE_VECTORS; k++)
 			sums.vectors[k] = lanes[k];
 		store_sums(band, &sums, n, line);
 	}
 }
-
-#ifdef WIDE_KERNELS
-__attribute__((target("avx2"))) static void
-sum_tiles_avx2(const Band *band, const Members *members, int n_slots, int first, const Tile *tiles,
-			   double *cells)
-{
-	sum_tiles(band, members, n_slots, first, tiles, cells);
-}
-#endif
 
 static void
 count_band(const Band *band, const Members *members, int n_slots, Tile *tiles, double *cells)
@@ -220,13 +222,6 @@ count_band(const Band *band, const Members *members, int n_slots, Tile *tiles, d
 
 				tiles[r].slots[slot - first] = band->weights[r];
 			}
-#ifdef WIDE_KERNELS
-		if (kernel_in_use() >= KERNEL_AVX2)
-		{
-			sum_tiles_avx2(band, members, n_slots, first, tiles, cells);
-			continue;
-		}
-#endif
 		sum_tiles(band, members, n_slots, first, tiles, cells);
 	}
 }
