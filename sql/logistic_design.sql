@@ -33,6 +33,15 @@ SELECT name, agree(term, sd, error, tolerance) FROM (VALUES
   unnest('{"", x, gb, gc}'::text[], errors) e (term, error)
 WHERE term = concat(variable, state) GROUP BY name ORDER BY name;
 
+-- A refit would not notice that a replicate's weights are all too small, and nor do these errors.
+SELECT format('CREATE VIEW unscaled AS SELECT w, x, g, y, %s FROM replicated',
+              string_agg(format('rep_%s / %s AS rep_%1$s', k, k + 2), ', ')) AS view FROM generate_series(0, 9) k \gset
+:view;
+SELECT agree(concat(variable, state), u.sd, r.sd, 1e-9)
+FROM CAST('{"replicate_weights": ["rep_*"], "replicate_method": "jackknife"}' AS jsonb) options,
+  LATERAL (SELECT row_number() OVER () n, * FROM bayes.coefficients(learnt(options, 'unscaled'))) u
+  JOIN LATERAL (SELECT row_number() OVER () n, sd FROM bayes.coefficients(learnt(options, 'replicated'))) r USING (n);
+
 -- Its interval, on the design's 12 degrees of freedom, in both functions.
 CREATE TABLE fit AS SELECT learnt(('{' || :'design' || '}')::jsonb) AS model;
 SELECT agree('lower', lower, 0.2640667256, 1e-6), agree('upper', upper, 0.7133762269, 1e-6)

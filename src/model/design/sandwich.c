@@ -12,7 +12,8 @@ typedef struct Scoring
 	void *argument;
 	double *scores;
 	double *totals;
-	double *weights; /* of the scored rows in each layer */
+	double weight;	 /* of the scored rows */
+	double *weights; /* and of those in each layer */
 	DesignSums *sums;
 } Scoring;
 
@@ -38,10 +39,12 @@ add_to_layer(void *argument, int layer, Value *row, double weight)
 static void
 add_to_totals(void *argument, Value *row, double weight, double repeats)
 {
-	const Scoring *scoring = argument;
+	Scoring *scoring = argument;
 
-	if (score_row(scoring, row))
-		add_scaled(scoring->totals, scoring->scores, weight, scoring->n);
+	if (!score_row(scoring, row))
+		return;
+	scoring->weight += weight;
+	add_scaled(scoring->totals, scoring->scores, weight, scoring->n);
 }
 
 ScoreCovariance
@@ -61,6 +64,13 @@ score_covariance(const Counts *counts, int n, RowScorer scorer, void *argument)
 	/* The layers of strata and clusters add up to the totals, and are centred without them. */
 	if (design->kind == DESIGN_WEIGHTS || design->kind == DESIGN_REPLICATES)
 		rows_visit(counts->rows, add_to_totals, &scoring);
+
+	/* A replicate's estimate does not depend on the scale of its weights, so nor may its scores. */
+	for (int r = 0; design->kind == DESIGN_REPLICATES && r < design->n_replicates; r++)
+	{
+		if (scoring.weights[r] > 0)
+			design_sums_scale(scoring.sums, r, scoring.weight / scoring.weights[r]);
+	}
 	return (ScoreCovariance){
 		n, design_covariance(scoring.sums, totals_size(&counts->totals), scoring.totals),
 		estimate_freedom(&counts->totals, scoring.weights, 1)};

@@ -101,6 +101,13 @@ design_sums_add(DesignSums *sums, int layer, double weight, const double *scores
 }
 
 void
+design_sums_scale(DesignSums *sums, int layer, double factor)
+{
+	for (int a = 0; a < sums->n; a++)
+		sums->totals[(size_t) layer * sums->n + a] *= factor;
+}
+
+void
 design_sums_add_spread(DesignSums *sums, int layer, int a, int b, double products)
 {
 	if (layer_is_squared(sums->design, layer))

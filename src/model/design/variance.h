@@ -18,6 +18,9 @@ extern DesignSums *design_sums_create(const Design *design, int n);
 /* Adds rows that have these scores, and this weight between them in one layer. */
 extern void design_sums_add(DesignSums *sums, int layer, double weight, const double *scores);
 
+/* Multiplies the weights of the rows in one replicate. */
+extern void design_sums_scale(DesignSums *sums, int layer, double factor);
+
 /* Adds to a layer of squared weights the products of its rows' scores about those just added. */
 extern void design_sums_add_spread(DesignSums *sums, int layer, int a, int b, double products);
 
