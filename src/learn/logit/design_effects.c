@@ -245,13 +245,15 @@ column_effect(const Pass *pass, size_t column, size_t whole, double share, doubl
 	for (int layer = 0; layer < design_layers(totals->design); layer++)
 	{
 		const double *line = pass->table + layer * pass->line;
+		bool rescales = totals->design->kind == DESIGN_REPLICATES && line[0] > 0;
 
 		CHECK_FOR_INTERRUPTS();
 		if (layer_is_squared(totals->design, layer))
 			design_sums_add_spread(sums, layer, 0, 0,
 								   (1 - 2 * share) * line[column] + share * share * line[whole]);
 		else
-			design_sums_add(sums, layer, 1, &(double){line[column] - share * line[whole]});
+			design_sums_add(sums, layer, rescales ? pass->weight / line[0] : 1,
+							&(double){line[column] - share * line[whole]});
 	}
 	effect =
 		design_covariance(sums, size, &total)[0] / expected * totals_effective_size(totals) / size;
