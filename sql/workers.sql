@@ -101,15 +101,21 @@ SET parallel_setup_cost = 1e7;
 SET client_min_messages = debug1;
 SELECT (bayes.latent_class(r, 2)).kind FROM items r;
 
--- Inside a parallel query.
+-- After a parallel scan. When its workers leave is a matter of timing, so only the model is shown.
 SET client_min_messages = error;
 ALTER TABLE sample SET (parallel_workers = 2);
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 EXPLAIN (COSTS OFF) :fit;
+SELECT md5(r::text) = :'alone' AS same FROM (:fit) r;
+
+-- Within a query's own worker, the fit starts no more.
+SELECT set_config(name, 'on', false) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
+ALTER TABLE sample SET (parallel_workers = 0);
 SET client_min_messages = debug1;
 SELECT md5(r::text) = :'alone' AS same FROM (:fit) r;
 SET client_min_messages = error;
+SELECT set_config(name, 'off', false) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
 ALTER TABLE sample RESET (parallel_workers);
 
 -- A cancel and a worker's error leave no worker, and do not leave the backend in parallel mode.

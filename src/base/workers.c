@@ -333,6 +333,24 @@ pool_launch(int wanted)
 	return pool;
 }
 
+/*
+ * A large table is scanned in parallel, and its fit starts when that scan's workers have left. Any
+ * that remain are in this backend's lock group.
+ */
+static bool
+query_has_workers(void)
+{
+	dlist_head *members = &MyProc->lockGroupMembers;
+	bool has_others;
+
+	if (IsParallelWorker())
+		return true;
+	LWLockAcquire(LockHashPartitionLockByProc(MyProc), LW_SHARED);
+	has_others = !dlist_is_empty(members) && dlist_has_next(members, dlist_head_node(members));
+	LWLockRelease(LockHashPartitionLockByProc(MyProc));
+	return has_others;
+}
+
 /* How many workers to ask for, with this many jobs of the round left. */
 static int
 workers_wanted(const Work *work, int jobs_left)
@@ -344,7 +362,7 @@ workers_wanted(const Work *work, int jobs_left)
 		(work->was_refused && work->seconds < RETRY_SECONDS) ||
 		work->seconds + each * jobs_left < parallel_setup_cost * SECONDS_PER_SETUP_COST ||
 		!IsUnderPostmaster || !ActiveSnapshotSet() ||
-		(holder != NULL ? holder->pool->is_busy : IsInParallelMode()))
+		(holder != NULL ? holder->pool->is_busy : query_has_workers()))
 		return 0;
 	return (int) fmin(
 		Min(Min(max_parallel_workers_per_gather, max_worker_processes), jobs_left - leader),
