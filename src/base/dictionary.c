@@ -95,7 +95,7 @@ notices_create(MemoryContext context)
 {
 	Notices *notices = new_array_in(context, Notices, 1);
 
-	dictionary_init(notices, context);
+	dictionary_init(&notices->topics, context);
 	return notices;
 }
 
@@ -104,8 +104,8 @@ notice_is_new(Notices *notices, const char *topic, const char *name)
 {
 	Span key = span_of(psprintf("%s:%s", topic, name));
 
-	if (notices == NULL || dictionary_find(notices, key) >= 0)
+	if (notices == NULL || dictionary_find(&notices->topics, key) >= 0)
 		return false;
-	dictionary_add(notices, key);
-	return true;
+	dictionary_add(&notices->topics, key);
+	return !notices->are_withheld;
 }

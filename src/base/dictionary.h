@@ -64,7 +64,11 @@ extern int dictionary_add(Dictionary *dictionary, Span word);		 /* the word must
 extern void dictionary_drop_index(Dictionary *dictionary); /* saves memory; searches become scans */
 
 /* Warnings already given in this query, so that each is given once. NULL gives none. */
-typedef Dictionary Notices;
+typedef struct Notices
+{
+	Dictionary topics;
+	bool are_withheld; /* they are only listed */
+} Notices;
 
 extern Notices *notices_create(MemoryContext context);
 extern bool notice_is_new(Notices *notices, const char *topic, const char *name);

@@ -128,6 +128,16 @@ spool_length(const Spool *spool)
 	return spool->n;
 }
 
+double
+spool_bytes(const Spool *spool)
+{
+	double bytes = 0;
+
+	for (int p = 0; p < spool->n; p++)
+		bytes += spool->pages[p].length;
+	return bytes;
+}
+
 StringInfoData
 spool_read(Spool *spool, int index)
 {
@@ -143,4 +153,25 @@ spool_read(Spool *spool, int index)
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not read rows from a temporary file: %m"));
 	return (StringInfoData){.data = spool->buffer, .len = page->length};
+}
+
+void
+parcel_spool(Parcel *parcel, Spool **spool, double budget)
+{
+	int n = parcel->is_read ? 0 : (*spool)->n;
+
+	parcel_value(parcel, n);
+	if (parcel->is_read)
+		*spool = spool_create(budget);
+	for (int p = 0; p < n; p++)
+	{
+		StringInfoData page = parcel->is_read ? (StringInfoData){0} : spool_read(*spool, p);
+
+		parcel_value(parcel, page.len);
+		parcel_array(parcel, page.data, page.len);
+		if (!parcel->is_read)
+			continue;
+		spool_append(*spool, &page);
+		pfree(page.data);
+	}
 }

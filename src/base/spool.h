@@ -5,7 +5,7 @@
 #ifndef BAYES_SPOOL_H
 #define BAYES_SPOOL_H
 
-#include "base/base.h"
+#include "base/parcel.h"
 
 #include "lib/stringinfo.h"
 
@@ -14,8 +14,12 @@ typedef struct Spool Spool;
 extern Spool *spool_create(double budget);
 extern void spool_append(Spool *spool, const StringInfoData *page);
 extern int spool_length(const Spool *spool);
+extern double spool_bytes(const Spool *spool); /* in memory or not */
 
 /* The page, with its cursor at the start; valid until the next read. */
 extern StringInfoData spool_read(Spool *spool, int index);
+
+/* The reader keeps at most "budget" bytes in memory. */
+extern void parcel_spool(Parcel *parcel, Spool **spool, double budget);
 
 #endif

@@ -73,6 +73,7 @@ SQL_FUNCTION(bayes_classifier_pass_final)
 	pq_sendint64(&answer, (int64) state.rows);
 	state.part.context = memory_context(CurrentMemoryContext);
 	part_answer(&state.part, &state.request, &answer);
+	slot_slices_end(state.part.slices);
 	MemoryContextDelete(state.part.context);
 	PG_RETURN_BYTEA_P(pq_endtypsend(&answer));
 }

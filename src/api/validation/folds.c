@@ -4,11 +4,9 @@
  */
 #include "api/convert/output.h"
 #include "api/registry/recipe.h"
-#include "api/training/training.h"
+#include "api/validation/fold_models.h"
 #include "common/hashfn.h"
 #include "data/read/fingerprint.h"
-#include "utils/array.h"
-#include "learn/cautions.h"
 
 #define MAX_COPIES 1e15
 #define ROWS_BETWEEN_CHECKS 4096
@@ -291,43 +289,14 @@ SQL_FUNCTION(bayes_fold_models_step)
 	PG_RETURN_POINTER(folds);
 }
 
-/*
- * Learns from all folds but one. Quantile bins, rare words and the scale of the weights are decided
- * here, so that the held-out fold has no part in them.
- */
-static Datum
-model_without(const Validation *validation, Counts *const *parts, int held_out, Notices *notices)
-{
-	Training *training = training_create(validation->learner, validation->options);
-	const Counts *counts;
-
-	for (int f = 0; f < validation->n_folds; f++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (f != held_out)
-			counter_absorb(training->counter, parts[f]);
-	}
-	counts = counter_finish(training->counter);
-	counter_release(training->counter);
-	notice_mistakes(counts, validation->options, notices);
-	if (counts->totals.rows == 0)
-		bad_data(errmsg("no row outside fold %d can be learnt from", held_out + 1),
-				 errhint("Leave out the columns that are mostly unknown."));
-	return model_to_datum(
-		fit_with_cautions(validation->learner, counts, validation->options, true, notices));
-}
-
 SQL_FUNCTION(bayes_fold_models_final)
 {
 	const Folds *folds = (Folds *) PG_GETARG_POINTER(0);
 	int n = folds->validation.n_folds;
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext counted = memory_context(caller);
-	MemoryContext scratch = memory_context(counted);
-	Notices *notices = notices_create(caller);
 	Counts **parts = new_array(Counts *, n);
-	ArrayBuildState *models = NULL;
-	double bytes = 0;
+	Datum models;
 
 	if (json_get(folds->validation.options, "replicate_weights") != NULL)
 		ereport(NOTICE,
@@ -348,18 +317,9 @@ SQL_FUNCTION(bayes_fold_models_final)
 					 errhint("Lower option \"folds\"."));
 		parts[f] = counter_partial(folds->parts[f]->counter);
 	}
-	for (int f = 0; f < n; f++)
-	{
-		Datum model;
-
-		MemoryContextSwitchTo(scratch);
-		model = model_without(&folds->validation, parts, f, notices);
-		bytes += VARSIZE(DatumGetPointer(model));
-		memory_require(bytes, "the models of the folds", "use fewer folds, columns or states");
-		models = accumArrayResult(models, model, false, type_named("model"), caller);
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(scratch);
-	}
+	MemoryContextSwitchTo(caller);
+	models = fold_models(folds->validation.learner, folds->validation.options, parts, n,
+						 (double) MemoryContextMemAllocated(counted, true));
 	MemoryContextDelete(counted);
-	return makeArrayResult(models, caller);
+	return models;
 }

@@ -132,30 +132,9 @@ parcel_layer_rows(Parcel *parcel, LayerRows **rows, const Schema *schema)
 void
 parcel_dataset(Parcel *parcel, Dataset **dataset, const Schema *schema, double budget)
 {
-	int n_pages = parcel->is_read ? 0 : spool_length((*dataset)->pages);
-	StringInfoData page;
-
 	if (parcel->is_read)
-	{
 		*dataset = dataset_create(schema, budget);
-		initStringInfo(&page);
-	}
 	parcel_value(parcel, (*dataset)->n_rows);
 	parcel_value(parcel, (*dataset)->weight);
-	parcel_value(parcel, n_pages);
-	for (int p = 0; p < n_pages; p++)
-		if (parcel->is_read)
-		{
-			int length = 0;
-
-			parcel_value(parcel, length);
-			read_bytes(parcel, &page, length);
-			spool_append((*dataset)->pages, &page);
-		}
-		else
-		{
-			page = spool_read((*dataset)->pages, p);
-			parcel_value(parcel, page.len);
-			parcel_bytes(parcel, page.data, page.len);
-		}
+	parcel_spool(parcel, &(*dataset)->pages, budget);
 }

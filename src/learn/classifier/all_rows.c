@@ -237,7 +237,7 @@ all_rows_refit(AllRows *all, Ensemble *ensemble, SlotRows *sample)
 	scale_by(additive->coefficients, ensemble->factor, additive->size);
 	set_equal(additive->coefficients, logit->effects, slots->width);
 	ensemble->factor = 1;
-	additive_use(additive, sum_all_rows, all);
+	additive_use(additive, sum_all_rows, all, all->local.slices);
 	additive_relearn(additive, fmax(TOLERANCE * slot_weight(logit, 0), 0.01));
 	set_equal(logit->effects, additive->effects, (int64) slots->n * slots->width);
 	return tally;

@@ -27,6 +27,7 @@ pages_of(RowPart *part, StringInfo request)
 
 		part->pages = slot_pages_build(&part->rows, part->target, part->logit,
 									   copy_array(int, usual, slots->n_inputs));
+		part->slices = slot_slices_of_pages(part->pages);
 		MemoryContextSwitchTo(caller);
 	}
 	return part->pages;
@@ -51,27 +52,20 @@ counts_answer(SlotPages *pages, StringInfo answer)
 }
 
 static void
-sums_answer(SlotPages *pages, StringInfo request, StringInfo answer)
+sums_answer(RowPart *part, StringInfo request, StringInfo answer)
 {
-	int width = pages->page.slots->width;
-	int64 n = (int64) pages->page.slots->n * width;
+	const Slots *slots = pages_of(part, request)->page.slots;
+	int64 n = (int64) slots->n * slots->width;
 	bool with_curvature = *message_bytes(request, 1) != 0;
 	double *effects = new_array(double, n);
-	double *folded = new_array(double, n);
 	SlotSums sums = {0, new_array(double, n), with_curvature ? new_array(double, n) : NULL};
-	const SlotRows *page;
 
 	message_add(request, effects, 1, n);
-	effects_fold(&pages->page, effects, folded);
-	for (int p = 0; (page = slot_pages_read(pages, p)) != NULL; p++)
-		slot_rows_add_sums(page, folded, &sums);
+	slot_slices_sum(part->slices, effects, &sums);
 	pq_sendfloat8(answer, sums.log_likelihood);
-	sums_unfold(&pages->page, sums.gradient, width);
 	message_put(answer, sums.gradient, n);
-	if (!with_curvature)
-		return;
-	sums_unfold(&pages->page, sums.curvature, width);
-	message_put(answer, sums.curvature, n);
+	if (with_curvature)
+		message_put(answer, sums.curvature, n);
 }
 
 void
@@ -91,7 +85,7 @@ part_answer(RowPart *part, StringInfo request, StringInfo answer)
 			counts_answer(pages_of(part, request), answer);
 			break;
 		case ASK_SUMS:
-			sums_answer(pages_of(part, request), request, answer);
+			sums_answer(part, request, answer);
 			break;
 		default:
 			bad_value("a shard does not know this request");

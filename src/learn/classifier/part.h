@@ -5,7 +5,7 @@
 #ifndef BAYES_PART_H
 #define BAYES_PART_H
 
-#include "learn/classifier/slot_pages.h"
+#include "learn/logit/slot_slices.h"
 
 typedef struct RowPart
 {
@@ -15,6 +15,7 @@ typedef struct RowPart
 
 	MemoryContext context; /* of the pages, which are built when first needed */
 	SlotPages *pages;
+	SlotSlices *slices; /* of the pages; whoever asks for sums must end them */
 } RowPart;
 
 /* Appends to "answer". */

@@ -102,31 +102,25 @@ additive_create(const Binning *binning, const Schema *schema, const double *clas
 }
 
 void
-additive_use(Additive *additive, SlotPass pass, void *rows)
+additive_use(Additive *additive, SlotPass pass, void *rows, SlotSlices *slices)
 {
 	additive->pass = pass;
 	additive->rows = rows;
+	additive->slices = slices;
 }
 
 static void
 pass_in_memory(void *argument, const double *effects, SlotSums *sums)
 {
-	const SlotRows *rows = argument;
-	int width = rows->slots->width;
-	double *folded = new_array(double, (int64) rows->slots->n *width);
-
-	effects_fold(rows, effects, folded);
-	slot_rows_add_sums(rows, folded, sums);
-	sums_unfold(rows, sums->gradient, width);
-	if (sums->curvature != NULL)
-		sums_unfold(rows, sums->curvature, width);
-	pfree(folded);
+	slot_slices_sum(argument, effects, sums);
 }
 
 void
 additive_use_rows(Additive *additive, SlotRows *rows)
 {
-	additive_use(additive, pass_in_memory, rows);
+	SlotSlices *slices = slot_slices_of_rows(rows);
+
+	additive_use(additive, pass_in_memory, slices, slices);
 }
 
 static void
@@ -254,12 +248,19 @@ climb(Additive *additive, int max_passes, double tolerance)
 	return passes > 0;
 }
 
-void
-additive_fit(Additive *additive, int max_passes, double tolerance)
+static void
+find_mode(Additive *additive, int max_passes, double tolerance)
 {
 	measure_curvature(additive);
 	factor_blocks(additive);
 	climb(additive, max_passes, tolerance);
+}
+
+void
+additive_fit(Additive *additive, int max_passes, double tolerance)
+{
+	find_mode(additive, max_passes, tolerance);
+	slot_slices_end(additive->slices);
 }
 
 /* What a term's coefficients would be under its present variances, if the other terms held still.
@@ -331,7 +332,7 @@ update_variances(Additive *additive)
 static void
 alternate(Additive *additive, int rounds, double tolerance)
 {
-	additive_fit(additive, PASSES_IN_ROUND, tolerance);
+	find_mode(additive, PASSES_IN_ROUND, tolerance);
 	for (int round = 0; round < rounds; round++)
 	{
 		measure_curvature(additive);
@@ -355,4 +356,5 @@ additive_relearn(Additive *additive, double tolerance)
 {
 	alternate(additive, ROUNDS_FROM_SAMPLE, tolerance);
 	climb(additive, 2 * PASSES_IN_ROUND, tolerance);
+	slot_slices_end(additive->slices);
 }

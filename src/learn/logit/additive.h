@@ -4,6 +4,7 @@
 #ifndef BAYES_ADDITIVE_H
 #define BAYES_ADDITIVE_H
 
+#include "learn/logit/slot_slices.h"
 #include "learn/logit/term.h"
 #include "math/lbfgs.h"
 
@@ -29,6 +30,7 @@ typedef struct Additive
 
 	SlotPass pass;
 	void *rows;
+	SlotSlices *slices; /* of rows in this process, whose workers last for one fit; or NULL */
 	Lbfgs lbfgs;
 } Additive;
 
@@ -40,7 +42,7 @@ extern Additive *additive_create(const Binning *binning, const Schema *schema,
 								 const double *classes);
 
 /* The rows of later calls. */
-extern void additive_use(Additive *additive, SlotPass pass, void *rows);
+extern void additive_use(Additive *additive, SlotPass pass, void *rows, SlotSlices *slices);
 extern void additive_use_rows(Additive *additive, SlotRows *rows);
 
 extern void additive_learn_variances(Additive *additive);

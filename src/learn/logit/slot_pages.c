@@ -1,7 +1,7 @@
 /*
  * A page holds the arrays of a SlotRows end to end, widest first, so it is read where it lies.
  */
-#include "learn/classifier/slot_pages.h"
+#include "learn/logit/slot_pages.h"
 
 /* A page has up to this many rows, and up to this many cells and scores. */
 #define PAGE_ROWS 1024
