@@ -2,6 +2,7 @@
 \i sql/include/begin.sql
 \i sql/include/survey.sql
 \i sql/include/ratings.sql
+\i sql/include/workers.sql
 SET client_min_messages = error;  -- short fits warn
 SET bayes.enable_shortcuts = off;  -- they have debug messages of their own
 
@@ -18,30 +19,6 @@ CREATE TABLE paths AS
   FROM generate_series(1, 40) i, generate_series(1, 16) t GROUP BY i;
 -- Only those who say yes to c are asked d.
 CREATE TABLE routed AS SELECT y, a, c, CASE WHEN c THEN d END AS d, x, w, cluster FROM sample;
-
-CREATE FUNCTION result_of(query text, workers int, leader boolean) RETURNS text LANGUAGE plpgsql
-SET parallel_setup_cost = 0 SET max_parallel_workers_per_gather = 0 SET parallel_leader_participation = on AS $$
-DECLARE
-  line record;
-  lines text := '';
-BEGIN
-  PERFORM set_config('max_parallel_workers_per_gather', workers::text, true),
-          set_config('parallel_leader_participation', leader::text, true);
-  FOR line IN EXECUTE query LOOP  -- a cursor's plan is never parallel
-    lines := lines || line::text;
-  END LOOP;
-  RETURN lines;
-END $$;
-
--- Prints a line whenever workers start.
-CREATE FUNCTION watched(query text, workers int DEFAULT 2, leader boolean DEFAULT false) RETURNS text
-SET client_min_messages = debug1 RETURN result_of(query, workers, leader);
-
-CREATE FUNCTION same(query text) RETURNS boolean LANGUAGE sql AS $$
-  SELECT alone <> '' AND alone = watched(query) AND alone = result_of(query, 1, true)
-         AND alone = result_of(query, 3, true)
-  FROM result_of(query, 0, true) alone
-$$;
 
 -- Starts, of each learner and each kind of node.
 SELECT same('SELECT bayes.latent_class(r, 2) FROM items r');
