@@ -15,7 +15,7 @@ CREATE FUNCTION folds(method text, target text, options jsonb DEFAULT '{}') RETU
   'SELECT bayes.fold_models(r, 1 + cluster %% 4, %L, %L, %L) FROM sample r', method, target,
   '{"folds": 4, "columns": ["y", "a", "b", "c", "d", "e", "x", "z"]}' || options);
 
-SELECT same(folds('naive_bayes', 'y', '{"columns": ["y", "a", "x", "tags"], "weight": "w"}'));
+SELECT same(folds('naive_bayes', 'y', '{"columns": ["y", "a", "x", "tags"], "sampling_weight": "w"}'));
 SELECT same(folds('tan', 'y', '{"bins": {"x": 4}}'));
 SELECT same(folds('tan', 'y', '{"sampling_weight": "w", "strata": "stratum", "cluster": "cluster"}'));
 SELECT same(folds('linear', 'z', '{"sampling_weight": "w", "cluster": "cluster"}'));
@@ -30,8 +30,8 @@ CREATE TABLE alone AS SELECT * FROM bayes.cross_validate('answers', 'classifier'
 RESET parallel_setup_cost;
 SELECT watched($$SELECT * FROM bayes.cross_validate('answers', 'classifier', 'y')$$) = result_of('TABLE alone', 0, true) AS same;
 
--- A warning comes once, whether every fold earns it or only a later one. Column "third" varies only in fold 3.
-CREATE TABLE odd AS SELECT y, a, 'k' AS constant, CASE WHEN cluster % 4 = 2 THEN b ELSE 8 END AS third, cluster FROM sample;
+-- A warning comes once, whether every fold earns it or only a later one. Only fold 3 lets b identify the classes.
+CREATE TABLE odd AS SELECT y, a, CASE WHEN cluster % 4 = 2 THEN b ELSE 8 END AS b, cluster FROM sample;
 \set odd 'SELECT bayes.fold_models(r, 1 + cluster % 4, ''latent_class'', NULL, ''{"folds": 4, "k": 2, "restarts": 1, "max_iterations": 2, "exclude": ["cluster"]}'') FROM odd r'
 SET client_min_messages = notice;
 SELECT md5(result_of(:'odd', 0, true)) AS odd_alone \gset
@@ -50,8 +50,47 @@ CREATE TABLE many WITH (parallel_workers = 0) AS
          (random() * 6)::int AS d, (random() * 6)::int AS e, (random() * 6)::int AS f, (random() * 6)::int AS g,
          round(y + 4 * random()::numeric, 1)::float8 AS x, 0.5 + random() AS w
   FROM (SELECT i % 3 AS y FROM generate_series(1, 16000) i) classes;
-SELECT same($$SELECT bayes.classifier(r, 'y', '{"weight": "w"}') FROM many r$$);
-SET bayes.max_memory = '2MB';
-SELECT same($$SELECT bayes.classifier(r, 'y', '{"weight": "w"}') FROM many r, generate_series(1, 3)$$);
+SELECT same($$SELECT bayes.classifier(r, 'y', '{"sampling_weight": "w"}') FROM many r$$);
+SET bayes.max_memory = '4MB';
+SELECT same($$SELECT bayes.classifier(r, 'y', '{"sampling_weight": "w"}') FROM many r, generate_series(1, 3)$$);
 RESET bayes.max_memory;
+
+-- EM's passes. One E step of bayes.expected_counts, which is never sliced, must give the fit's own counts.
+CREATE FUNCTION gap(x anyelement) RETURNS anyelement LANGUAGE sql AS 'SELECT CASE WHEN random() > 0.3 THEN x END';
+CREATE TABLE gaps WITH (parallel_workers = 0) AS
+  SELECT gap(y) AS y, gap(a) AS a, gap(b) AS b, gap(c) AS c, gap(d) AS d, gap(e) AS e, gap(f) AS f, gap(g) AS g,
+         gap(x) AS x, gap(w - 0.5) AS p, gap(ARRAY['t' || a, 't' || c]) AS tags, w
+  FROM many, generate_series(1, 3);
+CREATE TABLE fewer AS TABLE gaps LIMIT 8000;
+CREATE FUNCTION check_fit(source text, call text, options jsonb, OUT same boolean, OUT counts text) LANGUAGE plpgsql AS $$
+DECLARE
+  query text := format('SELECT %s FROM %I r', format(call, '{"max_iterations": 2, "tolerance": 0, "restarts": 1,
+                       "intervals": false, "sampling_weight": "w"}' || options), source);
+  model bayes.model := result_of(format('SELECT (m).* FROM (%s OFFSET 0) s (m)', query), 0, true);
+  plain bayes.expectation;
+BEGIN
+  same := watched(query) = ROW(model)::text AND result_of(query, 1, true) = ROW(model)::text;
+  EXECUTE format('SELECT (e).* FROM (SELECT bayes.expected_counts($1, r, $2) AS e FROM %I r) s', source) INTO plain
+  USING model, jsonb_strip_nulls(jsonb_build_object('sampling_weight', 'w', 'e_step', options -> 'e_step'));
+  counts := compare(ARRAY(SELECT c FROM contents(model) c), ARRAY(SELECT c FROM contents((plain).model) c));
+END $$;
+
+\set em 'bayes.em(r, ''{"a": ["y"], "b": ["y", "a"], "c": ["b", "a"], "d": ["c", "b"], "e": ["d"], "f": ["e", "d"], "g": ["f", "e"]}'', %L)'
+\set tables '"columns": ["y", "a", "b", "c", "d", "e", "f", "g"]'
+-- Pieces; pieces and the junction tree, for want of memory; mean field.
+SELECT * FROM check_fit('gaps', :'em', ('{' || :'tables' || '}')::jsonb);
+SET bayes.max_memory = '2MB';
+SELECT * FROM check_fit('gaps', :'em', ('{' || :'tables' || '}')::jsonb);
+RESET bayes.max_memory;
+SELECT * FROM check_fit('fewer', :'em', ('{"e_step": "mean_field", ' || :'tables' || '}')::jsonb);
+-- Every kind of node, and a star.
+SELECT * FROM check_fit('fewer', 'bayes.em(r, ''{"x": ["y"], "p": ["a"], "tags": ["y"], "b": ["a", "y"]}'', %L)', '{"proportions": ["p"]}');
+SELECT * FROM check_fit('gaps', 'bayes.latent_class(r, 2, %L)', '{"exclude": ["p", "tags"]}');
+-- Other methods, ordinal items with styles, and the passes that find intervals.
+SELECT same(format('SELECT bayes.latent_class(r, 2, %L) FROM gaps r', '{"max_iterations": 2, "tolerance": 0, "restarts": 1,
+  "intervals": false, "exclude": ["p", "tags", "w"]}'::jsonb || options))
+FROM unnest(ARRAY['{"method": "variational"}', '{"method": "hard"}',
+                  '{"ordinal": ["c", "d", "e", "f", "g"], "response_style": true}']::jsonb[]) options;
+SELECT same($$SELECT bayes.em(r, '{"x": ["y"], "b": ["y"]}', '{"max_iterations": 2, "tolerance": 0, "intervals": true,
+  "columns": ["y", "b", "x", "p"]}') FROM gaps r$$);
 \i sql/include/end.sql

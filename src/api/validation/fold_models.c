@@ -119,16 +119,20 @@ collect_fold(Work *work, int fold, Parcel *result)
 	return true;
 }
 
-/* The rows cross apart from the counts, which keep a margin only to rounding. */
+/* The rows cross apart from the counts, which keep margins and totals only to rounding. */
 static void
 parcel_part(Parcel *parcel, const FoldFits *fits, Counts **part)
 {
 	char *bytes = NULL;
+	Rows *rows = NULL;
 
 	if (!parcel->is_read)
 	{
 		Counts counts = **part;
 
+		/* counter_absorb takes the weights in a store to be those that were read. */
+		if (counts.rows != NULL)
+			rows = copy_array(Rows, (&(Rows){counts.rows->store, counts.rows->recoding, 1}), 1);
 		counts.rows = NULL;
 		counts.layer_rows = NULL;
 		bytes = (char *) partial_state_write(&(PartialState){fits->learner, fits->options, &counts});
@@ -144,7 +148,9 @@ parcel_part(Parcel *parcel, const FoldFits *fits, Counts **part)
 
 		parcel_array(parcel, var->margin, margin_width(var));
 	}
-	parcel_rows(parcel, &(*part)->rows, (*part)->schema);
+	parcel_value(parcel, (*part)->totals.weight);
+	parcel_value(parcel, (*part)->totals.squares);
+	parcel_rows(parcel, parcel->is_read ? &(*part)->rows : &rows, (*part)->schema);
 	parcel_layer_rows(parcel, &(*part)->layer_rows, (*part)->schema);
 }
 

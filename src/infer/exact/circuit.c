@@ -279,3 +279,21 @@ circuit_expect(const Circuit *circuit, const int *cells, double weight, const do
 		counts[cells[loads[i].table] + loads[i].offset] += slopes[i] * values[i];
 	return values[n - 1];
 }
+
+int64
+circuit_bytes(const Circuit *circuit)
+{
+	return (const char *) (circuit->steps + circuit->n_steps) - (const char *) circuit;
+}
+
+void
+parcel_circuit(Parcel *parcel, const Circuit **circuit)
+{
+	int64 bytes = !parcel->is_read && *circuit != NULL ? circuit_bytes(*circuit) : 0;
+	Circuit *own;
+
+	parcel_value(parcel, bytes);
+	*circuit = own = parcel_items(parcel, *circuit, bytes, 1);
+	if (own != NULL)
+		own->steps = (Step *) (own->loads + own->n_loads);
+}

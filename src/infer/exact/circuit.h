@@ -6,6 +6,7 @@
 #ifndef BAYES_CIRCUIT_H
 #define BAYES_CIRCUIT_H
 
+#include "base/parcel.h"
 #include "model/model.h"
 
 #define CIRCUIT_GAPS 64
@@ -41,5 +42,11 @@ extern Circuit *circuit_compile(const CircuitShape *shape, const TableScope *sco
  */
 extern double circuit_expect(const Circuit *circuit, const int *cells, double weight,
 							 const double *params, double *counts, double *work);
+
+/* Also a measure of its time. */
+extern int64 circuit_bytes(const Circuit *circuit);
+
+/* The circuit may be NULL. */
+extern void parcel_circuit(Parcel *parcel, const Circuit **circuit);
 
 #endif

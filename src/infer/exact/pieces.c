@@ -14,6 +14,10 @@
 #define MOST_BYTES (32.0 * 1024 * 1024)
 #define PAGE_BYTES (32 * 1024)
 
+/* A piece takes this much work, and this much more for each byte of its circuit. */
+#define PIECE_WORK 30
+#define WORK_PER_BYTE 0.5
+
 #define ROWS DATASET_BATCH_ROWS
 
 /* A page is a run of these, each rounded up to a multiple of eight bytes. */
@@ -48,7 +52,8 @@ struct Pieces
 	Shape *shapes;
 	Spool *pages;
 	Spool *taken; /* a page for each batch */
-	bool take_all;
+	double rows_left;
+	double work;
 };
 
 typedef struct Key
@@ -296,6 +301,7 @@ add_piece(const Cutter *cutter, Key key, double weight, double repeats)
 
 		*waiting = (Waiting){shape->waiting, (Piece *) (waiting + 1)};
 		shape->waiting = waiting;
+		cutter->pieces->work += PIECE_WORK + WORK_PER_BYTE * (double) circuit_bytes(shape->circuit);
 		entry->piece = waiting->piece;
 		entry->key.items = memcpy((char *) waiting->piece + offsetof(Piece, shape), key.items,
 								  key.n * sizeof(int));
@@ -398,7 +404,7 @@ cut_rows(Pieces *pieces, Dataset *rows, double budget)
 			if (is_full(&cutter, cutter.window, NULL))
 				close_window(&cutter);
 			taken[r] = cut_row(&cutter, r, batch->weights[r], batch->repeats[r]);
-			pieces->take_all &= taken[r];
+			pieces->rows_left += !taken[r];
 		}
 		spool_append(pieces->taken, &(StringInfoData){(char *) taken, batch->n_rows});
 	}
@@ -436,8 +442,7 @@ pieces_create(const Model *model, Dataset *rows)
 					   new_array(int, n + 1),
 					   {new_array(double, (int64) cells), new_array(double, (int64) cells)},
 					   .pages = spool_create(budget),
-					   .taken = spool_create(budget / 16),
-					   .take_all = true};
+					   .taken = spool_create(budget / 16)};
 	for (int v = 0; v < n; v++)
 		pieces->starts[v + 1] = pieces->starts[v] + (int) node_cells(model->nodes[v]);
 	cut_rows(pieces, rows, budget);
@@ -447,7 +452,13 @@ pieces_create(const Model *model, Dataset *rows)
 bool
 pieces_take_all(const Pieces *pieces)
 {
-	return pieces->take_all;
+	return pieces->rows_left == 0;
+}
+
+double
+pieces_rows_left(const Pieces *pieces)
+{
+	return pieces->rows_left;
 }
 
 void
@@ -460,12 +471,13 @@ pieces_taken(const Pieces *pieces, int batch, bool *taken)
 
 /* Returns -inf as soon as a piece nears underflow. */
 static double
-expect_pages(const Pieces *pieces, bool unweighted, const double *params, double *counts)
+expect_pages(const Pieces *pieces, Slice slice, bool unweighted, const double *params, double *counts)
 {
 	double *work = palloc(sizeof(double) * 2 * CIRCUIT_VALUES);
+	int n_pages = spool_length(pieces->pages);
 	double sum = 0;
 
-	for (int p = 0; p < spool_length(pieces->pages) && sum > -INFINITY; p++)
+	for (int p = slice_first(slice, n_pages); p < slice_end(slice, n_pages) && sum > -INFINITY; p++)
 	{
 		StringInfoData page = spool_read(pieces->pages, p);
 		double of_page = 0;
@@ -487,19 +499,19 @@ expect_pages(const Pieces *pieces, bool unweighted, const double *params, double
 }
 
 bool
-pieces_expect(const Pieces *pieces, bool unweighted, double *log_likelihood)
+pieces_expect(const Pieces *pieces, Slice slice, bool unweighted, double *log_likelihood)
 {
 	const Model *model = pieces->model;
 	int cells = pieces->starts[model->n_nodes];
 	double *params = new_array(double, cells);
-	double *counts = copy_array(double, pieces->known[unweighted], cells);
+	double *counts = slice.index == 0 ? copy_array(double, pieces->known[unweighted], cells) : new_array(double, cells);
 	double sum = 0;
 
 	for (int v = 0; v < model->n_nodes; v++)
 		set_equal(params + pieces->starts[v], model->nodes[v]->params, node_cells(model->nodes[v]));
 	for (int cell = 0; cell < cells; cell++)
 		sum += x_log_y(counts[cell], params[cell]);
-	sum += expect_pages(pieces, unweighted, params, counts);
+	sum += expect_pages(pieces, slice, unweighted, params, counts);
 	for (int v = 0; isfinite(sum) && v < model->n_nodes; v++)
 		add_scaled(model->nodes[v]->family->counts, counts + pieces->starts[v], 1,
 				   node_cells(model->nodes[v]));
@@ -507,4 +519,38 @@ pieces_expect(const Pieces *pieces, bool unweighted, double *log_likelihood)
 	pfree(params);
 	pfree(counts);
 	return isfinite(sum);
+}
+
+double
+pieces_work(const Pieces *pieces)
+{
+	return pieces->work;
+}
+
+double
+pieces_bytes(const Pieces *pieces)
+{
+	double bytes = fmin(spool_bytes(pieces->pages), rows_copy_budget());
+
+	for (const Shape *shape = pieces->shapes; shape < pieces->shapes + pieces->n_shapes; shape++)
+		bytes += shape->circuit != NULL ? (double) circuit_bytes(shape->circuit) : 0;
+	return bytes;
+}
+
+void
+parcel_pieces(Parcel *parcel, Pieces **pieces, const Model *model)
+{
+	Pieces *own = parcel_array(parcel, *pieces, 1);
+
+	if (own == NULL)
+		return;
+	own->model = model;
+	parcel_array(parcel, own->starts, model->n_nodes + 1);
+	for (int i = 0; i < 2; i++)
+		parcel_array(parcel, own->known[i], own->starts[model->n_nodes]);
+	parcel_array(parcel, own->shapes, own->n_shapes);
+	for (int s = 0; s < own->n_shapes; s++)
+		parcel_circuit(parcel, &own->shapes[s].circuit);
+	parcel_spool(parcel, &own->pages, rows_copy_budget());
+	parcel_spool(parcel, &own->taken, rows_copy_budget() / 16);
 }

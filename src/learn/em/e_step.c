@@ -32,6 +32,7 @@ typedef struct Pass
 	Filling filling;
 	Random *random;
 	Focus focus;
+	Slice slice; /* empty for all the rows */
 
 	/* Work areas of a row each. */
 	Value *row;
@@ -159,19 +160,16 @@ e_step_star(const EStep *step)
 	return step->logit != NULL ? star_with_covariates(step->model) : star_create(step->model);
 }
 
-/* The rows' pieces, cut by the first pass that can use them; or NULL. */
-static const Pieces *
-pieces_for(const Pass *pass, Dataset *rows)
+const Pieces *
+e_step_pieces(EStep *step, Filling filling)
 {
-	EStep *step = pass->step;
-
-	if (pass->filling != FILL_EXPECTED || step->mean_field || step->logit != NULL)
+	if (filling != FILL_EXPECTED || step->mean_field || step->logit != NULL)
 		return NULL;
 	if (step->may_cut)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(step->context);
 
-		step->pieces = pieces_create(step->model, rows);
+		step->pieces = pieces_create(step->model, step->rows->local);
 		step->may_cut = false;
 		MemoryContextSwitchTo(caller);
 	}
@@ -185,22 +183,25 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 	EStep *step = pass->step;
 	const Model *model = step->model;
 	Star *star = pass->filling == FILL_EXPECTED ? e_step_star(step) : NULL;
-	const Pieces *pieces = star == NULL ? pieces_for(pass, rows) : NULL;
+	const Pieces *pieces = star == NULL ? e_step_pieces(step, pass->filling) : NULL;
 	bool done[DATASET_BATCH_ROWS] = {0};
 	bool taken[DATASET_BATCH_ROWS];
+	Slice slice = pass->slice.n > 0 ? pass->slice : WHOLE_PASS;
 	double log_likelihood = 0;
-	bool by_pieces = pieces != NULL && pieces_expect(pieces, unweighted, &log_likelihood);
-	const Batch *next;
+	bool by_pieces = pieces != NULL && pieces_expect(pieces, slice, unweighted, &log_likelihood);
+	int n_batches;
 
-	engine_refresh(step->engine);
+	if (pieces != NULL && !by_pieces && slice.n > 1)
+		return NAN;
 	if (by_pieces && pieces_take_all(pieces))
 		return log_likelihood;
 	pass->row = unknown_row(model->schema);
 	pass->chosen = unknown_row(model->schema);
 	pass->filled = unknown_row(model->schema);
-	for (int b = 0; (next = dataset_batch(rows, b)) != NULL; b++)
+	n_batches = spool_length(rows->pages);
+	for (int b = slice_first(slice, n_batches); b < slice_end(slice, n_batches); b++)
 	{
-		Batch batch = *next;
+		Batch batch = *dataset_batch(rows, b);
 
 		batch.weights = unweighted ? batch.repeats : batch.weights;
 		if (star != NULL && step->logit != NULL)
@@ -230,15 +231,9 @@ expect_open_rows(Pass *pass, Dataset *rows, bool unweighted)
 	return log_likelihood;
 }
 
-static PassTotals
-count_expected(RowPass *base, Dataset *rows)
+void
+e_step_refresh(EStep *step)
 {
-	Pass *pass = (Pass *) base;
-	EStep *step = pass->step;
-	double log_likelihood = 0;
-
-	if (step->logit != NULL)
-		class_logit_begin(step->logit);
 	if (step->engine == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(step->context);
@@ -246,6 +241,17 @@ count_expected(RowPass *base, Dataset *rows)
 		step->engine = engine_create(step->model, 0);
 		MemoryContextSwitchTo(caller);
 	}
+	engine_refresh(step->engine);
+}
+
+double
+e_step_begin(EStep *step)
+{
+	double log_likelihood = 0;
+
+	if (step->logit != NULL)
+		class_logit_begin(step->logit);
+	e_step_refresh(step);
 	for (int v = 0; v < step->model->n_nodes; v++)
 	{
 		ModelNode *node = step->model->nodes[v];
@@ -254,6 +260,23 @@ count_expected(RowPass *base, Dataset *rows)
 			   family_cells(node->family) * sizeof(double));
 		log_likelihood += node->covariate ? 0 : node_log_likelihood(node);
 	}
+	return log_likelihood;
+}
+
+double
+e_step_count_slice(EStep *step, Filling filling, Focus focus, Slice slice)
+{
+	return expect_open_rows(
+		&(Pass){.step = step, .filling = filling, .focus = focus, .slice = slice},
+		step->rows->local, false);
+}
+
+static PassTotals
+count_expected(RowPass *base, Dataset *rows)
+{
+	Pass *pass = (Pass *) base;
+	double log_likelihood = e_step_begin(pass->step);
+
 	return (PassTotals){.log_likelihood = log_likelihood + expect_open_rows(pass, rows, false)};
 }
 
@@ -270,6 +293,7 @@ count_bases(Pass *pass, Dataset *rows)
 		counts[v] = model->nodes[v]->family->counts;
 		family_allocate(model->nodes[v]->family, model->schema, true);
 	}
+	engine_refresh(step->engine);
 	expect_open_rows(pass, rows, true);
 	for (int v = 0; v < model->n_nodes; v++)
 	{

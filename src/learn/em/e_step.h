@@ -35,6 +35,18 @@ extern EStep *e_step_create(Model *model, const Counts *counts, const Json *opti
 /* Fills the nodes' counts under the present parameters, and returns the log likelihood. */
 extern double e_step_run(EStep *step, Filling filling, Random *random, Focus focus);
 
+/*
+ * The same in parts, for rows in this process. The first fills the nodes' counts with the settled
+ * rows, and the last adds a slice of the open ones; each returns their log likelihood. That is NaN if
+ * a piece nears underflow, which only a whole pass can mend. A worker needs only to refresh.
+ */
+extern double e_step_begin(EStep *step);
+extern void e_step_refresh(EStep *step);
+extern double e_step_count_slice(EStep *step, Filling filling, Focus focus, Slice slice);
+
+/* The rows' pieces, cut by the first pass that can use them; or NULL. */
+extern const Pieces *e_step_pieces(EStep *step, Filling filling);
+
 /* For the present parameters; NULL if the model is not a star. */
 extern Star *e_step_star(const EStep *step);
 

@@ -68,7 +68,7 @@ expect(EmTask *task, Filling filling, Random *random)
 	double log_likelihood;
 
 	class_logit_swap(step->logit);
-	log_likelihood = e_step_run(step, filling, random, task->focus);
+	log_likelihood = e_slices_run(((NetworkEm *) task)->slices, filling, random, task->focus);
 	class_logit_swap(step->logit);
 	return log_likelihood;
 }
@@ -99,6 +99,7 @@ network_em_create(Model *model, const Counts *counts, const Json *options)
 
 	em->task = (EmTask){model, 1, 0, start, expect};
 	em->step = e_step_create(model, counts, options);
+	em->slices = e_slices_create(em->step);
 	for (int v = 0; v < schema->n; v++)
 		if (v >= counts->schema->n ||
 			(family_total(counts->families[v]) == 0 && !variable_is_empty(schema->vars[v])))
@@ -111,6 +112,7 @@ network_em_run(NetworkEm *em, const Json *options, Notices *notices)
 {
 	class_logit_swap(em->step->logit);
 	em_run(&em->task, options, notices);
+	e_slices_end(em->slices);
 	class_logit_swap(em->step->logit);
 	/* With nothing to fill in, the counts are observed ones. */
 	if (em->step->open_rows == 0 && json_get(options, "evidence") == NULL &&
@@ -134,6 +136,7 @@ network_em_record_errors(NetworkEm *em, const Json *options)
 		!is_star && em->step->rows->local != NULL && em->step->logit == NULL ? focus_share : NULL;
 	class_logit_swap(em->step->logit);
 	em_record_errors(&em->task, em->step->counts, options);
+	e_slices_end(em->slices);
 	class_logit_swap(em->step->logit);
 }
 

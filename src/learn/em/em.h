@@ -4,13 +4,14 @@
 #ifndef BAYES_EM_H
 #define BAYES_EM_H
 
-#include "learn/em/e_step.h"
+#include "learn/em/e_slices.h"
 #include "learn/em/em_driver.h"
 
 typedef struct NetworkEm
 {
 	EmTask task;
 	EStep *step;
+	ESlices *slices;
 	double entropy; /* set by network_em_run; see e_step_finish */
 
 	/* May be NULL. Improves on a random start. */
