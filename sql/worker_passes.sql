@@ -66,10 +66,12 @@ CREATE FUNCTION check_fit(source text, call text, options jsonb, OUT same boolea
 DECLARE
   query text := format('SELECT %s FROM %I r', format(call, '{"max_iterations": 2, "tolerance": 0, "restarts": 1,
                        "intervals": false, "sampling_weight": "w"}' || options), source);
-  model bayes.model := result_of(format('SELECT (m).* FROM (%s OFFSET 0) s (m)', query), 0, true);
+  alone text := result_of(query, 0, true);
+  model bayes.model;
   plain bayes.expectation;
 BEGIN
-  same := watched(query) = ROW(model)::text AND result_of(query, 1, true) = ROW(model)::text;
+  same := watched(query) = alone AND result_of(query, 1, true) = alone;
+  EXECUTE format('SELECT (m).* FROM (%s OFFSET 0) s (m)', query) INTO model;
   EXECUTE format('SELECT (e).* FROM (SELECT bayes.expected_counts($1, r, $2) AS e FROM %I r) s', source) INTO plain
   USING model, jsonb_strip_nulls(jsonb_build_object('sampling_weight', 'w', 'e_step', options -> 'e_step'));
   counts := compare(ARRAY(SELECT c FROM contents(model) c), ARRAY(SELECT c FROM contents((plain).model) c));
@@ -83,14 +85,17 @@ SET bayes.max_memory = '2MB';
 SELECT * FROM check_fit('gaps', :'em', ('{' || :'tables' || '}')::jsonb);
 RESET bayes.max_memory;
 SELECT * FROM check_fit('fewer', :'em', ('{"e_step": "mean_field", ' || :'tables' || '}')::jsonb);
+-- A piece that underflows in one slice sends the whole pass to the junction tree.
+SELECT * FROM check_fit('gaps', :'em', ('{' || :'tables' || '}')::jsonb || jsonb_build_object('fixed',
+  jsonb_build_object('b', ARRAY(SELECT p FROM generate_series(1, 15), unnest('{1e-250, 0.5, 0.5}'::float8[]) p ORDER BY generate_series, p))));
 -- Every kind of node, and a star.
-SELECT * FROM check_fit('fewer', 'bayes.em(r, ''{"x": ["y"], "p": ["a"], "tags": ["y"], "b": ["a", "y"]}'', %L)', '{"proportions": ["p"]}');
+SELECT * FROM check_fit('gaps', 'bayes.em(r, ''{"x": ["y"], "p": ["a"], "tags": ["y"], "b": ["a", "y"]}'', %L)', '{"proportions": ["p"]}');
 SELECT * FROM check_fit('gaps', 'bayes.latent_class(r, 2, %L)', '{"exclude": ["p", "tags"]}');
 -- Other methods, ordinal items with styles, and the passes that find intervals.
 SELECT same(format('SELECT bayes.latent_class(r, 2, %L) FROM gaps r', '{"max_iterations": 2, "tolerance": 0, "restarts": 1,
   "intervals": false, "exclude": ["p", "tags", "w"]}'::jsonb || options))
 FROM unnest(ARRAY['{"method": "variational"}', '{"method": "hard"}',
                   '{"ordinal": ["c", "d", "e", "f", "g"], "response_style": true}']::jsonb[]) options;
-SELECT same($$SELECT bayes.em(r, '{"x": ["y"], "b": ["y"]}', '{"max_iterations": 2, "tolerance": 0, "intervals": true,
-  "columns": ["y", "b", "x", "p"]}') FROM gaps r$$);
+SELECT same($$SELECT bayes.em(r, '{"x": ["y"], "p": ["y"], "w": ["y"], "b": ["y"]}', '{"max_iterations": 2, "tolerance": 0, "intervals": true,
+  "proportions": ["p"]}') FROM gaps r$$);
 \i sql/include/end.sql

@@ -13,11 +13,7 @@ CREATE UNLOGGED TABLE few AS SELECT * FROM t LIMIT greatest(bench.scaled(2000), 
 CREATE UNLOGGED TABLE some_rows AS SELECT * FROM t LIMIT greatest(bench.scaled(10000), 100);
 VACUUM ANALYZE t, few, some_rows;
 
-CREATE PROCEDURE both_ways(name text, query text, at_most numeric DEFAULT 0.625) LANGUAGE sql AS $$
-  CALL bench.query(name, query);
-  CALL bench.query(name || ', two processes', query, name, at_most, workers => 1);
-$$;
-
+\ir ../data/both-ways.sql
 CALL both_ways('20 starts', $$SELECT bayes.latent_class(t, 4, '{"intervals": false}') FROM t$$);
 CALL both_ways('40 replicates of a search', $$SELECT bayes.learn_network(t, '{"bootstrap": 40, "missing_as_state": ["*"]}') FROM some_rows t$$);
 CALL both_ways('validate_classes', $$SELECT * FROM bayes.validate_classes('few', 4, 4)$$);

@@ -264,9 +264,10 @@ bayes_worker_main(dsm_segment *segment, shm_toc *toc)
 	Link link = link_attach(queue_of(queues, ParallelWorkerNumber, false),
 							queue_of(queues, ParallelWorkerNumber, true), segment, NULL);
 	Stream state = stream_from(&link);
-	MemoryContext scratch = memory_context(CurrentMemoryContext);
+	MemoryContext own = memory_context(CurrentMemoryContext); /* deleting it closes any files */
+	MemoryContext scratch = memory_context(own);
+	MemoryContext caller = MemoryContextSwitchTo(own);
 	const char *unpacker = NULL;
-	MemoryContext caller;
 	Work *work;
 
 	parcel_build(&state.parcel);
@@ -274,11 +275,11 @@ bayes_worker_main(dsm_segment *segment, shm_toc *toc)
 	work = ((Work * (*) (Parcel *) )
 				load_external_function(LIBRARY, unpacker, true, NULL))(&state.parcel);
 	stream_end(&state);
-	caller = MemoryContextSwitchTo(scratch);
+	MemoryContextSwitchTo(scratch);
 	while (serve_round(work, &link, shm_toc_lookup(toc, KEY_COUNTER, false)))
 		MemoryContextReset(scratch);
 	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(scratch);
+	MemoryContextDelete(own);
 }
 
 /* This also runs after an error, when the holder's memory may be gone. */

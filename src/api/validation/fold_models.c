@@ -135,7 +135,8 @@ parcel_part(Parcel *parcel, const FoldFits *fits, Counts **part)
 			rows = copy_array(Rows, (&(Rows){counts.rows->store, counts.rows->recoding, 1}), 1);
 		counts.rows = NULL;
 		counts.layer_rows = NULL;
-		bytes = (char *) partial_state_write(&(PartialState){fits->learner, fits->options, &counts});
+		bytes =
+			(char *) partial_state_write(&(PartialState){fits->learner, fits->options, &counts});
 	}
 	bytes = parcel_varlena(parcel, bytes);
 	if (parcel->is_read)

@@ -471,7 +471,8 @@ pieces_taken(const Pieces *pieces, int batch, bool *taken)
 
 /* Returns -inf as soon as a piece nears underflow. */
 static double
-expect_pages(const Pieces *pieces, Slice slice, bool unweighted, const double *params, double *counts)
+expect_pages(const Pieces *pieces, Slice slice, bool unweighted, const double *params,
+			 double *counts)
 {
 	double *work = palloc(sizeof(double) * 2 * CIRCUIT_VALUES);
 	int n_pages = spool_length(pieces->pages);
@@ -504,7 +505,8 @@ pieces_expect(const Pieces *pieces, Slice slice, bool unweighted, double *log_li
 	const Model *model = pieces->model;
 	int cells = pieces->starts[model->n_nodes];
 	double *params = new_array(double, cells);
-	double *counts = slice.index == 0 ? copy_array(double, pieces->known[unweighted], cells) : new_array(double, cells);
+	double *counts = slice.index == 0 ? copy_array(double, pieces->known[unweighted], cells)
+									  : new_array(double, cells);
 	double sum = 0;
 
 	for (int v = 0; v < model->n_nodes; v++)

@@ -26,10 +26,11 @@ extern double pieces_rows_left(const Pieces *pieces);
 extern void pieces_taken(const Pieces *pieces, int batch, bool *taken);
 
 /*
- * Adds the expected counts of a slice of the pieces to the nodes, and their log likelihood to the sum. If
- * one of them is impossible or nears underflow, it adds nothing and returns false.
+ * Adds the expected counts of a slice of the pieces to the nodes, and their log likelihood to the
+ * sum. If one of them is impossible or nears underflow, it adds nothing and returns false.
  */
-extern bool pieces_expect(const Pieces *pieces, Slice slice, bool unweighted, double *log_likelihood);
+extern bool pieces_expect(const Pieces *pieces, Slice slice, bool unweighted,
+						  double *log_likelihood);
 
 /* The work of a whole pass, in the units of EmTask's "pass_work", and a worker's memory. */
 extern double pieces_work(const Pieces *pieces);

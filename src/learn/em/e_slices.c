@@ -1,7 +1,7 @@
 /*
- * Each worker has the model's graph and a copy of the open rows, or of their pieces, and is sent the
- * parameters for each pass. A slice is counted in the nodes' own tables, so the leader keeps the sum
- * apart until the pass ends.
+ * Each worker has the model's graph and a copy of the open rows, or of their pieces, and is sent
+ * the parameters for each pass. A slice is counted in the nodes' own tables, so the leader keeps
+ * the sum apart until the pass ends.
  */
 #include "learn/em/e_slices.h"
 
@@ -79,7 +79,8 @@ parcel_pass(Work *work, Parcel *request)
 {
 	ESlices *slices = (ESlices *) work;
 	const Model *model = slices->step->model;
-	int focus = !request->is_read && slices->focus.node != NULL ? slices->focus.node->family->var : -1;
+	int focus =
+		!request->is_read && slices->focus.node != NULL ? slices->focus.node->family->var : -1;
 
 	parcel_value(request, focus);
 	parcel_value(request, slices->focus.config);
@@ -238,8 +239,8 @@ e_slices_run(ESlices *slices, Filling filling, Random *random, Focus focus)
 	slices->log_likelihood = e_step_begin(step);
 	slices->counts = new_array(double *, model->n_nodes);
 	for (int v = 0; v < model->n_nodes; v++)
-		slices->counts[v] =
-			copy_array(double, model->nodes[v]->family->counts, family_cells(model->nodes[v]->family));
+		slices->counts[v] = copy_array(double, model->nodes[v]->family->counts,
+									   family_cells(model->nodes[v]->family));
 	work_run(&slices->work, slices->n);
 	for (int v = 0; v < model->n_nodes; v++)
 	{

@@ -37,8 +37,8 @@ extern double e_step_run(EStep *step, Filling filling, Random *random, Focus foc
 
 /*
  * The same in parts, for rows in this process. The first fills the nodes' counts with the settled
- * rows, and the last adds a slice of the open ones; each returns their log likelihood. That is NaN if
- * a piece nears underflow, which only a whole pass can mend. A worker needs only to refresh.
+ * rows, and the last adds a slice of the open ones; each returns their log likelihood. That is NaN
+ * if a piece nears underflow, which only a whole pass can mend. A worker needs only to refresh.
  */
 extern double e_step_begin(EStep *step);
 extern void e_step_refresh(EStep *step);
