@@ -7,26 +7,32 @@
 #include "formats/report/report_coefficients.h"
 #include "formats/report/report_fit.h"
 #include "formats/report/report_graph.h"
+#include "formats/report/report_history.h"
+#include "formats/report/report_prediction.h"
 #include "formats/report/report_segments.h"
 #include "formats/report/report_tables.h"
 #include "formats/report/withholding.h"
+#include "model/nodes/estimates.h"
 
 #define MOST_MEMBERS_IN_FULL 3
 
-const OptionSpec report_options[] = {{"title", OPTION_TEXT, "\"Renewals\""},
-									 {"max_rows", OPTION_INTEGER, "100", 1, 1000, .otherwise = 40},
-									 {"max_tables", OPTION_INTEGER, "10", 0, 1000, .otherwise = 50},
-									 {"min_base", OPTION_NUMBER, "30", 0, 1e15},
-									 {"min_count", OPTION_NUMBER, "5", 0, 1e15},
-									 {NULL}};
+const OptionSpec report_options[] = {
+	{"title", OPTION_TEXT, "\"Renewals\""},
+	{"max_rows", OPTION_INTEGER, "100", 1, 1000, .otherwise = 40},
+	{"max_tables", OPTION_INTEGER, "10", 0, 1000, .otherwise = 50},
+	{"min_base", OPTION_NUMBER, "30", 0, 1e15},
+	{"min_count", OPTION_NUMBER, "5", 0, 1e15},
+	{"evaluation", OPTION_OBJECT, "<the result of bayes.evaluate>"},
+	{"curves", OPTION_OBJECT, "<the result of bayes.curves>"},
+	{"profile", OPTION_OBJECT, "<the result of bayes.profile>"},
+	{"history", OPTION_OBJECT, "<what bayes.history gives>"},
+	{NULL}};
 
 static void
 put_network(const Report *report, const Model *model)
 {
 	bool has_target = model->kind->form == FORM_NETWORK && model->target >= 0;
 
-	if (has_target && model->schema->vars[model->target]->hidden)
-		report_segments(report, model);
 	if (has_target)
 		report_drivers(report, model);
 	report_network(report, model);
@@ -38,8 +44,15 @@ put_evidence(const Report *report, const Model *model)
 {
 	ModelForm form = model->kind->form;
 
+	if (has_segments(model))
+	{
+		report_segments(report, model);
+		return;
+	}
 	if (form == FORM_LOGIT)
 		report_classifier(report, model);
+	else if (predicts_classes(model))
+		report_prediction(report, model);
 	if (form == FORM_LINEAR)
 		report_importance(report, model);
 	if (has_coefficients(model))
@@ -88,7 +101,30 @@ title_of(const Model *model)
 {
 	if (model->target >= 0 && !model->schema->vars[model->target]->hidden)
 		return question_text(model->schema->vars[model->target]);
+	if (has_latent_classes(model))
+		return "Segments";
 	return model->kind->title;
+}
+
+static void
+require_use(const Model *model, const Json *options, const char *name, bool applies,
+			const char *hint)
+{
+	if (!applies && json_get(options, name) != NULL)
+		bad_argument(errmsg("option \"%s\" does not apply to this model of kind \"%s\"", name,
+							model->kind->name),
+					 errhint("%s", hint));
+}
+
+static void
+check_inputs(const Model *model, const Json *options)
+{
+	const char *hint = "It is for a model that predicts the classes of a column.";
+
+	require_use(model, options, "evaluation", predicts_classes(model), hint);
+	require_use(model, options, "curves", predicts_classes(model), hint);
+	require_use(model, options, "profile", model->kind == &latent_class_kind && has_segments(model),
+				"It is for a model that bayes.latent_class has learnt.");
 }
 
 char *
@@ -97,6 +133,7 @@ model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 	StringInfo page = makeStringInfo();
 	Report report = {.out = makeStringInfo(),
 					 .findings = makeStringInfo(),
+					 .offers = makeStringInfo(),
 					 .rows_of = rows_of,
 					 .options = options,
 					 .most_rows = (int) spec_number(options, report_options, "max_rows"),
@@ -106,6 +143,8 @@ model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 					 .level = 2};
 	Report about = report;
 
+	check_inputs(model, options);
+
 	/* The fit is shown last but written first, since the tables may spoil the model. */
 	about.out = makeStringInfo();
 	about.findings = makeStringInfo();
@@ -114,6 +153,7 @@ model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 	put_evidence(&report, model);
 	if (model->kind->form == FORM_AVERAGE)
 		put_members(&report, model);
+	report_history(&report, model);
 
 	html_begin(page, option_text(options, "title", title_of(model)));
 	html_note(page, sample_markup(model));
@@ -121,6 +161,8 @@ model_to_report(const Model *model, const Json *options, ModelRows rows_of)
 		appendStringInfo(page, "<div class=\"findings\"><h2>Findings</h2><ul>\n%s%s</ul></div>\n",
 						 report.findings->data, about.findings->data);
 	appendStringInfo(page, "%s%s", report.out->data, about.out->data);
+	if (report.offers->len > 0)
+		appendStringInfo(page, "<p><small>%s.</small></p>\n", report.offers->data);
 	html_end(page);
 	return page->data;
 }

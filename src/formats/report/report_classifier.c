@@ -1,177 +1,183 @@
 /*
- * How well a logit model predicts, and the base rates that it has to beat.
+ * The sections of a report on a logit model, and the key drivers of any model that has importance.
  */
 #include "formats/report/report_classifier.h"
 
+#include "assess/drift.h"
 #include "assess/importance/importance.h"
-#include "formats/report/report_coefficients.h"
-#include "model/logit/logit.h"
+#include "assess/importance/trend.h"
+#include "formats/report/charts.h"
+#include "formats/report/report_effects.h"
+#include "formats/report/report_prediction.h"
+#include "formats/report/withholding.h"
+
+#define MOST_DRIVERS 15
+#define NAMED_DRIVERS 3
 
 static void
-put_loss(StringInfo out, const char *label, double loss, double largest)
+put_base_rates(const Report *report, const Model *model, const BaseRates *rates)
 {
-	appendStringInfoString(out, "<tr>");
-	html_label_cell(out, label);
-	html_number_cell(out, loss);
-	html_bar_cell(out, largest > 0 ? loss / largest : 0);
-	appendStringInfoString(out, "</tr>\n");
-}
-
-static void
-put_held_out(const Report *report, const Model *model)
-{
-	double loss = option_number(model->meta, "held_out_log_loss", NAN);
-	double base = option_number(model->meta, "base_log_loss", NAN);
-	StringInfo out = report->out;
-
-	if (isnan(loss) || isnan(base))
-		return;
-	html_heading(out, report->level, "Prediction");
-	html_note(out, loss < base ? psprintf("On held-out rows, the model's log loss is "
-										  "<strong>%s</strong> below that of the base rates.",
-										  html_percent(1 - loss / base))
-							   : "<strong>On held-out rows, the model does no better than the "
-								 "base rates.</strong>");
-	html_table(out, 1, HEADINGS("Predicted from", "Log loss", ""));
-	put_loss(out, "The base rates", base, fmax(base, loss));
-	put_loss(out, "This model", loss, fmax(base, loss));
-	html_table_end(out);
-	html_note(out, "Lower is better. The same rows tuned the model, so its figure is a little "
-				   "optimistic; bayes.cross_validate gives an independent one.");
-}
-
-static void
-put_classes(const Report *report, const Model *model)
-{
-	const Logit *logit = model->own;
 	const Variable *target = model->schema->vars[model->target];
-	const double *counts = slot_counts(logit, 0);
-	const int *order = largest_first(counts, target->n_states);
+	const int *order = largest_first(rates->shares, target->n_states);
 	int shown = Min(target->n_states, report->most_rows);
-	double total = slot_weight(logit, 0);
-	StringInfo out = report->out;
+	Bar *bars = new_array(Bar, shown);
 
-	html_heading(out, report->level, "Base rates");
-	html_table(out, 1, HEADINGS("Class", "Share", ""));
 	for (int i = 0; i < shown; i++)
 	{
-		appendStringInfoString(out, "<tr>");
-		html_label_cell(out, value_label(target, (Value){.code = order[i]}));
-		appendStringInfo(out, "<td>%s</td>", html_percent(counts[order[i]] / total));
-		html_bar_cell(out, counts[order[i]] / total);
-		appendStringInfoString(out, "</tr>\n");
+		int k = shown < target->n_states ? order[i] : i;
+
+		bars[i] = (Bar){answer_text(target, k), rates->withheld[k] ? NAN : rates->shares[k],
+						rates->withheld[k] ? WITHHELD : html_percent(rates->shares[k])};
 	}
-	html_table_end(out);
-	html_left_out(out, shown, target->n_states, "classes", "bayes.predict_proba");
+	html_heading(report->out, report->level, "Base rates");
+	html_note(report->out,
+			  psprintf("The share of rows with each answer to %s.", question_markup(target)));
+	chart_bars(report->out, bars, shown, 0, 1);
+	html_left_out(report->out, shown, target->n_states, "classes", "bayes.predict_proba");
+}
+
+/* Markup for the end of a scale that lies in a direction; NULL if its states have no order. */
+static const char *
+end_of_scale(const Model *model, const Variable *var, double direction)
+{
+	Levels levels = levels_of_states(var, baseline_of(model, var).counts);
+
+	return levels.n < 2 ? NULL
+						: answer_markup(var, levels.states[direction > 0 ? levels.n - 1 : 0]);
+}
+
+/* Markup for what a direction of 1 makes greater. */
+static const char *
+rising_outcome(const Model *model)
+{
+	const Variable *target = model->schema->vars[model->target];
+	const char *end;
+
+	if (target->kind != VAR_CATEGORICAL)
+		return question_markup(target);
+	end = ((const Logit *) model->own)->slots->width == 1
+			  ? answer_markup(target, target->n_states - 1)
+			  : end_of_scale(model, target, 1);
+	if (end == NULL)
+		return NULL;
+	return psprintf(target->n_states == 2 ? "the chance of %s" : "the lean towards %s", end);
+}
+
+/* Codes often run against their meaning, so a direction names the answer at its end. */
+static const char *
+direction_markup(const Model *model, const Importance *input)
+{
+	const Variable *var = model->schema->vars[input->var];
+	const char *end;
+
+	if (isnan(input->direction) || input->direction == 0)
+		return NULL;
+	if (kind_is_number(var->kind))
+		return input->direction > 0 ? "&#9650; Rises with it" : "&#9660; Falls as it rises";
+	end = var->kind == VAR_CATEGORICAL ? end_of_scale(model, var, 1) : NULL;
+	if (end == NULL)
+		return input->direction > 0 ? "&#9650; Higher if answered" : "&#9660; Lower if answered";
+	return psprintf("%s %s %s", input->direction > 0 ? "&#9650; Higher" : "&#9660; Lower",
+					var->n_states == 2 ? "with" : "towards", end);
 }
 
 static void
-put_share(StringInfo out, const char *name, const Importance *input, double largest)
+name_drivers(const Report *report, const Model *model, const Importance *inputs, int n)
 {
-	appendStringInfoString(out, "<tr>");
-	html_label_cell(out, name);
-	html_label_cell(out, input->direction > 0 ? "raises" : input->direction < 0 ? "lowers" : "");
-	html_number_cell(out, input->base);
-	appendStringInfo(out, "<td>%s</td><td>%s</td><td>%s</td>", html_percent(input->lower),
-					 html_percent(input->upper), html_percent(input->share));
-	html_bar_cell(out, input->share / largest);
-	appendStringInfoString(out, "</tr>\n");
+	const char *others[NAMED_DRIVERS];
+	bool is_clear = n == 1 || inputs[0].lower > inputs[1].upper;
+	int named = 0;
+
+	for (int i = 1; i < Min(n, NAMED_DRIVERS); i++)
+		others[named++] = psprintf("%s (%s)", question_markup(model->schema->vars[inputs[i].var]),
+								   html_share(inputs[i].share));
+	report_finding(report,
+				   "<strong>%s matters most</strong>, with %s of what the model explains%s.%s",
+				   question_markup(model->schema->vars[inputs[0].var]), html_share(inputs[0].share),
+				   is_clear ? "" : ", though its lead may be chance",
+				   named == 0 ? ""
+							  : psprintf(" Next %s %s.", named == 1 ? "is" : "are",
+										 html_list(others, named, "and")));
+}
+
+/* Returns the inputs that have a share, largest first. */
+static const Importance *
+put_drivers(const Report *report, const Model *model, int *n)
+{
+	StringInfo out = report->out;
+	const Importance *inputs = NULL;
+	const char *outcome = NULL;
+	Bar bars[MOST_DRIVERS];
+	double unshared = 0;
+	int all = 0;
+	int shown;
+
+	html_heading(out, report->level, "Key drivers");
+	if (importance_has_rows(model))
+		inputs = model_importance(model, REPORT_LEVEL, &all, &unshared);
+	for (*n = 0; *n < all && inputs[*n].share > 0;)
+		++*n;
+	if (*n == 0)
+	{
+		const char *why = inputs == NULL ? "There are too few rows to tell the inputs from chance."
+										 : "No input explains more than chance would.";
+
+		html_note(out, why);
+		report_finding(report, "%s", why);
+		return NULL;
+	}
+	shown = Min(*n, Min(report->most_rows, MOST_DRIVERS));
+	for (int i = 0; i < shown; i++)
+	{
+		bars[i] = (Bar){question_text(model->schema->vars[inputs[i].var]),
+						inputs[i].share,
+						html_percent(inputs[i].share),
+						inputs[i].lower,
+						inputs[i].upper,
+						direction_markup(model, &inputs[i])};
+		if (bars[i].lower < bars[i].upper)
+			bars[i].figure = psprintf("%s<small>%.1f&#8211;%.1f</small>", bars[i].figure,
+									  100 * bars[i].lower, 100 * bars[i].upper);
+		if (bars[i].detail != NULL && outcome == NULL)
+			outcome = rising_outcome(model);
+	}
+	name_drivers(report, model, inputs, *n);
+	html_note(
+		out,
+		psprintf("Each question's share of what the model explains, with a 95%% interval. "
+				 "This is association, not cause.%s",
+				 outcome != NULL ? psprintf(" Arrows show the direction of %s.", outcome) : ""));
+	chart_bars(out, bars, shown, 0, 0);
+	if (*n < all)
+		html_note(out,
+				  psprintf("Of the %d questions, %d cannot be told from chance.%s", all, all - *n,
+						   unshared > 0.25
+							   ? psprintf(" Together they still carry %s of the predictions.",
+										  html_share(unshared))
+							   : ""));
+	html_left_out(out, shown, *n, "drivers, the weakest", "bayes.importance");
+	return inputs;
 }
 
 void
 report_importance(const Report *report, const Model *model)
 {
-	StringInfo out = report->out;
-	const Variable *target = model->schema->vars[model->target];
-	const Importance *inputs;
-	int shown = 0;
-	int n;
-
-	html_heading(out, report->level, "Key drivers");
-	if (!importance_has_rows(model))
-	{
-		html_note(out, "There are too few rows to tell the inputs from chance.");
-		return;
-	}
-	inputs = model_importance(model, 0.95, &n, &(double){0});
-	if (n == 0 || inputs[0].share == 0)
-	{
-		html_note(out, "No input explains more than chance would.");
-		return;
-	}
-	html_note(out, psprintf("Each input's share of what the model explains of <strong>%s</strong>, "
-							"with a 95%% interval. This is association, not cause.",
-							html_text(target->name)));
-	if (target->n_states == 2)
-		html_note(out, psprintf("Directions are those of the chance of <strong>%s</strong>.",
-								html_text(target->states[1])));
-	html_table(out, 2, HEADINGS("Variable", "Direction", "Base", "Lower", "Upper", "Share", ""));
-	for (; shown < Min(n, report->most_rows) && inputs[shown].share > 0; shown++)
-		put_share(out, model->schema->vars[inputs[shown].var]->name, &inputs[shown],
-				  inputs[0].share);
-	html_table_end(out);
-	html_left_out(out, shown, n, "inputs", "bayes.importance");
-}
-
-/* Some labels and four figures from a row of a function. */
-static void
-put_row(StringInfo out, const Json *row, const char *const *labels, int n_labels,
-		const char *const figures[4])
-{
-	appendStringInfoString(out, "<tr>");
-	for (int i = 0; i < n_labels; i++)
-		html_label_cell(out, option_text(row, labels[i],
-										 strcmp(labels[i], "variable") == 0 ? "(intercept)" : ""));
-	for (int i = 0; i < 4; i++)
-		html_number_cell(out, option_number(row, figures[i], NAN));
-	appendStringInfoString(out, "</tr>\n");
-}
-
-/* Marks the "n" rows whose effects lie most standard deviations from zero. */
-static bool *
-clearest_effects(const Json *rows, int n)
-{
-	double *clarities = new_array(double, rows->n);
-	bool *chosen = new_array(bool, rows->n);
-	const int *order;
-
-	for (int i = 0; i < rows->n; i++)
-		clarities[i] = fabs(option_number(rows->items[i], "effect", NAN)) /
-					   option_number(rows->items[i], "sd", NAN);
-	order = largest_first(clarities, rows->n);
-	for (int i = 0; i < n; i++)
-		chosen[order[i]] = true;
-	return chosen;
-}
-
-static void
-put_effects(const Report *report, const Model *model)
-{
-	static const char *const labels[] = {"class", "variable", "state"};
-	static const char *const figures[] = {"effect", "lower", "upper", "base"};
-	const Json *rows = report->rows_of(model, "effects");
-	int shown = Min(rows->n, report->most_rows);
-	const bool *chosen = clearest_effects(rows, shown);
-	StringInfo out = report->out;
-
-	html_heading(out, report->level, "Effects");
-	html_note(out,
-			  "What each answer adds to the log-odds of the class, beside the average answer, "
-			  "with 95% credible intervals. A row without a state is for one unit of a number.");
-	html_table(out, 3, HEADINGS("Class", "Variable", "State", "Effect", "Lower", "Upper", "Base"));
-	for (int i = 0; i < rows->n; i++)
-		if (chosen[i])
-			put_row(out, rows->items[i], labels, lengthof(labels), figures);
-	html_table_end(out);
-	html_left_out(out, shown, rows->n, "effects, the least clear", "bayes.effects");
+	put_drivers(report, model, &(int){0});
 }
 
 void
 report_classifier(const Report *report, const Model *model)
 {
-	put_held_out(report, model);
-	put_classes(report, model);
-	report_importance(report, model);
-	if (!has_coefficients(model))
-		put_effects(report, model);
+	BaseRates rates = base_rates(report, model);
+	const Importance *drivers;
+	int *vars;
+	int n;
+
+	put_base_rates(report, model, &rates);
+	report_prediction(report, model);
+	drivers = put_drivers(report, model, &n);
+	vars = new_array(int, n);
+	for (int i = 0; i < n; i++)
+		vars[i] = drivers[i].var;
+	report_effects(report, model, &rates, vars, n);
 }

@@ -235,6 +235,14 @@ heat_of(const Excerpt *excerpt, int row, const CrosstabCell *cell, Bounds bounds
 		   (0.6 * sqrt(total->precision.variance * total->effective_base));
 }
 
+double
+excerpt_heat(const Excerpt *excerpt, int row, int column)
+{
+	const CrosstabCell *cell = excerpt_cell(excerpt, row, column);
+
+	return cell != NULL ? heat_of(excerpt, row, cell, interval_of(excerpt, cell, column)) : 0;
+}
+
 static void
 put_cell(StringInfo out, const Excerpt *excerpt, int row, int column, const char *letters)
 {

@@ -34,6 +34,9 @@ extern const char *excerpt_column_text(const Excerpt *excerpt, int column);
 /* Markup for a share or a mean. */
 extern const char *excerpt_figure(const Excerpt *excerpt, double estimate);
 
+/* A cell's clear gap from the total, where 1 is 30 points or 0.6 standard deviations; or 0. */
+extern double excerpt_heat(const Excerpt *excerpt, int row, int column);
+
 /* The table, shaded against the total, or bars if it has no groups. It has no heading. */
 extern void report_crosstab(const Report *report, const Excerpt *excerpt);
 

@@ -25,12 +25,40 @@ report_finding(const Report *report, const char *format, ...)
 	appendStringInfoString(report->findings, "</li>\n");
 }
 
+void
+report_offer(const Report *report, const char *what, const char *how)
+{
+	if (report->findings != NULL)
+		appendStringInfo(report->offers, "%s %s, give %s",
+						 report->offers->len > 0 ? "; for" : "For", what, how);
+}
+
+double
+number_in(const Json *object, const char *key)
+{
+	const Json *value = json_get(object, key);
+
+	return value != NULL && value->kind == JSON_NUMBER ? value->number : NAN;
+}
+
+const Json *
+items_in(const Json *object, const char *key)
+{
+	const Json *value = json_get(object, key);
+
+	return value != NULL && value->kind == JSON_ARRAY ? value : json_new_array();
+}
+
 const Model *
 report_option_model(const Report *report, const char *name)
 {
-	const char *text = option_text(report->options, name, NULL);
+	const Json *value = json_get(report->options, name);
+	Jsonb *jsonb;
 
-	return text != NULL ? model_load(model_json_read(text)) : NULL;
+	if (value == NULL)
+		return NULL;
+	jsonb = json_to_jsonb(value);
+	return model_load(model_json_read(JsonbToCString(NULL, &jsonb->root, (int) VARSIZE(jsonb))));
 }
 
 const char *

@@ -25,6 +25,7 @@ typedef struct Report
 {
 	StringInfo out;
 	StringInfo findings; /* NULL for a member of an average, which has none */
+	StringInfo offers;
 	ModelRows rows_of;
 	const Json *options; /* checked against report_options */
 	int most_rows;
@@ -37,7 +38,14 @@ typedef struct Report
 /* A sentence or two in plain words. Findings are listed in the order in which they are added. */
 extern void report_finding(const Report *report, const char *format, ...) pg_attribute_printf(2, 3);
 
-/* The model that an option holds as the text of bayes.export(model, 'json'); or NULL. */
+/* Adds to the page's last line, which says how to get more. Both are markup. */
+extern void report_offer(const Report *report, const char *what, const char *how);
+
+/* A field of any JSON, or of NULL: NaN or an empty array unless it is there, and of that type. */
+extern double number_in(const Json *object, const char *key);
+extern const Json *items_in(const Json *object, const char *key);
+
+/* The model that an option holds, as to_jsonb writes it; or NULL. */
 extern const Model *report_option_model(const Report *report, const char *name);
 
 /*

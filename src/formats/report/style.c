@@ -31,6 +31,7 @@ const char report_style[] =
 	"tbody th{font-weight:400}.label{text-align:left;white-space:normal;overflow-wrap:anywhere;min-width:70px}"
 	".bar{width:200px}.bar div{height:12px;border-radius:2px;background:#5b8bbf}"
 	".grid{width:100%;table-layout:fixed;margin:8px 0}.grid .label{width:27%}"
+	".glance .label{width:40%}"
 	".grid td,.grid thead th:not(.label){text-align:center;white-space:normal;padding:4px 2px}"
 	".grid small{font-size:11px}.grid .base>*{font-size:12px;color:" EDGE_COLOR "}"
 	"sup{font-size:10px;font-weight:700;line-height:0;margin-left:2px}"

@@ -90,6 +90,8 @@ fit_classifier(const Counts *counts, const Json *options, Notices *notices)
 		json_set(model->meta, "held_out_log_loss", json_number(ensemble->log_loss));
 		json_set(model->meta, "base_log_loss", json_number(ensemble->base_log_loss));
 	}
+	if (ensemble->performance != NULL)
+		json_set(model->meta, "held_out", ensemble->performance);
 	logit_advise(model, &ensemble->logit, notices);
 	return model;
 }

@@ -5,6 +5,7 @@
 #include "learn/logit/ensemble.h"
 
 #include "learn/logit/boost.h"
+#include "learn/logit/performance.h"
 #include "math/special.h"
 #include "math/vector.h"
 
@@ -239,5 +240,6 @@ ensemble_fit(const Counts *counts, const Binning *binning, SlotRows *rows, const
 			rows->weights[r] /= rates[rows->classes[r]];
 	}
 	apply_blend(ensemble, folds, base, blend);
+	ensemble->performance = folds_performance(folds, copies, base, blend);
 	return ensemble;
 }

@@ -17,6 +17,7 @@ typedef struct Ensemble
 	/* Over the held-out rows: of the blend, and of the base rates. NaN if there were none. */
 	double log_loss;
 	double base_log_loss;
+	Json *performance; /* see performance.h; or NULL */
 } Ensemble;
 
 /*

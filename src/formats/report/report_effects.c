@@ -1,0 +1,341 @@
+/*
+ * Few readers think in log-odds. So each effect is shown as the points by which it would move a row
+ * that otherwise stood at the base rates.
+ */
+#include "formats/report/report_effects.h"
+
+#include "assess/drift.h"
+#include "formats/report/charts.h"
+#include "formats/report/withholding.h"
+#include "math/special.h"
+
+#define MOST_QUESTIONS 6
+#define MOST_ANSWERS 12
+#define MOST_CLASSES 6
+#define FINDINGS 2
+
+/* A move of this much has the deepest shade. */
+#define DEEPEST 0.15
+
+/* A finding does not rest on an answer that fewer rows gave. */
+#define LEAST_BASE 30
+
+/* The rows of bayes.effects come class by class, each with the same answers. */
+typedef struct Effects
+{
+	const Report *report;
+	const Model *model;
+	const Variable *target;
+	const BaseRates *rates;
+	const Json *rows;
+	int n_scores; /* 1 if only the last class has rows */
+	int n_answers;
+	int n_classes; /* that are shown */
+	int classes[MOST_CLASSES];
+} Effects;
+
+/* What one answer does to each class that is shown. */
+typedef struct Move
+{
+	const char *label;
+	bool is_step; /* of a number, and not an answer */
+	double base;
+	bool withheld;
+	double change[MOST_CLASSES];
+	bool clear[MOST_CLASSES];
+	Bounds bounds; /* of the change, if there is one score */
+} Move;
+
+static double
+figure_of(const Effects *effects, int score, int answer, const char *column)
+{
+	return number_in(effects->rows->items[score * effects->n_answers + answer], column);
+}
+
+static double
+binary_change(double rate, double effect)
+{
+	return 1 / (1 + exp(-(log(rate) - log1p(-rate) + effect))) - rate;
+}
+
+static void
+find_changes(const Effects *effects, int answer, double step, Move *move)
+{
+	const double *shares = effects->rates->shares;
+	double *chances = new_array(double, effects->n_scores);
+
+	for (int k = 0; k < effects->n_scores; k++)
+		chances[k] = log(shares[k]) + step * figure_of(effects, k, answer, "effect");
+	normalize_logs(chances, effects->n_scores);
+	for (int c = 0; c < effects->n_classes; c++)
+	{
+		int class = effects->classes[c];
+		int score = effects->n_scores == 1 ? 0 : class;
+		double lower = step * figure_of(effects, score, answer, "lower");
+		double upper = step * figure_of(effects, score, answer, "upper");
+
+		if (effects->n_scores == 1)
+		{
+			move->change[c] =
+				binary_change(shares[class], step * figure_of(effects, 0, answer, "effect"));
+			move->bounds =
+				(Bounds){binary_change(shares[class], lower), binary_change(shares[class], upper)};
+		}
+		else
+			move->change[c] = chances[class] - shares[class];
+		move->clear[c] = move->change[c] > 0 ? lower > 0 : upper < 0;
+	}
+	pfree(chances);
+}
+
+/* A number that has one slope is moved by a standard deviation, since its unit can be anything. */
+static Move
+move_of(const Effects *effects, const Variable *var, int answer)
+{
+	const char *state = option_text(effects->rows->items[answer], "state", NULL);
+	Move move = {.is_step = state == NULL, .base = figure_of(effects, 0, answer, "base")};
+	double step = 1;
+
+	CHECK_FOR_INTERRUPTS();
+	if (move.is_step)
+	{
+		Baseline margin = baseline_of(effects->model, var);
+
+		if (kind_is_number(var->kind) && margin.known > 0)
+			step = sqrt(margin.counts[2] / margin.known);
+		move.label = psprintf("%.3g%s more", step, variable_is_time(var) ? " days" : "");
+	}
+	else if (strcmp(state, MISSING_LABEL) == 0)
+		move.label = "No answer";
+	else
+		move.label = answer_named(effects->model, var->name, state);
+	find_changes(effects, answer, step, &move);
+	return move;
+}
+
+/* A question's effects average to zero, so one that is withheld needs a partner. */
+static void
+withhold_moves(const Report *report, Move *moves, int n)
+{
+	double *bases = new_array(double, n);
+	bool *withheld = new_array(bool, n);
+	int found = 0;
+
+	for (int i = 0; i < n; i++)
+		found += withheld[i] = base_is_withheld(report, bases[i] = moves[i].base);
+	if (found == 1)
+		withhold_partners(bases, 1, n, withheld);
+	for (int i = 0; i < n; i++)
+		moves[i].withheld = withheld[i];
+}
+
+/* Keeps, in their own order, the answers that move the most rows furthest. Returns how many. */
+static int
+keep_main_moves(Move *moves, int n, int most)
+{
+	double *sizes = new_array(double, n);
+	bool *chosen = new_array(bool, n);
+	const int *order;
+	int kept = 0;
+
+	for (int i = 0; i < n; i++)
+		for (int c = 0; c < MOST_CLASSES && !moves[i].withheld; c++)
+			sizes[i] += fabs(moves[i].change[c]) * sqrt(moves[i].base);
+	order = largest_first(sizes, n);
+	for (int i = 0; i < Min(n, most); i++)
+		chosen[order[i]] = true;
+	for (int i = 0; i < n; i++)
+		if (chosen[i] && moves[i].base > 0)
+			moves[kept++] = moves[i];
+	return kept;
+}
+
+static const char *
+points_markup(double change)
+{
+	if (!(fabs(change) >= 0.0005))
+		return isnan(change) ? html_number(change) : "0.0";
+	return psprintf("%s%.1f", change > 0 ? "+" : "&#8722;", 100 * fabs(change));
+}
+
+static const char *
+base_markup(const Move *move)
+{
+	if (move->withheld)
+		return NULL;
+	return move->is_step ? "One standard deviation" : psprintf("Base %s", html_count(move->base));
+}
+
+static void
+put_bars(StringInfo out, const Move *moves, int n, double reach)
+{
+	Bar bars[MOST_ANSWERS];
+
+	for (int i = 0; i < n; i++)
+		bars[i] = moves[i].withheld ? (Bar){moves[i].label, NAN, WITHHELD}
+									: (Bar){moves[i].label,
+											moves[i].change[0],
+											points_markup(moves[i].change[0]),
+											moves[i].bounds.lower,
+											moves[i].bounds.upper,
+											base_markup(&moves[i]),
+											!moves[i].clear[0]};
+	chart_bars(out, bars, n, -reach, reach);
+}
+
+static void
+put_grid(const Effects *effects, const Move *moves, int n)
+{
+	StringInfo out = effects->report->out;
+
+	appendStringInfoString(out, "<table class=\"grid\"><thead><tr><th class=\"label\"></th>");
+	for (int c = 0; c < effects->n_classes; c++)
+		appendStringInfo(out, "<th>%s<small>from %s</small></th>",
+						 html_text(answer_text(effects->target, effects->classes[c])),
+						 html_share(effects->rates->shares[effects->classes[c]]));
+	appendStringInfoString(out, "</tr></thead><tbody>\n");
+	for (const Move *move = moves; move < moves + n; move++)
+	{
+		appendStringInfo(out, "<tr><th class=\"label\">%s<small>%s</small></th>",
+						 html_text(move->label), move->withheld ? "" : base_markup(move));
+		for (int c = 0; c < effects->n_classes; c++)
+			html_cell(out, move->withheld ? WITHHELD : points_markup(move->change[c]),
+					  move->clear[c] && !move->withheld ? move->change[c] / DEEPEST : 0);
+		appendStringInfoString(out, "</tr>\n");
+	}
+	appendStringInfoString(out, "</tbody></table>\n");
+}
+
+/* Returns false if no answer has a clear effect. */
+static bool
+name_largest_move(const Effects *effects, const Variable *var, const Move *moves, int n)
+{
+	const Move *best = NULL;
+	int place = 0;
+	double rate;
+
+	for (const Move *move = moves; move < moves + n; move++)
+		for (int c = 0; c < effects->n_classes && !move->withheld && move->base >= LEAST_BASE; c++)
+			if (move->clear[c] &&
+				fabs(move->change[c]) > (best != NULL ? fabs(best->change[place]) : 0.01))
+			{
+				best = move;
+				place = c;
+			}
+	if (best == NULL)
+		return false;
+	rate = effects->rates->shares[effects->classes[place]];
+	report_finding(
+		effects->report,
+		"Other answers being equal, %s on %s goes with a chance of <strong>%s</strong> for %s, against a base rate of %s.",
+		best->is_step ? html_text(best->label) : html_quoted(best->label), question_markup(var),
+		html_share(rate + best->change[place]),
+		answer_markup(effects->target, effects->classes[place]), html_share(rate));
+	return true;
+}
+
+typedef struct Question
+{
+	const Variable *var;
+	Move *moves;
+	int n;
+	int all;
+} Question;
+
+static Question
+question_of(const Effects *effects, const Variable *var)
+{
+	Question question = {var, new_array(Move, effects->n_answers)};
+
+	for (int a = 0; a < effects->n_answers; a++)
+		if (option_is(effects->rows->items[a], "variable", var->name) &&
+			figure_of(effects, 0, a, "base") > 0)
+			question.moves[question.all++] = move_of(effects, var, a);
+	withhold_moves(effects->report, question.moves, question.all);
+	question.n = keep_main_moves(question.moves, question.all,
+								 Min(MOST_ANSWERS, effects->report->most_rows));
+	return question;
+}
+
+/* The commonest classes whose base rates may be shown, in their own order. */
+static void
+choose_classes(Effects *effects)
+{
+	int n = effects->target->n_states;
+	const int *order = largest_first(effects->rates->shares, n);
+	bool *chosen = new_array(bool, n);
+
+	for (int i = 0; i < Min(n, MOST_CLASSES); i++)
+		chosen[effects->n_scores == 1 ? n - 1 : order[i]] = true;
+	for (int k = 0; k < n; k++)
+		if (chosen[k] && !effects->rates->withheld[k] && effects->rates->shares[k] > 0)
+			effects->classes[effects->n_classes++] = k;
+}
+
+static void
+put_key(const Effects *effects)
+{
+	const Report *report = effects->report;
+	int class = effects->classes[0];
+
+	html_heading(report->out, report->level, "What each answer does");
+	if (effects->n_scores == 1)
+		html_note(
+			report->out,
+			psprintf("The points by which each answer moves the chance of %s from its base rate "
+					 "of %s, other answers being equal. Lines are 95%% intervals, and a grey "
+					 "bar may be chance.",
+					 answer_markup(effects->target, class),
+					 html_share(effects->rates->shares[class])));
+	else
+		html_note(report->out,
+				  "The points by which each answer moves the chance of each outcome from its base "
+				  "rate, other answers being equal. Blue is a clear rise and orange a clear fall; "
+				  "an unshaded figure may be chance.");
+}
+
+void
+report_effects(const Report *report, const Model *model, const BaseRates *rates, const int *vars,
+			   int n)
+{
+	Effects effects = {report, model, model->schema->vars[model->target], rates};
+	int shown = Min(n, Min(MOST_QUESTIONS, report->most_tables));
+	Question questions[MOST_QUESTIONS];
+	double reach = 0;
+
+	if (shown == 0 || (effects.rows = report->rows_of(model, "effects"))->n == 0)
+		return;
+	effects.n_scores = option_is(effects.rows->items[0], "class", effects.target->states[0])
+						   ? effects.target->n_states
+						   : 1;
+	effects.n_answers = effects.rows->n / effects.n_scores;
+	choose_classes(&effects);
+	if (effects.n_classes == 0)
+		return;
+	put_key(&effects);
+
+	/* All the charts have one scale. */
+	for (int q = 0; q < shown; q++)
+	{
+		questions[q] = question_of(&effects, model->schema->vars[vars[q]]);
+		for (const Move *move = questions[q].moves; move < questions[q].moves + questions[q].n;
+			 move++)
+			if (!move->withheld)
+				reach = fmax(reach, fmax(fabs(move->bounds.lower), fabs(move->bounds.upper)));
+	}
+	for (int q = 0, named = 0; q < shown; q++)
+	{
+		const Question *question = &questions[q];
+
+		html_heading(report->out, report->level + 1, question_text(question->var));
+		if (effects.n_scores == 1)
+			put_bars(report->out, question->moves, question->n, reach);
+		else
+			put_grid(&effects, question->moves, question->n);
+		html_left_out(report->out, question->n, question->all, "answers", "bayes.effects");
+		if (named < FINDINGS)
+			named += name_largest_move(&effects, question->var, question->moves, question->n);
+	}
+	html_left_out(report->out, effects.n_classes, effects.n_scores, "classes", "bayes.effects");
+	html_left_out(report->out, shown, n, "questions", "bayes.effects");
+}
