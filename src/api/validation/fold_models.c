@@ -61,10 +61,11 @@ model_without(const FoldFits *fits, int held_out, Notices *notices)
 		model_to_datum(fit_with_cautions(fits->learner, counts, fits->options, true, notices)));
 }
 
+/* The reader passes NULL. */
 static char *
 parcel_varlena(Parcel *parcel, char *value)
 {
-	int64 size = parcel->is_read ? 0 : VARSIZE(value);
+	int64 size = value != NULL ? VARSIZE(value) : 0;
 
 	parcel_value(parcel, size);
 	return parcel_items(parcel, value, size, 1);
