@@ -1,5 +1,14 @@
 /*
  * The list of the kinds of node, and what is done alike for all of them.
+ *
+ * To add a kind, fill a NodeKind in a new file, of which beta.c is the smallest example. Declare it
+ * in node.h and list it here. With FACTOR_LIKELIHOOD the engine needs only log_density, and the E
+ * step passes each row and its posterior weight to observe. Only tables and Gaussians take the fast
+ * paths.
+ *
+ * Three limits lie outside that file. A stored node names only its column's type, so a second kind
+ * for one type must be recorded in its meta, as scale_stored.c does. family_shape allows numeric
+ * parents only for a Gaussian. And terms.c takes every categorical variable's node to be a table.
  */
 #include "model/nodes/node.h"
 

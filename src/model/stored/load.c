@@ -1,5 +1,11 @@
 /*
  * From the stored form to a model or counts, checking as it goes.
+ *
+ * Stored values lie in users' tables and dumps, so they are never rewritten. A change that an older
+ * reader would misread takes a new format. To add one, raise HIGHEST_FORMAT, give the new number
+ * only to the values that need it, and convert the older meaning here, by stored->format. Then
+ * describe it in docs/storage.md, freeze fixtures beside sql/format2/, and raise the number in the
+ * tests that try an unknown format.
  */
 #include "model/stored/stored.h"
 
