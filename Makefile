@@ -18,7 +18,7 @@ DATA_built = build/bayes--$(EXTVERSION).sql \
 	$(patsubst src/sql/updates/%.sql,build/bayes--%--$(EXTVERSION).sql,$(wildcard src/sql/updates/*.sql))
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=bayes --encoding=UTF8 --no-locale
-EXTRA_CLEAN = $(OBJS:.o=.d) build
+EXTRA_CLEAN = $(OBJS:.o=.d) build vote.html
 
 PG_CPPFLAGS = -Isrc
 SHLIB_LINK = -lm
