@@ -1,5 +1,7 @@
 -- How often the 95% intervals of bayes.profile hold the truth:
 --   scripts/helpers/with-server psql -Xq -v samples=200 -f scripts/tests/profile-coverage.sql
+-- In 200 samples of each design, they held the sizes, shares and means 94% to 99% of the time.
+-- Without the model's own error, that of the sizes fell to 89%.
 CREATE EXTENSION IF NOT EXISTS bayes;
 SET client_min_messages = error;
 SET jit = off;

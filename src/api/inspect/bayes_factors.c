@@ -1,5 +1,10 @@
 /*
  * Evidence straight from counts: for a coin or die, and for whether two columns are related.
+ *
+ * Two categorical columns have a Dirichlet prior on their joint table. For a number and a group,
+ * each group's mean is normal about the overall one, with the variance of one row; for two numbers,
+ * so is the standardised slope. Under a design, a pair's counts are first divided by the design
+ * effect of its association, but never raised above its number of rows.
  */
 #include "api/convert/output.h"
 #include "math/special.h"

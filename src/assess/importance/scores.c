@@ -3,6 +3,9 @@
  * the total score. The outcome also gets the noise with which a row's class shows its log-odds, as
  * the working response of a logistic regression has. Tests and intervals are then those of a
  * regression.
+ *
+ * Covariances are kept only for the leading inputs. Any other is worth the variance of its own
+ * part, which understates one that is like other inputs, so it gets no upper bound.
  */
 #include "assess/importance/importance.h"
 

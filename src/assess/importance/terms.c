@@ -1,5 +1,9 @@
 /*
  * The game of a regression: each input plays with all its terms.
+ *
+ * A set of inputs is worth the adjusted R squared of least squares on them, with an intercept,
+ * which is the method of Lindeman, Merenda and Gold. So the shares do not depend on the prior, and
+ * need more rows than coefficients.
  */
 #include "assess/importance/importance.h"
 

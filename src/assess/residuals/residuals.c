@@ -2,6 +2,12 @@
  * A residual is a chi-square over its degrees of freedom and its design effect (Rao and Scott
  * 1981). It compares only the association, and not the margins: those of the rows that answer both
  * items need not be the sample's, even if the model is true.
+ *
+ * The p value of a table comes from its likelihood ratio, which a rare answer cannot inflate. It is
+ * cautious, because the model was fitted to the same rows. Under a true model of three classes and
+ * 20 items, it was below 0.05 for 0.4% of pairs in 40 samples of 1,000 rows, for 0.7% with weights
+ * and for 0.1% with 30 clusters. With eight ordinal items and a response style, it was so for 2.6%
+ * in 25 samples of 1,000.
  */
 #include "assess/residuals/residuals.h"
 

@@ -1,5 +1,10 @@
 /*
  * Reading the Bayesian Interchange Format.
+ *
+ * Probabilities come as rows in any order, with an optional default for the rest, or as a table in
+ * which the variable's own state runs slowest and its last parent fastest. Commas are optional,
+ * keywords take any letter case, a table may come before its variables, and the older heading "(
+ * child parent parent )" is read. Other tools' properties are ignored.
  */
 #include "formats/exchange/bif_tokens.h"
 #include "formats/exchange/formats.h"

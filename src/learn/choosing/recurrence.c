@@ -1,6 +1,9 @@
 /*
  * How well each class recurs in bootstrap samples (Hennig 2007). A refit starts afresh, since one
  * that started from the classes would find them again.
+ *
+ * A class's figure is its mean overlap with the closest class of a refit: the rows in both over the
+ * rows in either.
  */
 #include "learn/choosing/choosing.h"
 

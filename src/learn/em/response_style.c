@@ -1,5 +1,8 @@
 /*
  * Adding a response style to a latent class model, starting it, and numbering its states.
+ *
+ * On each ordinal item, a style has a slope on the answer's distance from the middle of the scale.
+ * So it does not control for a habit of agreeing. Styles are numbered from the most moderate.
  */
 #include "learn/em/response_style.h"
 

@@ -1,6 +1,10 @@
 /*
  * An answer's effect is its additive effect, plus what the trees credit to it in its rows on
  * average.
+ *
+ * Intervals come from Laplace's approximation to the additive part, and leave out the error of the
+ * trees and of the learnt prior variances. They allow for correlation among the strongest inputs;
+ * any other input's intervals take the rest as known.
  */
 #include "learn/logit/answer_effects.h"
 

@@ -1,5 +1,5 @@
 /*
- * Summing up a fitted classifier as an effect for each answer; docs/explaining.md states the
+ * Summing up a fitted classifier as an effect for each answer; answer_effects.c states the
  * method.
  */
 #ifndef BAYES_ANSWER_EFFECTS_H

@@ -1,6 +1,10 @@
 /*
  * The covariance is a sandwich of the rows' gradients (Binder 1983). The design effects are the
  * first-order ones of Rao and Scott (1984).
+ *
+ * A replicate takes one Newton step from the estimate. The evidence divides the log likelihood's
+ * gain over the base rates by the target's design effect, which is cautious about inputs that vary
+ * within clusters.
  */
 #include "learn/logit/logistic_design.h"
 

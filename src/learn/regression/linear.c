@@ -4,6 +4,10 @@
  * In the basis of the singular vectors the evidence is a sum over the terms, and depends on one
  * number: the ridge, which is the prior precision times the noise variance. It can have several
  * peaks, so a grid finds the highest and bisection on the slope refines it.
+ *
+ * Where the inputs explain nothing, ML-II would force every coefficient to zero with certainty. So
+ * a learnt prior is never narrower than the standard error of the best-determined combination of
+ * coefficients. Every state has a coefficient with that prior, so none is special.
  */
 #include "data/schema/selection.h"
 #include "learn/learner.h"

@@ -1,6 +1,11 @@
 /*
  * The prior adds one row for each term, so the posterior factor of a subset is the factor of those
  * columns of the full posterior, as long as the ratio of prior to noise stays the same.
+ *
+ * So each subset has the full model's settings, except that if both were learnt it learns its own
+ * noise and keeps that ratio. A categorical column goes in or out whole, and the intercept stays.
+ * The search is Gibbs sampling with swaps: its evidence is exact, but its probabilities are
+ * estimates.
  */
 #include "learn/regression/subsets.h"
 

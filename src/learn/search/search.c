@@ -2,6 +2,10 @@
  * Learning a network's structure: one search for complete rows, structural EM (Friedman 1997) for
  * rows with gaps, and the bootstrap (Friedman, Goldszmidt and Wyner 1999) for the strength of
  * edges.
+ *
+ * Each round of structural EM fits the present graph, draws the gaps from its posterior and
+ * searches the filled rows. It stops when a round does not improve the BIC (or AIC) of the known
+ * cells. The final tables come from EM on the rows as given.
  */
 #include "learn/search/search.h"
 
