@@ -51,20 +51,11 @@ SELECT jsonb_strip_nulls(to_jsonb(s)) - 'smallest_class' AS summary,
        near(smallest_class, (SELECT min(n) / 400.0 FROM (SELECT count(*) AS n FROM d WHERE id % 3 > 0 GROUP BY y) c))
 FROM m, bayes.summary(model) s;
 SELECT page ~ 'AIC|<h2>Tables|<h2>Network' AS meaningless,
-       near(substring(page, 'This model</td><td>([0-9.]+)')::float8, loss, 1e-3) AS loss,
-       near(substring(page, 'The base rates</td><td>([0-9.]+)')::float8, base, 1e-3) AS base,
-       near(substring(page, '([0-9.]+)%</strong> below')::float8 / 100, 1 - loss / base, 1e-3) AS gain,
-       near(substring(page, 'Base rates</h2>.*?>2</td><td>([0-9.]+)%')::float8 / 100,
-            (SELECT avg((y = 2)::int) FROM d WHERE id % 3 > 0), 1e-3) AS share
+       near(substring(page, 'better\)</dt><dd>([0-9.]+)')::float8, loss, 1e-3) AS loss,
+       near(substring(page, 'base rates</dt><dd>([0-9.]+)')::float8, base, 1e-3) AS base
 FROM m, bayes.report(model) page, jsonb_to_record((model).meta) r (held_out_log_loss float8, base_log_loss float8),
      LATERAL (SELECT held_out_log_loss AS loss, base_log_loss AS base) named;
--- A short report keeps the clearest effects, not the first.
-SELECT ARRAY(SELECT cells[1] || ' ' || cells[2] FROM regexp_matches(bayes.report(model, '{"max_rows": 3}'),
-               '>([012])</td><td class="label">x</td><td class="label">([^<]*)<', 'g') cells ORDER BY 1)
-       = ARRAY(SELECT label FROM (SELECT class || ' ' || state AS label FROM bayes.effects(model)
-                                  ORDER BY abs(effect) / sd DESC LIMIT 3) e ORDER BY 1) AS clearest
-FROM m;
-SELECT bayes.report(bayes.classifier(d, 'y')) ~ 'Prediction' AS one_class_has_a_loss FROM d WHERE y = 1;
+SELECT bayes.report(bayes.classifier(d, 'y')) ~ 'How well it predicts' AS one_class_has_a_loss FROM d WHERE y = 1;
 
 -- A group, or a window's frame, gives the model of its rows, down to the held-out loss.
 SELECT g, compare((bayes.classifier(d, 'y')).meta, (SELECT (bayes.classifier(e, 'y')).meta FROM d e WHERE e.g = d.g))

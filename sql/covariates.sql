@@ -172,7 +172,7 @@ GROUP BY 1 ORDER BY 1;
 -- A fit that declines its intervals says so.
 SELECT count(effect) AS effects, count(sd) AS sds FROM bayes.effects(fit('people', 2, '{"intervals": false}'));
 
-SELECT bayes.structure(:'model') -> 'class' AS parents, bayes.report(:'model') LIKE '%bayes.effects%' AS report,
+SELECT bayes.structure(:'model') -> 'class' AS parents, bayes.report(:'model') LIKE '%What each answer does%' AS report,
        (SELECT bool_or(s ? 'age') FROM bayes.sample(:'model', 5) s) AS draws_covariates;
 
 SELECT error_of(format('SELECT fit(%L, 2, %L)', '(SELECT *, NULL::float8 AS blank, ARRAY[region] AS bag FROM people)', options))

@@ -93,7 +93,7 @@ FROM (SELECT bayes.linear(s, 'y', '{"exclude": ["sample"]}') AS m FROM samples s
 JOIN (VALUES ('a', 1.165), ('b', 0.685), ('c', 0.49)) v (variable, value) USING (variable);
 
 -- The report shows the shares, or why it cannot.
-SELECT substring(bayes.report(bayes.linear(t, 'y'), '{"max_rows": 1}') FROM 'Key drivers.*?</table>') FROM (SELECT y, a, b, c, g FROM d) t;
+SELECT regexp_replace(substring(bayes.report(bayes.linear(t, 'y'), '{"max_rows": 1}') FROM 'Key drivers.*?</table>'), '(<[^>]*>)+', ' ', 'g') FROM (SELECT y, a, b, c, g FROM d) t;
 SELECT substring(bayes.report(bayes.linear(t, 'y', '{"noise_sd": 1}')) FROM 'Key drivers.*?</p>') FROM (SELECT y, a, b, c FROM d WHERE i < 5) t;
 
 -- Nothing to explain, and what is refused.

@@ -75,7 +75,7 @@ SELECT count(*), sum(share), count(upper) FROM unnest(ARRAY[
 -- A rule with no exceptions.
 SELECT variable, share::numeric(3, 2), direction FROM shares('SELECT coin AS y, coin, a FROM d WHERE i <= 2000');
 
-SELECT substring(bayes.report(bayes.classifier(t, 'y')) FROM 'Key drivers.*?</table>') ~ '>a</td><td class="label">raises.*>c</td><td class="label">lowers' AS reported
+SELECT substring(bayes.report(bayes.classifier(t, 'y')) FROM 'Key drivers.*?</table>') ~ '>a<small>[^<]*Rises.*>c<small>[^<]*Falls' AS reported
 FROM (SELECT y, a, c FROM d WHERE i <= 1000) t;
 
 -- Logistic regression plays the game of a linear model of the class or of its rank, which

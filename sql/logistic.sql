@@ -101,7 +101,7 @@ SELECT near((bayes.evaluate(model('ordinal'), c) ->> 'log_loss')::float8, 773.96
 SELECT count(*), avg(log_loss) BETWEEN 376.4 / 600 AND 0.65 AS held_out
 FROM bayes.cross_validate('choices', 'logistic', 'yes', '{"columns": ["a", "b", "g"], "folds": 3}');
 SELECT count(*) FROM bayes.drift(model('binary'), 'choices');
-SELECT name, bayes.report(model) ~ '>Coefficients<' AS coefficients, bayes.report(model) ~ '>Effects<' AS effects
+SELECT name, bayes.report(model) ~ '>Coefficients<' AS coefficients, bayes.report(model) ~ '>What each answer does<' AS effects
 FROM models WHERE name IN ('ordinal', 'nominal') ORDER BY name;
 
 SELECT error_of('SELECT ' || query) FROM unnest(ARRAY[
