@@ -67,7 +67,13 @@ share_effective_size(const Model *model, double share, double variance, double w
 	if (isnan(variance))
 		return NAN;
 	if (!(size > 0) || fmin(share, 1 - share) * weight < 1)
-		return fmin(size > 0 ? size : INFINITY, weight * overall_share(model));
+	{
+		/* A share that EM has driven next to 0 would be worth no rows, however small its error. */
+		double inside = fmin(sqrt(variance), 0.5);
+
+		size = size > 0 ? fmax(size, inside * (1 - inside) / variance) : INFINITY;
+		return fmin(size, weight * overall_share(model));
+	}
 	return fmin(size, 1e9 * weight);
 }
 
