@@ -49,6 +49,11 @@ WITH fit AS (SELECT bayes.classifier(t, 'y', '{"categorical": ["x"]}') AS m FROM
 SELECT count(*), max(abs(split_part(l, ' ', 4 + class::int)::float8 - points)) <= 0.05 AS agree
 FROM moved, fit, lines(bayes.report(m), 'What each answer does') l WHERE l ^@ (state || ' Base');
 
+-- A short report keeps the answers that matter, not the first.
+SELECT split_part(l, ' ', 1) AS kept FROM lines(bayes.report((SELECT bayes.classifier(t, 'y') FROM (
+  SELECT chr(97 + i % 4) AS x, i / 4 % 10 < ('{5,9,5,1}'::int[])[i % 4 + 1] AS y FROM generate_series(1, 400) i) t),
+  '{"max_rows": 2}'), 'What each answer does') l;
+
 -- Test rows in which x says less: 6 of 10 rows are as predicted, half say yes, and chances of 80% and
 -- 20% come true 60% and 40% of the time.
 CREATE TABLE tests AS SELECT x, y FROM (VALUES ('1', 'yes', 3), ('1', 'no', 2), ('2', 'yes', 2), ('2', 'no', 3)) v (x, y, n),
@@ -83,6 +88,11 @@ SELECT jsonb_build_object('profile', bayes.profile(model('segments'), s, '{"colu
 SELECT bayes.report(model('segments'), :'profiled') AS page \gset
 SELECT found(:'page', '<h2>([^<]*)') AS sections;
 SELECT regexp_replace(f, '(&gt;99|100)% answer "(true|false)" to "[^"]*"', 'all answer \2', 'g') AS finding FROM findings(:'page') f;
+-- None of 600 and all of 400 are known to within 3.7 / 600 and 3.7 / 400 (Clopper and Pearson).
+SELECT given, lower::numeric(4, 3), upper::numeric(4, 3) FROM bayes.crosstab(model('segments'))
+WHERE variable = 'a' AND state = 'false' AND given <> '{}' ORDER BY estimate;
+SELECT DISTINCT regexp_replace(regexp_replace(l, '^.* (true|false) ', '\1 '), '&lt;1%', '0%') AS glance
+FROM lines(replace(:'page', '&gt;99%', '100%'), 'What sets them apart') l ORDER BY 1;
 SELECT * FROM lines(:'page', 'Sizes of the segments');
 SELECT regexp_replace(l, ' \d+&#8211;\d+', '', 'g') AS profile FROM lines(:'page', 'dog') l;
 SELECT found(bayes.report(bayes.profile(model('segments'), s, '{"columns": ["dog"]}')), '<h2>([^<]*)') AS sections FROM shoppers s;

@@ -13,6 +13,7 @@
 
 #define MOST_DRIVERS 15
 #define NAMED_DRIVERS 3
+#define FEW_GAPS 0.1
 
 static void
 put_base_rates(const Report *report, const Model *model, const BaseRates *rates)
@@ -73,12 +74,28 @@ direction_markup(const Model *model, const Importance *input)
 	if (isnan(input->direction) || input->direction == 0)
 		return NULL;
 	if (kind_is_number(var->kind))
-		return input->direction > 0 ? "&#9650; Rises with it" : "&#9660; Falls as it rises";
+		return input->direction > 0 ? "&#9650; Rises with this number"
+									: "&#9660; Falls as this number rises";
 	end = var->kind == VAR_CATEGORICAL ? end_of_scale(model, var, 1) : NULL;
 	if (end == NULL)
 		return input->direction > 0 ? "&#9650; Higher if answered" : "&#9660; Lower if answered";
 	return psprintf("%s %s %s", input->direction > 0 ? "&#9650; Higher" : "&#9660; Lower",
 					var->n_states == 2 ? "with" : "towards", end);
+}
+
+/* A question that only some were asked shows its base. */
+static const char *
+detail_markup(const Report *report, const Model *model, const Importance *input)
+{
+	const char *direction = direction_markup(model, input);
+	double gaps = model->totals.rows - input->base;
+	const char *base;
+
+	if (!(gaps > FEW_GAPS * model->totals.rows) || base_is_withheld(report, input->base) ||
+		base_is_withheld(report, gaps))
+		return direction;
+	base = psprintf("Answered by %s", html_count(input->base));
+	return direction != NULL ? psprintf("%s. %s", direction, base) : base;
 }
 
 static void
@@ -134,11 +151,11 @@ put_drivers(const Report *report, const Model *model, int *n)
 						html_percent(inputs[i].share),
 						inputs[i].lower,
 						inputs[i].upper,
-						direction_markup(model, &inputs[i])};
+						detail_markup(report, model, &inputs[i])};
 		if (bars[i].lower < bars[i].upper)
 			bars[i].figure = psprintf("%s<small>%.1f&#8211;%.1f</small>", bars[i].figure,
 									  100 * bars[i].lower, 100 * bars[i].upper);
-		if (bars[i].detail != NULL && outcome == NULL)
+		if (fabs(inputs[i].direction) > 0 && outcome == NULL)
 			outcome = rising_outcome(model);
 	}
 	name_drivers(report, model, inputs, *n);

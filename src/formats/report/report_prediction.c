@@ -318,7 +318,8 @@ report_prediction(const Report *report, const Model *model)
 	}
 	if (!isnan(performance.accuracy))
 		put_performance(report, &performance,
-						evaluation != NULL ? "the commonest" : answer_markup(target, commonest),
+						evaluation != NULL ? "the commonest answer"
+										   : answer_markup(target, commonest),
 						!rates.any_withheld && !performance.has_rare);
 	if (evaluation == NULL && !isnan(performance.accuracy))
 		html_note(

@@ -331,11 +331,16 @@ same_classes(const Variable *a, const Variable *b)
 static const Model *
 given_profile(const Report *report, const Model *model)
 {
-	const Model *profile = report_option_model(report, "profile");
-	const Variable *classes = model->schema->vars[model->target];
+	const Json *given = json_get(report->options, "profile");
+	const Json *kind = json_get(given, "kind");
+	const Model *profile = NULL;
 
-	if (profile != NULL && (profile->kind != &profile_kind || !has_segments(profile) ||
-							!same_classes(profile->schema->vars[profile->target], classes)))
+	if (given == NULL)
+		return NULL;
+	if (kind != NULL && kind->kind == JSON_STRING && strcmp(kind->text, profile_kind.name) == 0)
+		profile = report_option_model(report, "profile");
+	if (profile == NULL || !has_segments(profile) ||
+		!same_classes(profile->schema->vars[profile->target], model->schema->vars[model->target]))
 		bad_argument(errmsg("option \"profile\" is not a profile of this model"),
 					 errhint("Give the result of bayes.profile(model, row)."));
 	return profile;
