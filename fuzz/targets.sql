@@ -239,7 +239,7 @@ SELECT add('query_options', 'jsonb', ARRAY[seed], ARRAY[format(query, format('%L
   ('{tan}', '{"title": "<é>", "max_rows": 2, "max_tables": 1}', 'bayes.report(%s, $1)'),
   ('{tan,classifier}', '{"evaluation": {"weight": 40, "accuracy": 0.7, "log_loss": 0.5, "auc": 0.8, "classes": {"no": {"support": 20}, "yes": {"support": 20}}},
     "curves": {"calibration": [["yes", 2, 0.15, 0.2, 20], ["yes", 9, 0.85, 0.8, 20]]}, "min_count": 2}', 'bayes.report(%s, $1)'),
-  ('{mixture}', (SELECT jsonb_build_object('profile', model) FROM models WHERE name = 'profile'), 'bayes.report(%s, $1)'),
+  ('{mixture}', (SELECT jsonb_build_object('profile', model)::text FROM models WHERE name = 'profile'), 'bayes.report(%s, $1)'),
   ('{tan}', '{"history": {"name": "m", "status": "ok", "live_version": 2,
     "runs": [{"time": "a", "outcome": "promoted", "version": 1, "rows": 9, "metric": "auc", "score": 0.7},
              {"time": "b", "outcome": "rejected", "reason": "r", "metric": "auc", "score": 0.6, "live_score": 0.7}],
