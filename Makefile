@@ -3,6 +3,7 @@
 
 PG_CONFIG ?= pg_config
 STANDALONE = demo psql try bench dist deb lint format fuzz check-exchange check-report test \
+	dashboard check-superset \
 	$(addprefix test-,operations races restore limits memory citus portable upgrade install sanitizers valgrind fuzz try)
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
@@ -162,6 +163,14 @@ check-exchange:
 
 check-report:
 	@scripts/helpers/with-server scripts/tests/check-report $(OUT)
+
+dashboard:
+	@mkdir -p build
+	@python3 -m zipfile --create build/dashboard.zip demo/superset
+	@echo build/dashboard.zip
+
+check-superset: dashboard
+	@scripts/helpers/with-server scripts/tests/check-superset build/dashboard.zip
 
 lint:
 	@scripts/helpers/lint
