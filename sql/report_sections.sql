@@ -54,6 +54,13 @@ SELECT split_part(l, ' ', 1) AS kept FROM lines(bayes.report((SELECT bayes.class
   SELECT chr(97 + i % 4) AS x, i / 4 % 10 < ('{5,9,5,1}'::int[])[i % 4 + 1] AS y FROM generate_series(1, 400) i) t),
   '{"max_rows": 2}'), 'What each answer does') l;
 
+-- Of eight classes, a box moves only the two rarest, which its table must therefore show.
+SELECT regexp_replace(l, ' from \d+%| [-+]?\d+\.\d', '', 'g') ~ '^(.* g h|Ticked Base 80|Not ticked Base 800)$' AS shown
+FROM lines(bayes.report((SELECT bayes.classifier(t, 'y', '{"missing_as_state": ["box"]}') FROM (
+  SELECT y, box FROM (SELECT chr(97 + i % 6), NULL FROM generate_series(1, 780) i
+                      UNION ALL SELECT chr(103 + i % 2), CASE WHEN i > 20 THEN 'x' END FROM generate_series(1, 100) i) v (y, box)) t)),
+  'What each answer does') l;
+
 -- Test rows in which x says less: 6 of 10 rows are as predicted, half say yes, and chances of 80% and
 -- 20% come true 60% and 40% of the time.
 CREATE TABLE tests AS SELECT x, y FROM (VALUES ('1', 'yes', 3), ('1', 'no', 2), ('2', 'yes', 2), ('2', 'no', 3)) v (x, y, n),
@@ -97,6 +104,10 @@ SELECT * FROM lines(:'page', 'Sizes of the segments');
 SELECT regexp_replace(l, ' \d+&#8211;\d+', '', 'g') AS profile FROM lines(:'page', 'dog') l;
 SELECT found(bayes.report(bayes.profile(model('segments'), s, '{"columns": ["dog"]}')), '<h2>([^<]*)') AS sections FROM shoppers s;
 SELECT f FROM findings(bayes.report(model('segments'), :'profiled'::jsonb || '{"min_base": 500}')) f WHERE f ^@ 'Cool';
+
+-- Means without sampling errors still tell the segments apart.
+SELECT findings(bayes.report(bayes.latent_class(t, 2, '{"intervals": false}')))
+FROM (SELECT (i % 2 + CASE WHEN i <= 60 THEN 10 ELSE 20 END)::float8 AS spend FROM generate_series(1, 100) i) t;
 
 -- Three runs. In the last, x = 1 has risen from 60% to 90%: a distance of sqrt(1 - sqrt(0.54) - sqrt(0.04)) = 0.255.
 CREATE TABLE nightly AS TABLE people;

@@ -33,7 +33,7 @@ put_base_rates(const Report *report, const Model *model, const BaseRates *rates)
 	html_heading(report->out, report->level, "Base rates");
 	html_note(report->out,
 			  psprintf("The share of rows with each answer to %s.", question_markup(target)));
-	chart_bars(report->out, bars, shown, 0, 1);
+	chart_bars(report->out, bars, shown, 0, 0);
 	html_left_out(report->out, shown, target->n_states, "classes", "bayes.predict_proba");
 }
 
@@ -76,6 +76,8 @@ direction_markup(const Model *model, const Importance *input)
 	if (kind_is_number(var->kind))
 		return input->direction > 0 ? "&#9650; Rises with this number"
 									: "&#9660; Falls as this number rises";
+	if (is_tick_box(var))
+		return input->direction > 0 ? "&#9650; Higher if ticked" : "&#9660; Lower if ticked";
 	end = var->kind == VAR_CATEGORICAL ? end_of_scale(model, var, 1) : NULL;
 	if (end == NULL)
 		return input->direction > 0 ? "&#9650; Higher if answered" : "&#9660; Lower if answered";
@@ -88,13 +90,17 @@ static const char *
 detail_markup(const Report *report, const Model *model, const Importance *input)
 {
 	const char *direction = direction_markup(model, input);
-	double gaps = model->totals.rows - input->base;
+	double rows =
+		model->totals.weighting == WEIGHTING_FREQUENCY ? model->totals.weight : model->totals.rows;
+	double gaps = rows - input->base;
 	const char *base;
 
-	if (!(gaps > FEW_GAPS * model->totals.rows) || base_is_withheld(report, input->base) ||
+	if (!(gaps > FEW_GAPS * rows) || base_is_withheld(report, input->base) ||
 		base_is_withheld(report, gaps))
 		return direction;
-	base = psprintf("Answered by %s", html_count(input->base));
+	base =
+		psprintf("%s by %s", is_tick_box(model->schema->vars[input->var]) ? "Ticked" : "Answered",
+				 html_count(input->base));
 	return direction != NULL ? psprintf("%s. %s", direction, base) : base;
 }
 

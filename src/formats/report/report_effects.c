@@ -103,8 +103,10 @@ move_of(const Effects *effects, const Variable *var, int answer)
 
 		if (kind_is_number(var->kind) && margin.known > 0)
 			step = sqrt(margin.counts[2] / margin.known);
-		move.label = psprintf("%.3g%s more", step, variable_is_time(var) ? " days" : "");
+		move.label = psprintf("Higher by %.3g%s", step, variable_is_time(var) ? " days" : "");
 	}
+	else if (is_tick_box(var))
+		move.label = strcmp(state, MISSING_LABEL) == 0 ? "Not ticked" : "Ticked";
 	else if (strcmp(state, MISSING_LABEL) == 0)
 		move.label = "No answer";
 	else
@@ -206,6 +208,15 @@ put_grid(const Effects *effects, const Move *moves, int n)
 	appendStringInfoString(out, "</tbody></table>\n");
 }
 
+static const char *
+move_markup(const Variable *var, const Move *move)
+{
+	if (move->is_step || is_tick_box(var))
+		return psprintf("%s being %c%s", question_markup(var), pg_ascii_tolower(move->label[0]),
+						move->label + 1);
+	return psprintf("%s on %s", html_quoted(move->label), question_markup(var));
+}
+
 /* Returns false if no answer has a clear effect. */
 static bool
 name_largest_move(const Effects *effects, const Variable *var, const Move *moves, int n)
@@ -227,26 +238,62 @@ name_largest_move(const Effects *effects, const Variable *var, const Move *moves
 	rate = effects->rates->shares[effects->classes[place]];
 	report_finding(
 		effects->report,
-		"Other answers being equal, %s on %s goes with a chance of <strong>%s</strong> for %s, against a base rate of %s.",
-		best->is_step ? html_text(best->label) : html_quoted(best->label), question_markup(var),
-		html_share(rate + best->change[place]),
+		"Other answers being equal, %s goes with a chance of <strong>%s</strong> for %s, against a base rate of %s.",
+		move_markup(var, best), html_share(rate + best->change[place]),
 		answer_markup(effects->target, effects->classes[place]), html_share(rate));
 	return true;
+}
+
+/* The classes that a question moves most, of those whose base rates may be shown, in their own
+ * order. */
+static void
+choose_classes(Effects *effects, const Variable *var)
+{
+	int n = effects->target->n_states;
+	const BaseRates *rates = effects->rates;
+	double *moved = new_array(double, n);
+	bool *chosen = new_array(bool, n);
+	const int *order;
+
+	for (int a = 0; a < effects->n_answers && effects->n_scores > 1; a++)
+	{
+		double base = figure_of(effects, 0, a, "base");
+
+		CHECK_FOR_INTERRUPTS();
+		if (!option_is(effects->rows->items[a], "variable", var->name) ||
+			base_is_withheld(effects->report, base))
+			continue;
+		for (int k = 0; k < n; k++)
+			moved[k] += base * rates->shares[k] * pow(figure_of(effects, k, a, "effect"), 2);
+	}
+	for (int k = 0; k < n; k++)
+		if (rates->withheld[k] || !(rates->shares[k] > 0) || (effects->n_scores == 1 && k < n - 1))
+			moved[k] = NAN;
+	order = largest_first(moved, n);
+	for (int i = 0; i < Min(n, MOST_CLASSES); i++)
+		chosen[order[i]] = !isnan(moved[order[i]]);
+	effects->n_classes = 0;
+	for (int k = 0; k < n; k++)
+		if (chosen[k])
+			effects->classes[effects->n_classes++] = k;
 }
 
 typedef struct Question
 {
 	const Variable *var;
+	Effects effects; /* with its own classes */
 	Move *moves;
 	int n;
 	int all;
 } Question;
 
 static Question
-question_of(const Effects *effects, const Variable *var)
+question_of(const Effects *all, const Variable *var)
 {
-	Question question = {var, new_array(Move, effects->n_answers)};
+	Question question = {var, *all, new_array(Move, all->n_answers)};
+	const Effects *effects = &question.effects;
 
+	choose_classes(&question.effects, var);
 	for (int a = 0; a < effects->n_answers; a++)
 		if (option_is(effects->rows->items[a], "variable", var->name) &&
 			figure_of(effects, 0, a, "base") > 0)
@@ -255,21 +302,6 @@ question_of(const Effects *effects, const Variable *var)
 	question.n = keep_main_moves(question.moves, question.all,
 								 Min(MOST_ANSWERS, effects->report->most_rows));
 	return question;
-}
-
-/* The commonest classes whose base rates may be shown, in their own order. */
-static void
-choose_classes(Effects *effects)
-{
-	int n = effects->target->n_states;
-	const int *order = largest_first(effects->rates->shares, n);
-	bool *chosen = new_array(bool, n);
-
-	for (int i = 0; i < Min(n, MOST_CLASSES); i++)
-		chosen[effects->n_scores == 1 ? n - 1 : order[i]] = true;
-	for (int k = 0; k < n; k++)
-		if (chosen[k] && !effects->rates->withheld[k] && effects->rates->shares[k] > 0)
-			effects->classes[effects->n_classes++] = k;
 }
 
 static void
@@ -309,7 +341,7 @@ report_effects(const Report *report, const Model *model, const BaseRates *rates,
 						   ? effects.target->n_states
 						   : 1;
 	effects.n_answers = effects.rows->n / effects.n_scores;
-	choose_classes(&effects);
+	choose_classes(&effects, model->schema->vars[vars[0]]);
 	if (effects.n_classes == 0)
 		return;
 	put_key(&effects);
@@ -331,11 +363,13 @@ report_effects(const Report *report, const Model *model, const BaseRates *rates,
 		if (effects.n_scores == 1)
 			put_bars(report->out, question->moves, question->n, reach);
 		else
-			put_grid(&effects, question->moves, question->n);
+			put_grid(&question->effects, question->moves, question->n);
 		html_left_out(report->out, question->n, question->all, "answers", "bayes.effects");
 		if (named < FINDINGS)
-			named += name_largest_move(&effects, question->var, question->moves, question->n);
+			named +=
+				name_largest_move(&question->effects, question->var, question->moves, question->n);
 	}
-	html_left_out(report->out, effects.n_classes, effects.n_scores, "classes", "bayes.effects");
+	html_left_out(report->out, effects.n_classes, effects.n_scores, "classes in each table",
+				  "bayes.effects");
 	html_left_out(report->out, shown, n, "questions", "bayes.effects");
 }

@@ -6,6 +6,14 @@
 
 #include "formats/report/report_prediction.h"
 
+/* A column with one answer, which a row either gives or leaves empty. */
+static inline bool
+is_tick_box(const Variable *var)
+{
+	return var->kind == VAR_CATEGORICAL && var->missing_as_state && var->n_states == 2 &&
+		   strcmp(var->states[1], MISSING_LABEL) == 0;
+}
+
 /* For a model that bayes.effects takes. The first of "vars" matter most. */
 extern void report_effects(const Report *report, const Model *model, const BaseRates *rates,
 						   const int *vars, int n);

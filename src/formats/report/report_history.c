@@ -113,7 +113,7 @@ put_scores(const Report *report, const Json *runs)
 			has_live = has_live || !isnan(live[scored->n]);
 			json_append(scored, runs->items[i]);
 		}
-	if (scored->n < 2)
+	if (metric == NULL || scored->n < 2)
 		return;
 	series[0] = (Series){"The new version", scored->n, places_of(scored), scores, .dots = true};
 	series[1] = (Series){"The version that was live", scored->n, series[0].x, live, .dots = true};
@@ -139,12 +139,15 @@ put_runs(const Report *report, const Json *runs)
 
 		appendStringInfoString(out, "<tr>");
 		html_label_cell(out, text_in(run, "time"));
-		appendStringInfo(out, "<td class=\"label\">%s<small>%s</small></td>", outcome,
-						 withholds ? "" : html_text(text_in(run, "reason")));
+		appendStringInfo(out, "<td class=\"label\">%s</td>", outcome);
 		html_number_cell(out, number_in(run, "version"));
 		html_cell(out, html_count(number_in(run, "rows")), 0);
 		html_number_cell(out, number_in(run, "score"));
 		appendStringInfoString(out, "</tr>\n");
+		if (!withholds && text_in(run, "reason")[0] != '\0')
+			appendStringInfo(
+				out, "<tr><td class=\"label\" colspan=\"5\"><small>Reason: %s</small></td></tr>\n",
+				html_text(text_in(run, "reason")));
 	}
 	html_table_end(out);
 	html_left_out(out, shown, runs->n, "runs, the earliest", "bayes.runs");

@@ -4,7 +4,7 @@
  */
 #include "formats/report/report_segments.h"
 
-#include "formats/report/charts.h"
+#include "assess/drift.h"
 #include "formats/report/report_crosstab.h"
 #include "formats/report/report_effects.h"
 #include "formats/report/withholding.h"
@@ -98,6 +98,21 @@ column_of(const Excerpt *question, int class)
 	return -1;
 }
 
+/* As excerpt_heat, which has no scale for a mean without a sampling error. */
+static double
+gap_of(const Excerpt *question, int row, int column)
+{
+	double gap = excerpt_heat(question, row, column);
+	Baseline margin;
+
+	if (!isnan(gap) || !kind_is_number(question->table->var->kind))
+		return gap;
+	margin = baseline_of(question->table->model, question->table->var);
+	return (excerpt_cell(question, row, column)->estimate -
+			excerpt_cell(question, row, 0)->estimate) /
+		   (0.6 * sqrt(margin.counts[2] / margin.known));
+}
+
 /* A share stands out by being common, and a mean by being far either way. */
 static Trait
 strongest_trait(const Excerpt *question, int class)
@@ -106,7 +121,7 @@ strongest_trait(const Excerpt *question, int class)
 
 	for (int r = 0; r < question->n_rows && best.column > 0; r++)
 	{
-		double gap = excerpt_heat(question, r, best.column);
+		double gap = gap_of(question, r, best.column);
 
 		if (question->table->var->kind != VAR_CATEGORICAL)
 			gap = fabs(gap);
@@ -220,7 +235,7 @@ put_glance_cell(StringInfo out, const Trait *trait, int column)
 
 	if (cell != NULL)
 		html_cell(out, excerpt_figure(question, cell->estimate),
-				  excerpt_heat(question, trait->row, column));
+				  gap_of(question, trait->row, column));
 	else
 		html_cell(out, column >= 0 ? WITHHELD : html_number(NAN), 0);
 }
