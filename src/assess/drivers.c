@@ -11,6 +11,7 @@
 #include "infer/lone_answer.h"
 #include "math/moments.h"
 #include "math/special.h"
+#include "math/tails.h"
 #include "base/culprits.h"
 
 #define MOST_SAMPLES 20000
@@ -263,6 +264,7 @@ model_drivers(const Model *model, int target, const Json *options, int *n)
 {
 	const Schema *schema = model->schema;
 	DriverSums sums = {inference_create(model), target, schema->vars[target]->n_states};
+	double entropy = 0;
 	int samples;
 
 	/* Potentials written by hand may rule out every row, which this reports. */
@@ -283,10 +285,13 @@ model_drivers(const Model *model, int target, const Json *options, int *n)
 
 	samples = sum_over_rows(&sums, options);
 	find_information(&sums);
+	for (int s = 0; s < sums.n_classes; s++)
+		entropy -= x_log_y(sums.prior[s], sums.prior[s]);
 	for (int i = 0; i < sums.n; i++)
 	{
 		Driver *driver = &sums.drivers[i];
 
+		driver->share = entropy > 1e-12 ? fmin(driver->alone / entropy, 1) : 0;
 		driver->given_others = sums.given_others[i][1];
 		driver->error = samples > 0 ? sqrt(sums.given_others[i][2] / (samples - 1) / samples) : 0;
 	}
@@ -303,6 +308,30 @@ states_met(const Variable *var)
 	for (int s = 0; s < var->n_states; s++)
 		met += var->margin[s] > 0;
 	return met;
+}
+
+static double
+effective_rows(const Model *model, const Variable *var)
+{
+	return totals_effective_size(&model->totals) *
+		   sum_of(var->margin, kind_is_number(var->kind) ? 1 : var->n_states) /
+		   totals_size(&model->totals);
+}
+
+/* The G test. A number has a mean and a variance in each class. */
+double
+driver_p_value(const Model *model, int target, const Driver *driver)
+{
+	const Variable *class = model->schema->vars[target];
+	const Variable *var = model->schema->vars[driver->var];
+	double freedom;
+
+	if (class->margin == NULL || var->margin == NULL || model->totals.rows == 0)
+		return NAN;
+	freedom = (states_met(class) - 1.0) * (kind_is_number(var->kind) ? 2 : states_met(var) - 1);
+	if (!(freedom > 0 && driver->alone > 0))
+		return 1;
+	return f_tail(2 * effective_rows(model, var) * driver->alone / freedom, freedom, INFINITY);
 }
 
 /*
@@ -331,8 +360,7 @@ warn_of_chance(const Model *model, int target, const Driver *drivers, int n, Not
 		if (var->kind != VAR_CATEGORICAL || var->margin == NULL ||
 			driver->alone <= NOTABLE_SHARE * entropy)
 			continue;
-		rows = totals_effective_size(&model->totals) * sum_of(var->margin, var->n_states) /
-			   totals_size(&model->totals);
+		rows = effective_rows(model, var);
 		chance = fmin((states_met(var) - 1.0) * (states_met(class) - 1) / (2 * rows), entropy);
 		if (rows > 0 && entropy > 0 && chance >= driver->alone / 2 &&
 			culprits_add(&suspects, var->name))

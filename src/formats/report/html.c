@@ -53,6 +53,15 @@ html_number(double x)
 	return psprintf("%.4g", x == 0 ? 0 : x);
 }
 
+const char *
+html_rounded(double x)
+{
+	if (!(fabs(x) < 1e12) || x == 0)
+		return html_number(x);
+	return fabs(x) < 100 ? psprintf("%.3g", x)
+						 : psprintf("%s%s", x < 0 ? "-" : "", html_count(fabs(x)));
+}
+
 /* Only what is impossible reads 0%, and only what is certain 100%. */
 const char *
 html_percent(double share)

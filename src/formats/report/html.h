@@ -15,6 +15,7 @@ extern void html_end(StringInfo out);
 /* These return markup. NaN is a dash, and a long text is cut short. */
 extern const char *html_text(const char *text);
 extern const char *html_number(double x);
+extern const char *html_rounded(double x);	   /* to three figures, or a whole number */
 extern const char *html_percent(double share); /* to a tenth of a point */
 extern const char *html_share(double share);   /* to a whole point */
 extern const char *html_count(double count);   /* whole, with commas */

@@ -3,14 +3,17 @@
  */
 #include "formats/report/report.h"
 
+#include "formats/report/charts.h"
 #include "formats/report/report_classifier.h"
 #include "formats/report/report_coefficients.h"
 #include "formats/report/report_fit.h"
 #include "formats/report/report_graph.h"
 #include "formats/report/report_history.h"
 #include "formats/report/report_prediction.h"
+#include "formats/report/report_questions.h"
+#include "formats/report/report_raking.h"
 #include "formats/report/report_segments.h"
-#include "formats/report/report_tables.h"
+#include "formats/report/report_sequences.h"
 #include "formats/report/withholding.h"
 #include "model/nodes/estimates.h"
 
@@ -31,34 +34,58 @@ const OptionSpec report_options[] = {
 static void
 put_network(const Report *report, const Model *model)
 {
-	bool has_target = model->kind->form == FORM_NETWORK && model->target >= 0;
-
-	if (has_target)
+	if (model->totals.rows == 0)
+		report_finding(report, "This model was imported or written by hand, so its figures are "
+							   "given, and not estimated from rows.");
+	if (model->target >= 0)
+		report_target(report, model);
+	if (model->target >= 0)
 		report_drivers(report, model);
-	report_network(report, model);
-	report_tables(report, model);
+
+	/* A reader wants a target's tables before the picture, but they spoil a Markov network. */
+	if (model->target < 0 || model->kind->undirected)
+		report_network(report, model);
+	report_questions(report, model);
+	if (model->target >= 0 && !model->kind->undirected)
+		report_network(report, model);
 }
 
 static void
 put_evidence(const Report *report, const Model *model)
 {
-	ModelForm form = model->kind->form;
-
 	if (has_segments(model))
 	{
 		report_segments(report, model);
 		return;
 	}
-	if (form == FORM_LOGIT)
-		report_classifier(report, model);
-	else if (predicts_classes(model))
+	if (model->kind->form != FORM_LOGIT && predicts_classes(model))
 		report_prediction(report, model);
-	if (form == FORM_LINEAR)
-		report_importance(report, model);
+	switch (model->kind->form)
+	{
+		case FORM_LOGIT:
+			report_classifier(report, model);
+			break;
+		case FORM_LINEAR:
+			report_explained(report, model);
+			report_importance(report, model);
+			break;
+		case FORM_SEQUENCES:
+			report_sequences(report, model);
+			break;
+		case FORM_NETWORK:
+			(model->kind == &rake_kind ? report_raking : put_network)(report, model);
+			break;
+		case FORM_AVERAGE:
+			break;
+	}
 	if (has_coefficients(model))
 		report_coefficients(report, model);
-	if (!model->kind->conditional && form != FORM_AVERAGE)
-		put_network(report, model);
+}
+
+static const char *
+member_text(const Model *average, int member)
+{
+	return psprintf("Member %d: %s", member + 1, average->members[member]->kind->title);
 }
 
 static void
@@ -67,31 +94,34 @@ put_members(const Report *report, const Model *average)
 	const int *order = largest_first(average->member_weights, average->n_members);
 	int listed = Min(average->n_members, report->most_rows);
 	StringInfo out = report->out;
+	Bar *bars = new_array(Bar, listed);
 	Report inner = *report;
 	int full = 0;
 
 	html_heading(out, report->level, "Members");
-	html_table(out, 2, HEADINGS("Member", "Model", "Weight", ""));
 	for (int i = 0; i < listed; i++)
-	{
-		appendStringInfo(out, "<tr><td class=\"label\">%d</td>", order[i] + 1);
-		html_label_cell(out, average->members[order[i]]->kind->title);
-		html_number_cell(out, average->member_weights[order[i]]);
-		html_bar_cell(out, average->member_weights[order[i]]);
-		appendStringInfoString(out, "</tr>\n");
-	}
-	html_table_end(out);
+		bars[i] = (Bar){member_text(average, order[i]), average->member_weights[order[i]],
+						html_percent(average->member_weights[order[i]])};
+	html_note(out, "The weight of each model in the average.");
+	chart_bars(out, bars, listed, 0, 1);
+	report_finding(report,
+				   "This is an average of models. %s has <strong>%s</strong> of the weight, and no "
+				   "other has more. The findings below are its own.",
+				   html_text(bars[0].label), html_share(bars[0].value));
 	html_left_out(out, listed, average->n_members, "members", "bayes.members");
 	inner.level++;
-	inner.findings = NULL;
 	for (; full < Min(listed, MOST_MEMBERS_IN_FULL) && out->len < REPORT_BYTES; full++)
 	{
 		const Model *member = average->members[order[full]];
+		StringInfo fit = makeStringInfo();
+		Report about = inner;
 
-		html_heading(out, report->level,
-					 psprintf("Member %d: %s", order[full] + 1, member->kind->title));
+		html_heading(out, report->level, bars[full].label);
+		about.out = fit;
+		report_fit(&about, member);
 		put_evidence(&inner, member);
-		report_fit(&inner, member);
+		appendStringInfoString(out, fit->data);
+		inner.findings = NULL;
 	}
 	html_left_out(out, full, average->n_members, "members' own reports", "bayes.members");
 }

@@ -9,4 +9,7 @@
 extern bool has_coefficients(const Model *model);
 extern void report_coefficients(const Report *report, const Model *model);
 
+/* The finding of how much a linear model explains. */
+extern void report_explained(const Report *report, const Model *model);
+
 #endif

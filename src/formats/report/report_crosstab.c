@@ -1,30 +1,13 @@
 /*
  * A crosstab on the page: answers down the side, the total and the groups across, and bases below.
- * A table of many groups is cut into blocks that fit a phone and A4, each with the total again.
  */
 #include "formats/report/report_crosstab.h"
 
 #include "formats/report/charts.h"
+#include "formats/report/grid.h"
 #include "formats/report/withholding.h"
 
 #define MOST_GROUPS 26 /* each has a letter */
-#define BLOCK_GROUPS 6
-
-/* The positions of the largest values above "floor", at most "most" of them, in their own order. */
-static int
-choose_largest(const double *values, int n, double floor, int most, int *chosen)
-{
-	const int *order = largest_first(values, n);
-	bool *marked = new_array(bool, n);
-	int found = 0;
-
-	for (int i = 0; i < Min(n, most); i++)
-		marked[order[i]] = !(values[order[i]] <= floor);
-	for (int i = 0; i < n; i++)
-		if (marked[i])
-			chosen[found++] = i;
-	return found;
-}
 
 static double
 base_of(const Excerpt *excerpt, int column)
@@ -46,26 +29,20 @@ static void
 withhold(const Report *report, Excerpt *excerpt)
 {
 	int n = excerpt->n_columns;
-	bool is_set = excerpt->table->var->kind == VAR_SET;
 	double *counts = new_array(double, (int64) excerpt->n_rows *n);
 	double *bases = new_array(double, n);
+	Withheld withheld;
 
 	for (int c = 0; c < n; c++)
+	{
 		bases[c] = base_of(excerpt, c);
-	excerpt->withheld_bases = withheld_counts(report, bases, n);
-	excerpt->withheld = new_array(bool, (int64) excerpt->n_rows *n);
-	for (int r = 0; r < excerpt->n_rows; r++)
-		for (int c = 0; c < n; c++)
-		{
-			double count = counts[r * n + c] = count_of(excerpt, r, c);
-
-			/* The shares of a group whose base is withheld would tell that base. */
-			excerpt->withheld[r * n + c] = base_is_withheld(report, bases[c]) ||
-										   excerpt->withheld_bases[c] ||
-										   count_is_withheld(report, count) ||
-										   (is_set && count_is_withheld(report, bases[c] - count));
-		}
-	withhold_partners(counts, excerpt->n_rows, n, excerpt->withheld);
+		for (int r = 0; r < excerpt->n_rows; r++)
+			counts[r * n + c] = count_of(excerpt, r, c);
+	}
+	withheld = withheld_table(report, counts, bases, excerpt->n_rows, n,
+							  excerpt->table->var->kind == VAR_SET);
+	excerpt->withheld = withheld.cells;
+	excerpt->withheld_bases = withheld.bases;
 }
 
 Excerpt
@@ -80,11 +57,11 @@ crosstab_excerpt(const Report *report, const Crosstab *table)
 		totals[r] = crosstab_cell(table, r, table->n_columns)->estimate;
 	for (int c = 0; c < table->n_columns; c++)
 		bases[c] = table->columns[c].base;
-	excerpt.n_rows =
-		choose_largest(totals, table->n_rows, -INFINITY, report->most_rows, excerpt.rows);
 	excerpt.columns[0] = table->n_columns;
 	excerpt.n_columns =
 		1 + choose_largest(bases, table->n_columns, 0, MOST_GROUPS, excerpt.columns + 1);
+	excerpt.n_rows = choose_largest(totals, table->n_rows, -INFINITY,
+									table_rows(report, excerpt.n_columns), excerpt.rows);
 	withhold(report, &excerpt);
 	return excerpt;
 }
@@ -115,20 +92,9 @@ excerpt_row_text(const Excerpt *excerpt, int row)
 const char *
 excerpt_column_text(const Excerpt *excerpt, int column)
 {
-	const Family *family = excerpt->table->family;
-	const char *text = "Total";
-	int states[MAX_PARENTS];
+	const Crosstab *table = excerpt->table;
 
-	if (column > 0)
-		family_states(family, excerpt->columns[column], states);
-	for (int i = 0; column > 0 && i < family->n_given; i++)
-	{
-		const char *answer =
-			answer_text(excerpt->table->model->schema->vars[family->given[i]], states[i]);
-
-		text = i == 0 ? answer : psprintf("%s / %s", clipped(text), clipped(answer));
-	}
-	return text;
+	return column > 0 ? group_text(table->model, table->family, excerpt->columns[column]) : "Total";
 }
 
 const char *
@@ -153,7 +119,8 @@ interval_markup(const Excerpt *excerpt, Bounds bounds)
 	if (isnan(bounds.lower))
 		return "";
 	if (!kind_is_number(excerpt->table->var->kind))
-		return psprintf("<small>%.0f&#8211;%.0f</small>", 100 * bounds.lower, 100 * bounds.upper);
+		return psprintf("<small>%.0f&#8211;%.0f</small>", fmin(100 * bounds.lower, 99),
+						fmax(100 * bounds.upper, 1));
 	return psprintf("<small>%s to %s</small>", excerpt_figure(excerpt, bounds.lower),
 					excerpt_figure(excerpt, bounds.upper));
 }
@@ -218,21 +185,55 @@ find_letters(const Excerpt *excerpt)
 	return letters;
 }
 
-/*
- * The gap from the total, from -1 to 1, of which 1 is 30 points or 0.6 standard deviations. A cell
- * whose interval takes in the total has none.
- */
+/* The difference in a number that counts for as much as 100 points: two standard deviations. */
+static double
+unit_of(const Excerpt *excerpt, int row)
+{
+	const Crosstab *table = excerpt->table;
+	const CrosstabCell *total = crosstab_cell(table, excerpt->rows[row], table->n_columns);
+
+	return kind_is_number(table->var->kind)
+			   ? 2 * sqrt(total->precision.variance * total->effective_base)
+			   : 1;
+}
+
+/* The gap from the total, of which 1 is 30 points. A cell has none unless its interval is clear. */
 static double
 heat_of(const Excerpt *excerpt, int row, const CrosstabCell *cell, Bounds bounds)
 {
 	const CrosstabCell *total = excerpt_cell(excerpt, row, 0);
 
-	if (total == NULL || (bounds.lower <= total->estimate && total->estimate <= bounds.upper))
+	if (total == NULL || !(bounds.lower > total->estimate || bounds.upper < total->estimate))
 		return 0;
-	if (!kind_is_number(excerpt->table->var->kind))
-		return (cell->estimate - total->estimate) / 0.3;
-	return (cell->estimate - total->estimate) /
-		   (0.6 * sqrt(total->precision.variance * total->effective_base));
+	return (cell->estimate - total->estimate) / (0.3 * unit_of(excerpt, row));
+}
+
+Contrast
+excerpt_contrast(const Excerpt *excerpt)
+{
+	const char **letters = find_letters(excerpt);
+	int n = excerpt->n_columns;
+	Bounds *bounds = new_array(Bounds, n);
+	Contrast widest = {0};
+
+	for (int r = 0; r < excerpt->n_rows; r++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int c = 1; c < n; c++)
+			if (excerpt_cell(excerpt, r, c) != NULL)
+				bounds[c] = interval_of(excerpt, excerpt_cell(excerpt, r, c), c);
+		for (int c = 1; c < n; c++)
+			for (const char *letter = letters[r * n + c]; letter != NULL && *letter != '\0';
+				 letter++)
+			{
+				int low = *letter - 'A' + 1;
+				double gap = (bounds[c].lower - bounds[low].upper) / unit_of(excerpt, r);
+
+				if (gap > widest.gap)
+					widest = (Contrast){r, c, low, gap};
+			}
+	}
+	return widest;
 }
 
 double
@@ -244,47 +245,43 @@ excerpt_heat(const Excerpt *excerpt, int row, int column)
 }
 
 static void
-put_cell(StringInfo out, const Excerpt *excerpt, int row, int column, const char *letters)
+fill_cell(Grid *grid, const Excerpt *excerpt, int row, int column, const char *letters)
 {
 	const CrosstabCell *cell = excerpt_cell(excerpt, row, column);
+	int place = row * grid->n_columns + column;
 	Bounds bounds;
 
 	CHECK_FOR_INTERRUPTS();
 	if (cell == NULL)
 	{
-		html_cell(out, is_withheld(excerpt, row, column) ? WITHHELD : html_number(NAN), 0);
+		grid->cells[place] = is_withheld(excerpt, row, column) ? WITHHELD : html_number(NAN);
 		return;
 	}
 	bounds = interval_of(excerpt, cell, column);
-	html_cell(out,
-			  psprintf("%s%s%s", excerpt_figure(excerpt, cell->estimate),
-					   letters != NULL ? psprintf("<sup>%s</sup>", letters) : "",
-					   interval_markup(excerpt, bounds)),
-			  heat_of(excerpt, row, cell, bounds));
+	grid->cells[place] = psprintf("%s%s%s", excerpt_figure(excerpt, cell->estimate),
+								  letters != NULL ? psprintf("<sup>%s</sup>", letters) : "",
+								  interval_markup(excerpt, bounds));
+	grid->heat[place] = heat_of(excerpt, row, cell, bounds);
 }
 
-/* The total, and the groups from "first" up to "end". */
 static void
-put_block(StringInfo out, const Excerpt *excerpt, const char **letters, int first, int end)
+put_grid(StringInfo out, const Excerpt *excerpt)
 {
-	appendStringInfoString(out, "<table class=\"grid\"><thead><tr><th class=\"label\"></th>"
-								"<th>Total<small>&#160;</small></th>");
-	for (int c = first; c < end; c++)
-		appendStringInfo(out, "<th>%s<small>%c</small></th>",
-						 html_text(excerpt_column_text(excerpt, c)), 'A' + c - 1);
-	appendStringInfoString(out, "</tr></thead><tbody>\n");
-	for (int r = 0; r < excerpt->n_rows; r++)
+	const char **letters = find_letters(excerpt);
+	Grid grid = grid_create(excerpt->n_rows, excerpt->n_columns, true);
+
+	for (int r = 0; r < grid.n_rows; r++)
+		grid.labels[r] = excerpt_row_text(excerpt, r);
+	for (int c = 0; c < grid.n_columns; c++)
 	{
-		appendStringInfo(out, "<tr><th class=\"label\">%s</th>",
-						 html_text(excerpt_row_text(excerpt, r)));
-		for (int c = 0; c < end; c = c == 0 ? first : c + 1)
-			put_cell(out, excerpt, r, c, letters[r * excerpt->n_columns + c]);
-		appendStringInfoString(out, "</tr>\n");
+		grid.headings[c] =
+			psprintf("%s<small>%s</small>", html_text(excerpt_column_text(excerpt, c)),
+					 c > 0 ? psprintf("%c", 'A' + c - 1) : "&#160;");
+		grid.bases[c] = base_markup(excerpt, c);
+		for (int r = 0; r < grid.n_rows; r++)
+			fill_cell(&grid, excerpt, r, c, letters[r * grid.n_columns + c]);
 	}
-	appendStringInfoString(out, "<tr class=\"base\"><th class=\"label\">Base</th>");
-	for (int c = 0; c < end; c = c == 0 ? first : c + 1)
-		html_cell(out, base_markup(excerpt, c), 0);
-	appendStringInfoString(out, "</tr></tbody></table>\n");
+	grid_write(out, &grid);
 }
 
 void
@@ -292,16 +289,12 @@ report_crosstab(const Report *report, const Excerpt *excerpt)
 {
 	const Crosstab *table = excerpt->table;
 	int groups = excerpt->n_columns - 1;
-	int blocks = Max((groups + BLOCK_GROUPS - 1) / BLOCK_GROUPS, 1);
-	const char **letters = find_letters(excerpt);
 	int filled = 0;
 
 	if (groups == 0 && !kind_is_number(table->var->kind))
 		put_bars(report->out, excerpt);
 	else
-		for (int b = 0; b < blocks; b++)
-			put_block(report->out, excerpt, letters, 1 + groups * b / blocks,
-					  1 + groups * (b + 1) / blocks);
+		put_grid(report->out, excerpt);
 	for (int c = 0; c < table->n_columns; c++)
 		filled += table->columns[c].base > 0;
 	html_left_out(report->out, excerpt->n_rows, table->n_rows, "answers, the rarest",

@@ -37,6 +37,18 @@ extern const char *excerpt_figure(const Excerpt *excerpt, double estimate);
 /* A cell's clear gap from the total, where 1 is 30 points or 0.6 standard deviations; or 0. */
 extern double excerpt_heat(const Excerpt *excerpt, int row, int column);
 
+/* Two cells of a row that differ significantly, by their places in the excerpt. */
+typedef struct Contrast
+{
+	int row;
+	int high;
+	int low;
+	double gap; /* between their intervals, as a share or its like; 0 if there is no contrast */
+} Contrast;
+
+/* The one with the widest gap. */
+extern Contrast excerpt_contrast(const Excerpt *excerpt);
+
 /* The table, shaded against the total, or bars if it has no groups. It has no heading. */
 extern void report_crosstab(const Report *report, const Excerpt *excerpt);
 

@@ -52,8 +52,6 @@ put_summary(const Report *report, const Model *model)
 							 scalar_markup(value));
 	}
 	appendStringInfoString(report->out, "</dl>\n");
-	if (rows == 0)
-		html_note(report->out, "This model was not learnt from rows, so it has no figures of fit.");
 	if (!option_bool(summary, "likelihood_is_exact", true))
 		html_note(report->out, "The log likelihood, AIC and BIC are approximate.");
 	if (evidence_ignores_design(model))
@@ -61,8 +59,9 @@ put_summary(const Report *report, const Model *model)
 				  model->kind == &logistic_kind
 					  ? "AIC and BIC do not allow for the sample's design."
 					  : "AIC, BIC and the evidence do not allow for the sample's design.");
-	if (!option_bool(summary, "converged", true))
-		html_note(report->out, "<strong>The fit stopped before it converged.</strong>");
+	if (!option_bool(summary, "converged", true) && model->kind != &rake_kind)
+		report_finding(report, "<strong>The fit stopped before it converged,</strong> so its "
+							   "figures may not be the best ones.");
 }
 
 static void
@@ -92,8 +91,19 @@ report_fit(const Report *report, const Model *model)
 const char *
 sample_markup(const Model *model)
 {
-	if (model->totals.rows == 0)
-		return html_text(model->kind->title);
-	return psprintf("%s, from %s rows", html_text(model->kind->title),
-					html_count(model->totals.rows));
+	const Totals *totals = &model->totals;
+	StringInfo text = makeStringInfo();
+
+	appendStringInfoString(text, html_text(model->kind->title));
+	if (totals->rows > 0)
+		appendStringInfo(text, ", from %s %s", html_count(totals->rows),
+						 totals->rows == 1 ? "row" : "rows");
+	if (totals->rows > 0 && totals->weighting == WEIGHTING_FREQUENCY && model->kind != &rake_kind)
+		appendStringInfo(text, " that stand for %s cases", html_count(totals->weight));
+	appendStringInfoChar(text, '.');
+	if (totals->weighting == WEIGHTING_SAMPLING && model->kind != &rake_kind)
+		appendStringInfoString(text, " Figures are weighted; bases are not.");
+	if (totals->design != NULL && totals->design->kind != DESIGN_WEIGHTS)
+		appendStringInfoString(text, " Intervals allow for the sample's design.");
+	return text->data;
 }

@@ -5,6 +5,8 @@
 
 #include "formats/exchange/model_json.h"
 
+#define MOST_TABLE_CELLS 2000
+
 void
 report_finding(const Report *report, const char *format, ...)
 {
@@ -49,6 +51,12 @@ items_in(const Json *object, const char *key)
 	return value != NULL && value->kind == JSON_ARRAY ? value : json_new_array();
 }
 
+int
+table_rows(const Report *report, int n_columns)
+{
+	return Min(report->most_rows, MOST_TABLE_CELLS / Max(n_columns, 1));
+}
+
 const Model *
 report_option_model(const Report *report, const char *name)
 {
@@ -83,8 +91,21 @@ answer_text(const Variable *var, int state)
 	if (label != NULL)
 		return label;
 	if (var->hidden && code[strspn(code, "0123456789")] == '\0')
-		return psprintf("Segment %s", code);
+		return psprintf("%s %s", strstr(var->name, "state") != NULL ? "State" : "Segment", code);
 	return code;
+}
+
+const char *
+group_text(const Model *model, const Family *family, int config)
+{
+	StringInfo text = makeStringInfo();
+	int states[MAX_PARENTS];
+
+	family_states(family, config, states);
+	for (int i = 0; i < family->n_given; i++)
+		appendStringInfo(text, "%s%s", i > 0 ? " / " : "",
+						 answer_text(model->schema->vars[family->given[i]], states[i]));
+	return text->data;
 }
 
 const char *

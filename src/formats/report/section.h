@@ -38,6 +38,9 @@ typedef struct Report
 /* A sentence or two in plain words. Findings are listed in the order in which they are added. */
 extern void report_finding(const Report *report, const char *format, ...) pg_attribute_printf(2, 3);
 
+/* The most rows of a table with so many columns. */
+extern int table_rows(const Report *report, int n_columns);
+
 /* Adds to the page's last line, which says how to get more. Both are markup. */
 extern void report_offer(const Report *report, const char *what, const char *how);
 
@@ -54,6 +57,9 @@ extern const Model *report_option_model(const Report *report, const char *name);
  */
 extern const char *question_text(const Variable *var);
 extern const char *answer_text(const Variable *var, int state);
+
+/* The answers that make one configuration of a family's parents, such as "North / Female". */
+extern const char *group_text(const Model *model, const Family *family, int config);
 
 /* The same for the names in a function's rows. A name that the model lacks is returned as it is. */
 extern const char *question_named(const Model *model, const char *variable);

@@ -14,6 +14,7 @@ const char report_style[] =
 	"h2{font-size:20px;margin:36px 0 10px;padding-bottom:4px;border-bottom:1px solid " FAINT_COLOR "}"
 	"h3{font-size:16px;margin:26px 0 6px}h4{margin:20px 0 4px}"
 	"p{color:" EDGE_COLOR ";margin:6px 0}.omitted{color:#8a5a12;font-size:13px}"
+	".caption{font-size:13px;margin:0}.narrow{max-width:480px}.narrow.grid .label{width:45%}"
 	"q{quotes:'\\201C' '\\201D'}"
 
 	/* Findings, and tiles of figures */
@@ -37,7 +38,7 @@ const char report_style[] =
 	"sup{font-size:10px;font-weight:700;line-height:0;margin-left:2px}"
 
 	/* Charts */
-	".bars{width:100%;table-layout:fixed;margin:8px 0}.bars .label{width:42%}.figure{width:96px}"
+	".bars{width:100%;table-layout:fixed;margin:8px 0}.bars .label{width:42%}.figure{width:120px}"
 	".track div{position:relative;height:16px}.track span{position:absolute;top:0;height:16px}"
 	".up{background:#6f9dcd}.down{background:#e2a071}.faint{background:" FAINT_COLOR "}"
 	".track .zero{top:-4px;height:24px;border-left:1px solid #8795a5}"
@@ -56,7 +57,7 @@ const char report_style[] =
 	".grid tr>*,.track{flex:1 1 0;min-width:0}.grid td{font-size:14px}.grid thead th{font-size:11px}"
 	".grid small{font-size:10px}.grid thead tr>*{display:flex;flex-direction:column;justify-content:end}"
 	".grid tr>.label,.bars .label{flex:0 0 100%;border:0;padding:6px 0 0;font-size:14px}"
-	".track{padding-left:0}.figure{width:84px}}"
+	".network svg{max-width:200%}.track{padding-left:0}.figure{width:84px}}"
 
 	"@page{size:A4;margin:16mm 14mm}"
 	"@media print{body{font-size:13px;margin:0;padding:0;max-width:none}.findings ul{font-size:14px}"

@@ -16,7 +16,7 @@ base_is_withheld(const Report *report, double base)
 bool
 count_is_withheld(const Report *report, double count)
 {
-	return count > 0 && count + SLACK < report->min_count;
+	return count > SLACK && count + SLACK < report->min_count;
 }
 
 /* Small cells lose least. An empty one is a last resort, since it cannot give up a row. */
@@ -80,6 +80,26 @@ withheld_counts(const Report *report, const double *counts, int n)
 		found += withheld[i] = count_is_withheld(report, counts[i]);
 	if (found == 1)
 		withhold_partners(counts, 1, n, withheld);
+	return withheld;
+}
+
+Withheld
+withheld_table(const Report *report, const double *counts, const double *bases, int n_rows,
+			   int n_columns, bool items)
+{
+	Withheld withheld = {new_array(bool, (int64) n_rows *n_columns),
+						 withheld_counts(report, bases, n_columns)};
+
+	for (int cell = 0; cell < n_rows * n_columns; cell++)
+	{
+		int c = cell % n_columns;
+
+		/* The shares of a group whose base is withheld would tell that base. */
+		withheld.cells[cell] = withheld.bases[c] || base_is_withheld(report, bases[c]) ||
+							   count_is_withheld(report, counts[cell]) ||
+							   (items && count_is_withheld(report, bases[c] - counts[cell]));
+	}
+	withhold_partners(counts, n_rows, n_columns, withheld.cells);
 	return withheld;
 }
 

@@ -25,6 +25,19 @@ extern void withhold_partners(const double *counts, int n_rows, int n_columns, b
 /* Which to withhold of some counts whose sum is known, such as the sizes of the classes. */
 extern bool *withheld_counts(const Report *report, const double *counts, int n);
 
+typedef struct Withheld
+{
+	bool *cells;
+	bool *bases;
+} Withheld;
+
+/*
+ * What to withhold of a table of shares, given its counts and each column's base. In a table of
+ * "items", those who did not tick one are a cell too.
+ */
+extern Withheld withheld_table(const Report *report, const double *counts, const double *bases,
+							   int n_rows, int n_columns, bool items);
+
 /* Says what the mark means, if anything may have been withheld. */
 extern void report_withholding(const Report *report);
 
