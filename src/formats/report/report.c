@@ -129,6 +129,8 @@ put_members(const Report *report, const Model *average)
 static const char *
 title_of(const Model *model)
 {
+	if (model->kind->form == FORM_SEQUENCES)
+		return model->kind->title;
 	if (model->target >= 0 && !model->schema->vars[model->target]->hidden)
 		return question_text(model->schema->vars[model->target]);
 	if (has_latent_classes(model))

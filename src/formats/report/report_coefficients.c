@@ -156,15 +156,16 @@ describe(const Report *report, const Model *model, const Coefficient *own)
 					   outcome_markup(model), html_rounded(exp(own->mean)), cause);
 }
 
-/* The clearest coefficient of each of a few variables. */
+/* The clearest coefficient of each of a few variables. A logit has other findings already. */
 static void
 put_findings(const Report *report, const Model *model, const Coefficient *all, const int *order,
 			 int n)
 {
 	const Variable *described[MOST_DESCRIBED] = {NULL};
+	int most = model->kind->form == FORM_LINEAR ? MOST_DESCRIBED : 1;
 	int found = 0;
 
-	for (int i = 0; i < n && found < MOST_DESCRIBED; i++)
+	for (int i = 0; i < n && found < most; i++)
 	{
 		const Coefficient *own = &all[order[i]];
 		bool is_new = own->var != NULL && is_clear(own);

@@ -54,7 +54,7 @@ put_summary(const Report *report, const Model *model)
 	appendStringInfoString(report->out, "</dl>\n");
 	if (!option_bool(summary, "likelihood_is_exact", true))
 		html_note(report->out, "The log likelihood, AIC and BIC are approximate.");
-	if (evidence_ignores_design(model))
+	if (evidence_ignores_design(model) && json_get(summary, "aic") != NULL)
 		html_note(report->out,
 				  model->kind == &logistic_kind
 					  ? "AIC and BIC do not allow for the sample's design."

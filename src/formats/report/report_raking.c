@@ -5,6 +5,7 @@
 #include "formats/report/report_raking.h"
 
 #include "formats/report/grid.h"
+#include "formats/report/withholding.h"
 #include "model/kinds/raking.h"
 
 static void
@@ -16,11 +17,19 @@ put_margin(const Report *report, const Model *model, int v)
 	int *states = new_array(int, var->n_states);
 	int n = choose_largest(shares, var->n_states, -INFINITY, report->most_rows, states);
 	Grid grid = grid_create(n, 2, false);
+	double *counts = new_array(double, n);
 	double typical = 0;
+	const bool *withheld;
 
 	/* Only the ratios of a margin's factors mean anything. This is their mean before raking. */
 	for (int s = 0; s < var->n_states; s++)
 		typical += factors[s] > 0 ? shares[s] / factors[s] : 0;
+
+	/* A weight and its share give away roughly how many rows the group has. */
+	for (int r = 0; r < n; r++)
+		if (factors[states[r]] > 0)
+			counts[r] = model->totals.rows * shares[states[r]] / factors[states[r]] / typical;
+	withheld = withheld_counts(report, counts, n);
 	grid.headings[0] = "Weighted share";
 	grid.headings[1] = "Relative weight";
 	for (size_t r = 0; r < (size_t) n; r++)
@@ -29,8 +38,8 @@ put_margin(const Report *report, const Model *model, int v)
 
 		grid.labels[r] = answer_text(var, states[r]);
 		grid.cells[2 * r] = html_percent(shares[states[r]]);
-		grid.cells[2 * r + 1] = html_rounded(factor);
-		grid.heat[2 * r + 1] = log2(factor);
+		grid.cells[2 * r + 1] = withheld[r] ? WITHHELD : html_rounded(factor);
+		grid.heat[2 * r + 1] = withheld[r] ? 0 : log2(factor);
 	}
 	html_heading(report->out, report->level + 1, question_text(var));
 	grid_write(report->out, &grid);
@@ -46,8 +55,7 @@ report_raking(const Report *report, const Model *model)
 	int shown = 0;
 
 	if (option_bool(model->meta, "converged", true))
-		report_finding(report, "The weighted sample matches the population on %s.",
-					   margins == 1 ? "its one margin" : psprintf("all %d margins", margins));
+		report_finding(report, "The weighted sample matches the population on every margin.");
 	else
 		report_finding(report, "<strong>The weights do not meet every margin.</strong>");
 	if (effect > 0)

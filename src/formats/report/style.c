@@ -57,7 +57,7 @@ const char report_style[] =
 	".grid tr>*,.track{flex:1 1 0;min-width:0}.grid td{font-size:14px}.grid thead th{font-size:11px}"
 	".grid small{font-size:10px}.grid thead tr>*{display:flex;flex-direction:column;justify-content:end}"
 	".grid tr>.label,.bars .label{flex:0 0 100%;border:0;padding:6px 0 0;font-size:14px}"
-	".network svg{max-width:200%}.track{padding-left:0}.figure{width:84px}}"
+	".narrow tr>.label{flex:0 0 40%;padding:4px 0;border-bottom:1px solid #e4e9ef}.track{padding-left:0}.figure{width:84px}}"
 
 	"@page{size:A4;margin:16mm 14mm}"
 	"@media print{body{font-size:13px;margin:0;padding:0;max-width:none}.findings ul{font-size:14px}"
