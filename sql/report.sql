@@ -30,7 +30,7 @@ SELECT found(bayes.report(model, '{"title": "R&D <2>"}'), '(?n)^<(?:title|h1)>([
 CREATE TABLE tallied (region int, q1 text, n int);
 INSERT INTO tallied VALUES (1, 'low', 60), (1, 'mid', 38), (1, 'high', 2), (2, 'low', 20), (2, 'mid', 50), (2, 'high', 30),
   (3, 'low', 10), (3, 'mid', 6), (3, 'high', 9);
-CREATE VIEW rated AS SELECT region, q1::text FROM tallied, generate_series(1, n);
+CREATE VIEW rated AS SELECT region, q1 FROM tallied, generate_series(1, n);
 SELECT bayes.naive_bayes(r, 'region', '{"alpha": 5, "states": {"q1": ["low", "mid", "high"]},
   "labels": {"q1": "Trust?", "region": "Region"}, "state_labels": {"region": {"1": "North", "2": "South", "3": "Isles"}}}') AS model
 FROM rated r \gset
@@ -65,7 +65,7 @@ SELECT found(split_part(split_part(page, '>q2</h3>', 2), '<h3>', 1), '<small>([A
 SELECT name, bool_and(strpos(page, format('>%s%%<small>%s%% to %s%%<', round(100 * probability::numeric, 1),
          round(100 * lower::numeric), round(100 * upper::numeric))) > 0) AS shown
 FROM pages, bayes.tables(model) WHERE name = 'markov_mixture' AND probability > 0.01 AND lower > 0.01 AND upper < 0.99 GROUP BY name;
-SELECT name, agree(variable, rtrim(split_part(l, ' ', 2), '%')::float8, 100 * information / entropy, 0.051)
+SELECT name, agree(variable, btrim(split_part(l, ' ', 2), '&lt;%')::float8, 100 * information / entropy, 0.051)
 FROM pages, bayes.drivers(model), lines(page, 'Key drivers') l,
      LATERAL (SELECT -sum(probability * ln(probability)) FROM bayes.posterior(model, '{}') p WHERE p.variable = (model).target) e (entropy)
 WHERE name IN ('naive_bayes', 'markov_network', 'assembled') AND l ^@ (variable || ' ') GROUP BY name ORDER BY name;

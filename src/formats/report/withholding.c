@@ -89,16 +89,18 @@ withheld_table(const Report *report, const double *counts, const double *bases, 
 {
 	Withheld withheld = {new_array(bool, (int64) n_rows *n_columns),
 						 withheld_counts(report, bases, n_columns)};
+	bool *whole = new_array(bool, n_columns);
 
+	/* The shares of a group whose base is withheld would tell that base. */
+	for (int c = 0; c < n_columns; c++)
+		whole[c] = withheld.bases[c] || base_is_withheld(report, bases[c]);
+
+	/* One whole column is a tidier partner for another than cells here and there. */
+	withhold_partners(bases, 1, n_columns, whole);
 	for (int cell = 0; cell < n_rows * n_columns; cell++)
-	{
-		int c = cell % n_columns;
-
-		/* The shares of a group whose base is withheld would tell that base. */
-		withheld.cells[cell] = withheld.bases[c] || base_is_withheld(report, bases[c]) ||
-							   count_is_withheld(report, counts[cell]) ||
-							   (items && count_is_withheld(report, bases[c] - counts[cell]));
-	}
+		withheld.cells[cell] =
+			whole[cell % n_columns] || count_is_withheld(report, counts[cell]) ||
+			(items && count_is_withheld(report, bases[cell % n_columns] - counts[cell]));
 	withhold_partners(counts, n_rows, n_columns, withheld.cells);
 	return withheld;
 }
