@@ -6,6 +6,7 @@
 #include "formats/report/charts.h"
 #include "formats/report/grid.h"
 #include "formats/report/withholding.h"
+#include "model/nodes/estimates.h"
 
 #define MOST_GROUPS 26 /* each has a letter */
 
@@ -203,7 +204,11 @@ heat_of(const Excerpt *excerpt, int row, const CrosstabCell *cell, Bounds bounds
 {
 	const CrosstabCell *total = excerpt_cell(excerpt, row, 0);
 
-	if (total == NULL || !(bounds.lower > total->estimate || bounds.upper < total->estimate))
+	if (total == NULL || (bounds.lower <= total->estimate && total->estimate <= bounds.upper))
+		return 0;
+
+	/* A counted cell lacks an interval for want of rows; segments may have been fitted without. */
+	if (isnan(bounds.lower) && !has_latent_classes(excerpt->table->model))
 		return 0;
 	return (cell->estimate - total->estimate) / (0.3 * unit_of(excerpt, row));
 }
