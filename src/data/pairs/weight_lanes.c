@@ -12,11 +12,11 @@
 
 #include "data/pairs/overlap.h"
 
-/* A row's place in its band fits in a byte. */
-#define BAND_ROWS 256
+/* Longer bands are stored less often, but their tiles outgrow the CPU's cache. */
+#define BAND_ROWS 512
 
 /* The slots whose sums stay in registers. */
-#define TILE_VECTORS 8
+#define TILE_VECTORS 4
 #define TILE_SLOTS (4 * TILE_VECTORS)
 
 /* Adding a tile's sums to the triangle takes as long as summing this many rows. */
@@ -56,16 +56,26 @@ typedef struct Band
 	int fine_bits; /* of a sum, below the coarse unit */
 } Band;
 
+/* Places in a band, eight at a time. */
+typedef uint16 Eight __attribute__((vector_size(8 * sizeof(uint16))));
+
 /* The rows of a band that fill a slot. */
 typedef struct Members
 {
 	int n;
-	uint8 rows[BAND_ROWS];
+	uint16 rows[BAND_ROWS];
 } Members;
 
 #define ST_SORT sort_by_weight
 #define ST_ELEMENT_TYPE WeightedRow
 #define ST_COMPARE(a, b) (((a)->weight > (b)->weight) - ((a)->weight < (b)->weight))
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+#define ST_SORT sort_by_row
+#define ST_ELEMENT_TYPE WeightedRow
+#define ST_COMPARE(a, b) ((a)->row - (b)->row)
 #define ST_SCOPE static
 #define ST_DEFINE
 #include "lib/sort_template.h"
@@ -86,9 +96,12 @@ weight_lanes_pay(const PairGrid *grid, int n_rows, double filled)
 		   band_cost(grid, n_rows, filled) < pair_grid_cost(grid, n_rows, filled, false);
 }
 
-/* Takes as many of the rows, lightest first, as a band holds. No weight is zero. */
+/*
+ * Takes as many of the rows, lightest first, as a band holds. No weight is zero. They are put back
+ * in the batch's order, which is much quicker to read.
+ */
 static void
-take_band(const PairGrid *grid, const WeightedRow *sorted, int n, Band *band)
+take_band(const PairGrid *grid, WeightedRow *sorted, int n, Band *band)
 {
 	int bands = (n + BAND_ROWS - 1) / BAND_ROWS;
 	int wanted = (n + bands - 1) / bands;
@@ -104,22 +117,51 @@ take_band(const PairGrid *grid, const WeightedRow *sorted, int n, Band *band)
 
 		if (units >= 0x1p64 || (uint64) units > room)
 			break;
-		band->rows[band->n_rows] = sorted[band->n_rows].row;
-		band->weights[band->n_rows] = (uint64) units;
 		room -= (uint64) units;
+	}
+	sort_by_row(sorted, band->n_rows);
+	for (int r = 0; r < band->n_rows; r++)
+	{
+		band->rows[r] = sorted[r].row;
+		band->weights[r] = (uint64) (sorted[r].weight / band->unit);
 	}
 }
 
-static inline void
-find_code(const int *codes, int n_rows, int code, Members *members)
+/* For each byte, the places of its set bits. */
+static const Eight *
+places_of_bits(void)
 {
+	static Eight places[256];
+
+	if (places[255][7] == 0)
+		for (int byte = 0; byte < 256; byte++)
+			for (int bit = 0, n = 0; bit < 8; bit++)
+				if ((byte >> bit) & 1)
+					places[byte][n++] = (uint16) bit;
+	return places;
+}
+
+/* Takes eight rows at a time, which relies on the byte order of the processors that have AVX2. */
+LANE_TARGET static void
+find_code(const int *codes, int n_rows, int code, const Eight *places, Members *members)
+{
+	uint8 hits[BAND_ROWS + 8];
+	Eight first = {0};
 	int n = 0;
 
-#pragma GCC unroll 4
 	for (int r = 0; r < n_rows; r++)
+		hits[r] = codes[r] == code;
+	memset(hits + n_rows, 0, 8);
+	for (int r = 0; r < n_rows; r += 8, first += 8)
 	{
-		members->rows[n] = (uint8) r;
-		n += codes[r] == code;
+		uint64 bytes;
+		Eight found;
+
+		/* The product gathers the lowest bit of each byte into its top byte. */
+		memcpy(&bytes, hits + r, sizeof(bytes));
+		found = first + places[(bytes * UINT64CONST(0x0102040810204080)) >> 56];
+		memcpy(members->rows + n, &found, sizeof(found));
+		n += __builtin_popcountll(bytes);
 	}
 	members->n = n;
 }
@@ -127,25 +169,22 @@ find_code(const int *codes, int n_rows, int code, Members *members)
 static void
 list_members(const PairGrid *grid, const Batch *batch, const Band *band, Members *members)
 {
+	const Eight *places = places_of_bits();
 	int n_rows = band->n_rows;
 
 	for (int v = 0; v < grid->n_vars; v++)
 	{
 		const Value *column = batch_column(batch, v);
-		const Value *ahead = batch_column(batch, Min(v + 1, grid->n_vars - 1));
 		Slots slots = grid->slots[v];
 		int codes[BAND_ROWS];
 
 		if (slots.n == 0)
 			continue;
 		for (int r = 0; r < n_rows; r++)
-		{
-			__builtin_prefetch(ahead + band->rows[r]);
 			codes[r] = column[band->rows[r]].code;
-		}
 		for (int code = UNKNOWN; code < slots.n; code++)
 			if (slot_of(&slots, code) != NO_SLOT)
-				find_code(codes, n_rows, code, &members[slot_of(&slots, code)]);
+				find_code(codes, n_rows, code, places, &members[slot_of(&slots, code)]);
 	}
 }
 
@@ -195,6 +234,7 @@ sum_tiles(const Band *band, const Members *members, int n_slots, int first, cons
 			continue;
 		for (int j = 0; j < n * MAX_PARTS; j += 8)
 			__builtin_prefetch(line + j, 1);
+#pragma GCC unroll 4
 		for (int i = 0; i < own->n; i++)
 		{
 #pragma GCC unroll 8
