@@ -55,4 +55,21 @@ FROM unnest('{0.25, 1, 42, 43, 1000}'::float8[]) scale,
                           FROM (SELECT a, b, c, n * scale * c AS w FROM cells, generate_series(1, 2) c) r))
 ORDER BY 1, 2, 3;
 
+-- Two columns that are known in the same rows take the margins of their table from their own counts.
+-- Here d and e have as many gaps as each other, in other rows, and f has those of d. A weight of a
+-- third sends every pair to the logarithms.
+CREATE TABLE gappy AS
+  SELECT i % 3 AS y, i * i % 7 % 3 AS a, i * i % 11 % 2 AS b, CASE WHEN i > 20 THEN i * i % 7 % 4 END AS d,
+         CASE WHEN i <= 80 THEN i * i % 11 % 5 END AS e, CASE WHEN i > 20 THEN i * i % 13 % 2 END AS f
+  FROM generate_series(1, 100) i;
+SELECT count(*) AS pairs, count(*) FILTER (WHERE (whole > 0 AND abs(whole - thirds) < 1e-13) IS NOT TRUE) AS wrong
+FROM (SELECT max(edge.weight) FILTER (WHERE divisor = 1) AS whole,
+             max(edge.weight) FILTER (WHERE divisor = 3) AS thirds
+      FROM unnest('{a, b, d, e, f}'::text[]) one, unnest('{a, b, d, e, f}'::text[]) other,
+           unnest('{1, 3}'::float8[]) divisor,
+           bayes.chow_liu_edges((SELECT bayes.pair_counts(r, jsonb_build_object('target', 'y', 'weight', 'w',
+                                                                                'columns', ARRAY[one, other]))
+                                 FROM (SELECT *, 1 / divisor AS w FROM gappy) r WHERE one < other)) edge
+      GROUP BY one, other) s;
+
 \i sql/include/end.sql

@@ -146,12 +146,13 @@ pair_tally_count(PairTally *tally, const Batch *batch)
 }
 
 /* Moves the counts of two variables, in one class, between a triangle and a finished table. */
-static inline void
-transfer_table(double *triangle, double *table, const Slots *a, const Slots *b, double scale,
-			   bool finishing)
+static pg_attribute_always_inline void
+transfer_table(double *triangle, double *table, const Slots *a, const Slots *b, int width,
+			   double scale, bool finishing)
 {
 	for (int i = 0; i < a->n; i++)
-		for (int j = 0; j < b->n; j++, table++)
+#pragma GCC unroll 4
+		for (int j = 0; j < width; j++, table++)
 		{
 			double *cell = triangle + cell_of(slot_of(a, i), slot_of(b, j));
 
@@ -162,27 +163,46 @@ transfer_table(double *triangle, double *table, const Slots *a, const Slots *b, 
 		}
 }
 
-static void
+/* Moves the tables of variable b with each earlier one in the tile that starts at "first". */
+static pg_attribute_always_inline void
+transfer_tables(double *triangle, const Pairs *pairs, double *tables, const Slots *slots, int class,
+				int first, int b, int width, double scale, bool finishing)
+{
+	for (int a = first; a < Min(b, first + PAIR_TILE); a++)
+		if (slots[a].n > 0)
+			transfer_table(triangle,
+						   tables + pairs_offset(pairs, a, b) + (int64) class * slots[a].n * width,
+						   &slots[a], &slots[b], width, scale, finishing);
+}
+
+/* Most tables are narrow, and a loop of a known length takes much less time over them. */
+static pg_attribute_always_inline void
 transfer_class(double *triangle, const Pairs *pairs, double *tables, const Slots *slots, int class,
 			   double scale, bool finishing)
 {
 	for (int first = 0; first < pairs->schema->n; first += PAIR_TILE)
 		for (int b = first; b < pairs->schema->n; b++)
 		{
-			CHECK_FOR_INTERRUPTS();
-			for (int a = first; slots[b].n > 0 && a < Min(b, first + PAIR_TILE); a++)
-			{
-				int64 size = (int64) slots[a].n * slots[b].n;
+			int n = slots[b].n;
 
-				if (size > 0)
-					transfer_table(triangle, tables + pairs_offset(pairs, a, b) + class * size,
-								   &slots[a], &slots[b], scale, finishing);
-			}
+			CHECK_FOR_INTERRUPTS();
+			if (n == 2)
+				transfer_tables(triangle, pairs, tables, slots, class, first, b, 2, scale,
+								finishing);
+			else if (n == 3)
+				transfer_tables(triangle, pairs, tables, slots, class, first, b, 3, scale,
+								finishing);
+			else if (n == 4)
+				transfer_tables(triangle, pairs, tables, slots, class, first, b, 4, scale,
+								finishing);
+			else if (n > 0)
+				transfer_tables(triangle, pairs, tables, slots, class, first, b, n, scale,
+								finishing);
 		}
 }
 
 /* "slots" and "classes" are indexed by the variables and states of the finished counts. */
-static void
+static pg_attribute_always_inline void
 transfer(PairGrid *grid, const Pairs *pairs, const Slots *slots, const int *classes, double scale,
 		 bool finishing)
 {

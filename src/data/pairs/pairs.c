@@ -281,21 +281,65 @@ add_small_information(const double *table, int height, int width, const double *
 	return true;
 }
 
+/* Counts that are whole and have a small sum. */
+typedef struct SmallSum
+{
+	int weight;	  /* or -1 if they are not such counts */
+	double terms; /* the sum of n log n */
+} SmallSum;
+
+static inline SmallSum
+small_sum(const double *counts, int64 n, const double *terms)
+{
+	SmallSum sum = {0};
+
+	for (int64 i = 0; i < n; i++)
+	{
+		if (!(counts[i] >= 0 && counts[i] <= SMALL_COUNT) || (int) counts[i] != counts[i] ||
+			(sum.weight += (int) counts[i]) > SMALL_COUNT)
+			return (SmallSum){-1};
+		sum.terms += terms[(int) counts[i]];
+	}
+	return sum;
+}
+
+/*
+ * Two features that are known in the same rows have their own counts as the margins of their
+ * tables. This is one feature's share of the terms of those margins, in the classes from "first" to
+ * "end".
+ */
+static SmallSum
+margin_terms(const Family *family, int first, int end, const double *terms)
+{
+	SmallSum sum =
+		small_sum(family_block(family, first), (int64) (end - first) * family->width, terms);
+
+	for (int c = first; sum.weight > 0 && c < end; c++)
+		sum.terms -= terms[(int) family_weight(family, c)] / 2;
+	return sum;
+}
+
 /*
  * The mutual information of every two categorical features, by pairs_index, in nats for each row:
- * in one class, or given the class if that is -1. It is -1 if no row knows both.
+ * in one class, or given the class if that is -1. It is -1 if no row knows both. "families" has
+ * each variable's counts given the class.
  */
 double *
-pairs_information(const Pairs *pairs, int class)
+pairs_information(const Pairs *pairs, Family *const *families, int class)
 {
 	double *information = new_array(double, (int64) pairs->n_features *(pairs->n_features - 1) / 2);
 	const double *terms = n_log_n_table();
+	SmallSum *margins = new_array(SmallSum, pairs->n_features);
+	int first = Max(class, 0);
+	int end = class < 0 ? pairs->n_classes : class + 1;
 
 	for (int b = 0; b < pairs->n_features; b++)
 	{
 		const Variable *later = pairs->schema->vars[pairs->features[b]];
 		double *columns = new_array(double, later->n_states);
 
+		if (later->kind == VAR_CATEGORICAL)
+			margins[b] = margin_terms(families[pairs->features[b]], first, end, terms);
 		for (int a = 0; later->kind == VAR_CATEGORICAL && a < b; a++)
 		{
 			const Variable *earlier = pairs->schema->vars[pairs->features[a]];
@@ -307,7 +351,20 @@ pairs_information(const Pairs *pairs, int class)
 			if (earlier->kind != VAR_CATEGORICAL)
 				continue;
 			CHECK_FOR_INTERRUPTS();
-			for (int c = Max(class, 0); c < (class < 0 ? pairs->n_classes : class + 1); c++)
+			if (margins[a].weight > 0 && margins[a].weight == margins[b].weight)
+			{
+				SmallSum cells = small_sum(pairs->counts + pairs->offsets[index] + first * size,
+										   (end - first) * size, terms);
+
+				if (cells.weight == margins[a].weight)
+				{
+					double gain = cells.terms - (margins[a].terms + margins[b].terms);
+
+					information[index] = gain > LEAST_INFORMATION ? gain / cells.weight : 0;
+					continue;
+				}
+			}
+			for (int c = first; c < end; c++)
 			{
 				const double *table = pairs->counts + pairs->offsets[index] + c * size;
 				int height = earlier->n_states;
@@ -319,5 +376,6 @@ pairs_information(const Pairs *pairs, int class)
 		}
 		pfree(columns);
 	}
+	pfree(margins);
 	return information;
 }

@@ -60,6 +60,6 @@ extern Family *pairs_family(const Pairs *pairs, int parent, int child);
 extern void pairs_store(Pairs *pairs, const Family *family);
 extern Family *pairs_layered_family(const Pairs *pairs, int parent, int child);
 extern void pairs_store_layers(Pairs *pairs, const Family *family);
-extern double *pairs_information(const Pairs *pairs, int class);
+extern double *pairs_information(const Pairs *pairs, Family *const *families, int class);
 
 #endif

@@ -235,7 +235,7 @@ static Edge *
 best_edges(const Counts *counts, Skips *skips, const Json *options, int class, int *n)
 {
 	int root = chosen_root(counts, options);
-	double *categorical = pairs_information(counts->pairs, class);
+	double *categorical = pairs_information(counts->pairs, counts->families, class);
 	Edge *edges = spanning_edges(counts, categorical, root, class, n);
 	MemoryContext scratch = memory_context(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
