@@ -61,10 +61,11 @@ int
 dictionary_add(Dictionary *dictionary, Span word)
 {
 	int code = dictionary->n;
-	char *copy = new_array_in(dictionary->context, char, word.length + 1);
+	char *copy = MemoryContextAllocHuge(dictionary->context, (size_t) word.length + 1);
 
 	CHECK_FOR_INTERRUPTS();
 	memcpy(copy, word.data, word.length);
+	copy[word.length] = '\0';
 	reserve_array(dictionary->context, const char *, dictionary->words, dictionary->capacity,
 				  code + 1);
 	dictionary->words[code] = copy;

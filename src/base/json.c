@@ -127,7 +127,7 @@ look_up(const Json *json, const char *label)
 	return dictionary_find(&index->labels, span_of(label));
 }
 
-static int
+static inline int
 key_position(const Json *object, const char *key)
 {
 	if (object != NULL && object->kind == JSON_OBJECT && object->n > SCAN_LIMIT)

@@ -3,6 +3,8 @@
  */
 #include "base/base.h"
 
+#include "common/int.h"
+
 /* Touching a gigabyte of new memory takes seconds, so a cancel is checked after each part. */
 #define PART_BYTES ((size_t) 16 << 20)
 
@@ -43,12 +45,14 @@ memory_require(double bytes, const char *what, const char *remedy)
 				  errhint("Raise bayes.max_memory, or %s.", remedy));
 }
 
-static size_t
+static inline size_t
 array_bytes(int64 n, size_t size)
 {
-	if (n < 0 || (uint64) n > MaxAllocHugeSize / size)
+	uint64 bytes;
+
+	if (n < 0 || pg_mul_u64_overflow(n, size, &bytes) || bytes > MaxAllocHugeSize)
 		too_large(errmsg("cannot allocate " INT64_FORMAT " elements", n));
-	return (size_t) n * size;
+	return bytes;
 }
 
 /* Copies bytes, or with no source zeroes them. */
@@ -72,8 +76,9 @@ memory_zeroed(MemoryContext context, int64 n, size_t size)
 {
 	size_t bytes = array_bytes(n, size);
 
+	/* MemoryContextAllocZero clears a small array a word at a time, which is slower. */
 	if (bytes <= PART_BYTES)
-		return MemoryContextAllocZero(context, bytes);
+		return memset(MemoryContextAlloc(context, bytes), 0, bytes);
 	return memory_fill(MemoryContextAllocHuge(context, bytes), NULL, bytes);
 }
 

@@ -22,6 +22,7 @@ typedef struct DeferredArray
 	Size bytes;
 	Numbers numbers;
 	TupleDesc descriptor; /* of the elements, if they are composite */
+	HeapTuple empty;
 	const Fields *elements;
 	int n_elements;
 } DeferredArray;
@@ -121,19 +122,24 @@ composite_bytes(TupleDesc descriptor, const Fields *fields)
 		   heap_compute_data_size(descriptor, copy.values, copy.nulls);
 }
 
+static HeapTuple
+empty_row(TupleDesc descriptor)
+{
+	Fields fields = {0};
+
+	memset(fields.nulls, true, sizeof(fields.nulls));
+	return heap_form_tuple(descriptor, fields.values, fields.nulls);
+}
+
 /* The header is that of an empty row from heap_form_tuple, which knows how to name the type. */
 static void
-write_composite(HeapTupleHeader into, Size bytes, TupleDesc descriptor, const Fields *fields)
+write_composite(HeapTupleHeader into, Size bytes, TupleDesc descriptor, HeapTuple empty,
+				const Fields *fields)
 {
 	Fields copy = *fields;
-	bool all_null[MAX_FIELDS];
-	HeapTuple empty;
 
 	CHECK_FOR_INTERRUPTS();
-	memset(all_null, true, sizeof(all_null));
-	empty = heap_form_tuple(descriptor, copy.values, all_null);
 	memcpy(into, empty->t_data, SizeofHeapTupleHeader);
-	heap_freetuple(empty);
 	HeapTupleHeaderSetDatumLength(into, bytes);
 	into->t_hoff = header_bytes(descriptor, fields);
 	heap_fill_tuple(descriptor, copy.values, copy.nulls, (char *) into + into->t_hoff,
@@ -159,7 +165,7 @@ composite_datum(Oid type, const Fields *fields, MemoryContext context)
 	Size bytes = composite_bytes(descriptor, fields);
 	HeapTupleHeader value = allocate_value(context, bytes);
 
-	write_composite(value, bytes, descriptor, fields);
+	write_composite(value, bytes, descriptor, empty_row(descriptor), fields);
 	return PointerGetDatum(value);
 }
 
@@ -185,7 +191,8 @@ write_deferred(ExpandedObjectHeader *header, void *into, Size bytes)
 	{
 		Size own = composite_bytes(array->descriptor, &array->elements[i]);
 
-		write_composite((HeapTupleHeader) place, own, array->descriptor, &array->elements[i]);
+		write_composite((HeapTupleHeader) place, own, array->descriptor, array->empty,
+						&array->elements[i]);
 		place += DOUBLEALIGN(own);
 	}
 }
@@ -217,6 +224,7 @@ composites_field_of(Oid type, const Fields *elements, int n)
 	if (n == 0)
 		return PointerGetDatum(construct_empty_array(type));
 	array.descriptor = descriptor_of(type);
+	array.empty = empty_row(array.descriptor);
 	for (int i = 0; i < n; i++)
 		array.bytes += DOUBLEALIGN(composite_bytes(array.descriptor, &elements[i]));
 	return defer(array);

@@ -153,12 +153,11 @@ node_from_datum(Datum datum)
 }
 
 static Fields
-node_fields(const StoredNode *node)
+node_fields(const StoredNode *node, Datum meta)
 {
 	return (Fields){{CStringGetTextDatum(node->name), CStringGetTextDatum(node->kind),
 					 strings_to_datum(node->states), strings_to_datum(node->parents),
-					 numbers_field_of(node->params), numbers_field_of(node->counts),
-					 json_to_datum(node->meta)}};
+					 numbers_field_of(node->params), numbers_field_of(node->counts), meta}};
 }
 
 Datum
@@ -168,7 +167,7 @@ node_to_datum(const StoredNode *node)
 	Stored alone = {
 		.n_nodes = 1, .nodes = unconstify(StoredNode *, node), .meta = json_new_object()};
 
-	return finish_value("node", node_fields(node), &alone, caller);
+	return finish_value("node", node_fields(node, json_to_datum(node->meta)), &alone, caller);
 }
 
 static void
@@ -189,12 +188,27 @@ read_nodes(Stored *stored, const Fields *fields, int i)
 	release_array(array, fields->values[i]);
 }
 
+/* Whether two objects hold the same scalars in the same order, as most nodes' metas do. */
+static bool
+same_scalars(const Json *a, const Json *b)
+{
+	if (a->kind != JSON_OBJECT || b->kind != JSON_OBJECT || a->n != b->n)
+		return false;
+	for (int i = 0; i < a->n; i++)
+		if (a->items[i]->kind != b->items[i]->kind || a->items[i]->text == NULL ||
+			strcmp(a->items[i]->text, b->items[i]->text) != 0 ||
+			strcmp(a->keys[i], b->keys[i]) != 0)
+			return false;
+	return true;
+}
+
 static Datum
 nodes_to_datum(const Stored *stored)
 {
 	Fields *elements = new_array(Fields, stored->n_nodes);
 	double numbers = (double) (stored->pairs.n + stored->pair_rows.n);
 	double labels = 0;
+	Datum meta = 0;
 
 	for (int n = 0; n < stored->n_nodes; n++)
 	{
@@ -209,7 +223,11 @@ nodes_to_datum(const Stored *stored)
 		too_large(errmsg("the labels of the result are too long for one value"),
 				  errhint("A value holds at most 1 GB. Use fewer or shorter states."));
 	for (int n = 0; n < stored->n_nodes; n++)
-		elements[n] = node_fields(&stored->nodes[n]);
+	{
+		if (n == 0 || !same_scalars(stored->nodes[n].meta, stored->nodes[n - 1].meta))
+			meta = json_to_datum(stored->nodes[n].meta);
+		elements[n] = node_fields(&stored->nodes[n], meta);
+	}
 	return composites_field_of(type_named("node"), elements, stored->n_nodes);
 }
 

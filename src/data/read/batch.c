@@ -24,17 +24,19 @@ batch_resize(Batch *batch, const Schema *schema, int capacity)
 	/* A stride of a power of two would put every column in the same set of the CPU's cache. */
 	batch->stride = capacity + (capacity >= 64 ? 8 : 0);
 	batch->room = (int64) batch->stride * schema->n;
-	batch->values = new_array_in(batch->context, Value, batch->room);
+	batch->values = MemoryContextAllocHuge(batch->context, batch->room * sizeof(Value));
 	batch->weights = new_array_in(batch->context, double, 2 * (int64) capacity);
 	batch->repeats = batch->weights + capacity;
 	for (int v = 0; v < schema->n; v++)
 	{
 		Value *column = batch_column(batch, v);
 		Value unknown = unknown_value(schema->vars[v]->kind);
-		int kept = v < old.n_vars ? old.n_rows : 0;
+		int kept = v < old.n_vars ? Min(old.n_rows, capacity) : 0;
 
-		for (int r = 0; r < capacity; r++)
-			column[r] = r < kept ? batch_column(&old, v)[r] : unknown;
+		for (int r = 0; r < kept; r++)
+			column[r] = batch_column(&old, v)[r];
+		for (size_t r = kept; r < batch->stride; r++)
+			column[r] = unknown;
 	}
 	for (int r = 0; r < old.n_rows; r++)
 	{

@@ -33,9 +33,10 @@ has_many_numbers(const Variable *var)
 	int numbers = 0;
 	double x;
 
-	for (int s = 0; step_kind(var->kind) == VAR_CATEGORICAL && var->order != ORDER_DECLARED &&
-					s < var->n_states;
-		 s++)
+	if (step_kind(var->kind) != VAR_CATEGORICAL || var->order == ORDER_DECLARED ||
+		var->n_states < DOZENS)
+		return false;
+	for (int s = 0; s < var->n_states; s++)
 		numbers += label_number(span_of(var->states[s]), &x);
 	return numbers >= DOZENS;
 }
@@ -49,13 +50,31 @@ has_few_whole_values(const Variable *var, const Counts *counts)
 		   counts->totals.rows >= ROWS_PER_WHOLE_VALUE * whole;
 }
 
+/* Rules out most variables without folding a label, which counts in a query of many groups. */
+static bool
+initials_differ(const Variable *var)
+{
+	uint32 seen = 0;
+
+	for (int s = 0; s < var->n_states; s++)
+	{
+		unsigned letter = ((unsigned char) var->states[s][0] | 0x20U) - 'a';
+
+		if (letter > 'z' - 'a' || (seen >> letter & 1) != 0)
+			return false;
+		seen |= 1U << letter;
+	}
+	return true;
+}
+
 /* Two states that differ only in case or spacing, as a message names them; or NULL. */
 static char *
 respelt_states(const Variable *var)
 {
 	Dictionary folded;
 
-	if (var->normalize || var->order == ORDER_DECLARED || var->kind == VAR_WORDS)
+	if (var->normalize || var->order == ORDER_DECLARED || var->kind == VAR_WORDS ||
+		initials_differ(var))
 		return NULL;
 	dictionary_init(&folded, CurrentMemoryContext);
 	for (int s = 0; s < var->n_states; s++)

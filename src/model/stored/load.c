@@ -33,7 +33,7 @@ other_keys(const Json *meta, const char *const *keys, const char *owner)
 	{
 		const char *const *key = keys;
 
-		while (*key != NULL && strcmp(*key, meta->keys[i]) != 0)
+		while (*key != NULL && (**key != *meta->keys[i] || strcmp(*key, meta->keys[i]) != 0))
 			key++;
 		if (*key == NULL)
 			json_add(others, meta->keys[i], meta->items[i]);
