@@ -61,6 +61,11 @@ FROM (SELECT bayes.tan(t, 'vote', o), bayes.naive_bayes(t, 'vote', o)
 SELECT f FROM pages, findings(page) f WHERE name = 'wide' AND f !~ '^The answers';
 SELECT found(split_part(split_part(page, '>q2</h3>', 2), '<h3>', 1), '<small>([A-Z]|&#160;)</small>') AS columns FROM pages WHERE name = 'scales';
 
+-- Tables within one class say nothing of how the classes differ. A blank box is not ticked.
+SELECT f FROM pages, findings(page) f WHERE name = 'per_class' AND f ~ 'table';
+SELECT lines(bayes.report(bayes.naive_bayes(t, 'y', '{"missing_as_state": ["box"]}')), 'box')
+FROM (VALUES ('a', 'pie'), ('a', NULL), ('a', NULL), ('a', NULL)) t (y, box);
+
 -- Every fitted probability, driver and coefficient is what the queries give.
 SELECT name, bool_and(strpos(page, format('>%s%%<small>%s%% to %s%%<', round(100 * probability::numeric, 1),
          round(100 * lower::numeric), round(100 * upper::numeric))) > 0) AS shown

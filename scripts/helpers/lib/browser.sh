@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Headless Chromium without a network, and a scratch folder. Source it after common.sh.
+# Headless Chromium without a network, and a scratch folder.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 browser=${CHROMIUM:-$(command -v chromium-browser || echo chromium)}
 [[ $browser != chromium ]] || "$root/scripts/helpers/install-packages" chromium >/dev/null

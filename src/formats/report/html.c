@@ -161,13 +161,6 @@ html_number_cell(StringInfo out, double x)
 }
 
 void
-html_bar_cell(StringInfo out, double share)
-{
-	appendStringInfo(out, "<td class=\"bar\"><div style=\"width:%.1f%%\"></div></td>",
-					 share > 0 ? 100 * fmin(share, 1) : 0);
-}
-
-void
 html_cell(StringInfo out, const char *markup, double heat)
 {
 	if (fabs(heat) >= 0.01)

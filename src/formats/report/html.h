@@ -35,7 +35,6 @@ extern void html_table(StringInfo out, int n_labels, const char *const *headings
 extern void html_table_end(StringInfo out);
 extern void html_label_cell(StringInfo out, const char *text);
 extern void html_number_cell(StringInfo out, double x);
-extern void html_bar_cell(StringInfo out, double share);
 
 /* Shaded blue for a "heat" up to 1, and orange for one down to -1. */
 extern void html_cell(StringInfo out, const char *markup, double heat);

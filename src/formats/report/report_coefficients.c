@@ -39,7 +39,7 @@ rows_with(const Model *model, int var, int state)
 	const Family *family = model->nodes[var]->family;
 	double weight = family->counts != NULL ? family_weight(family, 0) : 0;
 
-	if (weight == 0)
+	if (family->counts == NULL || weight == 0)
 		return 0;
 	return (state >= 0 ? family->counts[kind_is_bag(family->kind) + state] : weight) *
 		   (family->base != NULL ? family->base[0] / weight : 1);

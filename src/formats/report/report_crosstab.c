@@ -234,7 +234,7 @@ excerpt_contrast(const Excerpt *excerpt)
 				int low = *letter - 'A' + 1;
 				double gap = (bounds[c].lower - bounds[low].upper) / unit_of(excerpt, r);
 
-				if (gap > widest.gap)
+				if (gap > widest.gap + 1e-9) /* of two answers, the first wins */
 					widest = (Contrast){r, c, low, gap};
 			}
 	}

@@ -240,7 +240,10 @@ put_question(const Report *report, const Model *model, const ModelNode *node, bo
 		excerpt = counted_excerpt(report, model, family);
 		put_caption(report->out, model, node, family);
 		report_crosstab(report, &excerpt);
-		test_table(tally, &excerpt);
+
+		/* A finding would not say that such a table covers only one class. */
+		if (node->when < 0)
+			test_table(tally, &excerpt);
 	}
 	else
 	{

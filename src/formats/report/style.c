@@ -30,12 +30,11 @@ const char report_style[] =
 	"th,td{padding:4px 8px;text-align:right;border-bottom:1px solid #e4e9ef}td{white-space:nowrap}"
 	"thead th{font-size:13px;border-bottom:2px solid " FAINT_COLOR ";vertical-align:bottom}"
 	"tbody th{font-weight:400}.label{text-align:left;white-space:normal;overflow-wrap:anywhere;min-width:70px}"
-	".bar{width:200px}.bar div{height:12px;border-radius:2px;background:#5b8bbf}"
 	".grid{width:100%;table-layout:fixed;margin:8px 0}.grid .label{width:27%}"
 	".glance .label{width:40%}"
 	".grid td,.grid thead th:not(.label){text-align:center;white-space:normal;padding:4px 2px}"
 	".grid small{font-size:11px}.grid .base>*{font-size:12px;color:" EDGE_COLOR "}"
-	"sup{font-size:10px;font-weight:700;line-height:0;margin-left:2px}"
+	"sup{font-size:10px;font-weight:700;line-height:1;vertical-align:2px;margin-left:2px}"
 
 	/* Charts */
 	".bars{width:100%;table-layout:fixed;margin:8px 0}.bars .label{width:42%}.figure{width:120px}"
