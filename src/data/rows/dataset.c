@@ -6,7 +6,14 @@
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
 #include "math/lanes.h"
+#include "port/pg_bswap.h"
 #include "utils/tuplesort.h"
+
+/*
+ * The sort compares the first eight bytes without fetching the record, and eight answers tell few
+ * rows apart. So a record starts with the row's abbreviation.
+ */
+#define ROW_OFFSET (VARHDRSZ + (int) sizeof(uint64))
 
 typedef struct Sorting
 {
@@ -21,9 +28,13 @@ sort_row(void *argument, Value *row, double weight, double repeats)
 {
 	Sorting *sorting = argument;
 	double weights[] = {weight, repeats};
+	uint64 key;
 
-	sorting->record.len = VARHDRSZ;
+	sorting->record.len = ROW_OFFSET;
 	row_pack(&sorting->record, sorting->schema, row);
+	key = pg_hton64(row_abbreviate(sorting->schema, (Span){sorting->record.data + ROW_OFFSET,
+														   sorting->record.len - ROW_OFFSET}));
+	memcpy(sorting->record.data + VARHDRSZ, &key, sizeof(key));
 	appendBinaryStringInfo(&sorting->record, (const char *) weights, sizeof(weights));
 	SET_VARSIZE(sorting->record.data, sorting->record.len);
 	tuplesort_putdatum(sorting->sort, PointerGetDatum(sorting->record.data), false);
@@ -101,6 +112,16 @@ read_numbers(StringInfo page, Value *column, int n)
 }
 
 static void
+write_bytes(StringInfo page, const Value *column, int n)
+{
+	int8 bytes[DATASET_BATCH_ROWS];
+
+	for (int r = 0; r < n; r++)
+		bytes[r] = (int8) column[r].code;
+	put(page, bytes, n);
+}
+
+static void
 write_page(Dataset *dataset)
 {
 	Batch *batch = dataset->batch;
@@ -117,8 +138,7 @@ write_page(Dataset *dataset)
 		const Variable *var = dataset->schema->vars[v];
 
 		if (fits_a_byte(var))
-			for (int r = 0; r < n; r++)
-				appendStringInfoCharMacro(&page, (char) column[r].code);
+			write_bytes(&page, column, n);
 		else if (kind_is_number(var->kind))
 			write_numbers(&page, column, n);
 		else if (!kind_is_bag(var->kind))
@@ -214,17 +234,17 @@ sum_equal_rows(Tuplesortstate *sort, bytea *record, StringInfo packed, double *t
 	double weights[2];
 
 	resetStringInfo(packed);
-	put(packed, VARDATA(record), VARSIZE(record) - VARHDRSZ - sizeof(weights));
+	put(packed, (char *) record + ROW_OFFSET, VARSIZE(record) - ROW_OFFSET - sizeof(weights));
 	totals[0] = totals[1] = 0;
 	do
 	{
-		memcpy(weights, VARDATA(record) + packed->len, sizeof(weights));
+		memcpy(weights, (char *) record + ROW_OFFSET + packed->len, sizeof(weights));
 		totals[0] += weights[0];
 		totals[1] += weights[1];
 		pfree(record);
 		record = next_sorted(sort);
-	} while (record != NULL && VARSIZE(record) == VARHDRSZ + packed->len + sizeof(weights) &&
-			 memcmp(VARDATA(record), packed->data, packed->len) == 0);
+	} while (record != NULL && VARSIZE(record) == ROW_OFFSET + packed->len + sizeof(weights) &&
+			 memcmp((char *) record + ROW_OFFSET, packed->data, packed->len) == 0);
 	return record;
 }
 

@@ -4,10 +4,14 @@
 #include "data/rows/packing.h"
 
 #include "libpq/pqformat.h"
+#include "port/pg_bitutils.h"
 
 /* How a number starts. Whole ones count on from PACKED_WHOLE, in the order 0, -1, 1, -2, 2. */
 #define PACKED_DOUBLE 1 /* its bits follow */
 #define PACKED_WHOLE 2
+
+/* A state's code, or UNKNOWN, takes one byte if the code plus this is below 0x80. */
+#define CODE_TO_BYTE 2
 
 /*
  * Seven bits a byte, low bits first, of the number plus one. No byte is zero, so a packed row is
@@ -109,11 +113,51 @@ pack_value(StringInfo bytes, Value value, VarKind kind)
 	}
 }
 
+/* Packs the values from "v" on while they are states of one byte. Returns the first that is not. */
+static inline int
+pack_small_codes(StringInfo bytes, const Schema *schema, const Value *row, int v)
+{
+	int n = schema->n;
+	Variable *const *vars = schema->vars;
+	char *next;
+
+	if (bytes->maxlen - bytes->len <= n - v)
+		enlargeStringInfo(bytes, n - v);
+	next = bytes->data + bytes->len;
+	for (; v < n && vars[v]->kind == VAR_CATEGORICAL && row[v].code < 0x80 - CODE_TO_BYTE; v++)
+		*next++ = (char) (row[v].code + CODE_TO_BYTE);
+	*next = '\0';
+	bytes->len = (int) (next - bytes->data);
+	return v;
+}
+
 void
 row_pack(StringInfo bytes, const Schema *schema, const Value *row)
 {
-	for (int v = 0; v < schema->n; v++)
+	for (int v = 0; (v = pack_small_codes(bytes, schema, row, v)) < schema->n; v++)
 		pack_value(bytes, row[v], schema->vars[v]->kind);
+}
+
+/* Each of the leading states takes only the bits that it needs. Any later byte takes eight. */
+uint64
+row_abbreviate(const Schema *schema, Span packed)
+{
+	uint64 key = 0;
+	int used = 0;
+	bool is_small = true;
+
+	for (int i = 0; i < packed.length && used < 64; i++)
+	{
+		int bits = 8;
+
+		is_small = is_small && schema->vars[i]->kind == VAR_CATEGORICAL &&
+				   schema->vars[i]->n_states <= 0x80 - CODE_TO_BYTE;
+		if (is_small)
+			bits = pg_leftmost_one_pos32(schema->vars[i]->n_states | 1) + 1;
+		key |= (uint64) ((uint8) packed.data[i] - 1) << (64 - bits) >> used;
+		used += bits;
+	}
+	return key;
 }
 
 static uint64
@@ -164,10 +208,26 @@ unpack_value(StringInfo bytes, const Variable *var)
 	return (Value){.bag = bag};
 }
 
+/* The reverse of pack_small_codes. It leaves a byte that is out of range to unpack_value. */
+static inline int
+unpack_small_codes(StringInfo bytes, const Schema *schema, Value *row, int v)
+{
+	int end = Min(schema->n, v + bytes->len - bytes->cursor);
+	Variable *const *vars = schema->vars;
+	const int8 *next = (const int8 *) bytes->data + bytes->cursor;
+
+	for (; v < end && vars[v]->kind == VAR_CATEGORICAL && *next > 0 &&
+		   *next - CODE_TO_BYTE < vars[v]->n_states;
+		 v++)
+		row[v] = (Value){.code = *next++ - CODE_TO_BYTE};
+	bytes->cursor = (int) ((const char *) next - bytes->data);
+	return v;
+}
+
 void
 row_unpack(StringInfo bytes, const Schema *schema, Value *row)
 {
-	for (int v = 0; v < schema->n; v++)
+	for (int v = 0; (v = unpack_small_codes(bytes, schema, row, v)) < schema->n; v++)
 		row[v] = unpack_value(bytes, schema->vars[v]);
 }
 
