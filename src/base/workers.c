@@ -354,14 +354,15 @@ query_has_workers(void)
 
 /* How many workers to ask for, with this many jobs of the round left. */
 static int
-workers_wanted(const Work *work, int jobs_left)
+workers_wanted(const Work *work, int jobs_left, int n_jobs)
 {
+	double jobs_ahead = jobs_left + (double) work->rounds_ahead * n_jobs;
 	double each = work->timed_jobs > 0 ? work->seconds / work->timed_jobs : work->job_seconds;
 	int leader = parallel_leader_participation;
 
 	if (work->unpacker == NULL || jobs_left < 2 ||
 		(work->was_refused && work->seconds < RETRY_SECONDS) ||
-		work->seconds + each * jobs_left < parallel_setup_cost * SECONDS_PER_SETUP_COST ||
+		work->seconds + each * jobs_ahead < parallel_setup_cost * SECONDS_PER_SETUP_COST ||
 		!IsUnderPostmaster || !ActiveSnapshotSet() ||
 		(holder != NULL ? holder->pool->is_busy : query_has_workers()))
 		return 0;
@@ -514,7 +515,7 @@ work_run(Work *work, int n_jobs)
 {
 	for (int job = 0; job < n_jobs; job++)
 	{
-		int wanted = work->pool == NULL ? workers_wanted(work, n_jobs - job) : 0;
+		int wanted = work->pool == NULL ? workers_wanted(work, n_jobs - job, n_jobs) : 0;
 
 		if (wanted > 0)
 			start_workers(work, wanted);

@@ -12,7 +12,7 @@
 
 #include "fmgr.h"
 
-/* The caller embeds this in its own state, and sets the fields down to "job_seconds". */
+/* The caller embeds this in its own state, and sets the fields down to "rounds_ahead". */
 typedef struct Work
 {
 	/*
@@ -37,6 +37,7 @@ typedef struct Work
 
 	double bytes;		/* the memory of one process; all must fit in bayes.max_memory together */
 	double job_seconds; /* a guess, which lets workers start before a job has been timed; or 0 */
+	int rounds_ahead;	/* how many more rounds like the present are likely; or 0 */
 
 	double seconds; /* spent on jobs while there were no workers */
 	double timed_jobs;

@@ -20,6 +20,9 @@
 /* The parameters and their logs, the counts, and the copies that cross between processes. */
 #define COPIES_OF_TABLES 8
 
+/* Few fits take fewer passes. */
+#define LIKELY_PASSES 10
+
 struct ESlices
 {
 	Work work;
@@ -190,6 +193,7 @@ e_slices_create(EStep *step)
 
 	*slices = (ESlices){
 		{"bayes_unpack_e_slices", parcel_slices, run_slice, collect_slice, parcel_pass}, step};
+	slices->work.rounds_ahead = LIKELY_PASSES;
 	return slices;
 }
 

@@ -14,6 +14,9 @@
 #define LEAST_WORK 2e5
 #define WORK_PER_SLOT 50
 
+/* Few fits take fewer passes. */
+#define LIKELY_PASSES 10
+
 struct SlotSlices
 {
 	Work work;
@@ -154,6 +157,7 @@ slices_create(const SlotRows *rows, SlotPages *pages, double work, double bytes_
 		rows,
 		pages};
 	slices->work.bytes = bytes_of_rows + 8.0 * sizeof(double) * (double) n_effects(slices);
+	slices->work.rounds_ahead = LIKELY_PASSES;
 	return slices;
 }
 
