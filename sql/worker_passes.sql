@@ -55,6 +55,27 @@ SET bayes.max_memory = '4MB';
 SELECT same($$SELECT bayes.classifier(r, 'y', '{"sampling_weight": "w"}') FROM many r, generate_series(1, 3)$$);
 RESET bayes.max_memory;
 
+-- Its trees, for five folds, with rows that are partly held out, and for one fold. The class is a pure interaction.
+CREATE TABLE crossed WITH (parallel_workers = 0) AS
+  SELECT (c + d + (w > 1.3)::int) % 2 AS two, (c + d + (w > 1.3)::int) % 7 AS seven, c, d, e, w FROM many;
+CREATE FUNCTION check_trees(query text, OUT same boolean, OUT has_trees boolean) LANGUAGE plpgsql AS $$
+BEGIN
+  same := same(query);
+  EXECUTE format('SELECT (m).meta -> ''trees'' > ''0'' FROM (%s) s (m)', query) INTO has_trees;
+END $$;
+SELECT * FROM check_trees($$SELECT bayes.classifier(r, 'seven', '{"columns": ["seven", "c", "d", "e"]}') FROM crossed r$$);
+SELECT * FROM check_trees($$SELECT bayes.classifier(r, 'two', '{"exclude": ["seven", "w"]}')
+  FROM (SELECT *, w + copy AS u FROM crossed, generate_series(1, 2) copy) r$$);
+
+-- Workers that join after some rounds start from the scores so far. The setting decides when, if ever.
+CREATE VIEW boosted AS SELECT bayes.classifier(r, 'two', '{"exclude": ["seven"]}')::text FROM (TABLE crossed LIMIT 2000) r;
+CREATE FUNCTION boosted_at(setup_cost float8) RETURNS text LANGUAGE sql SET parallel_setup_cost = 0
+SET max_parallel_workers_per_gather = 2 AS $$
+  SELECT set_config('parallel_setup_cost', setup_cost::text, true);
+  TABLE boosted;
+$$;
+SELECT count(DISTINCT boosted_at(cost)) AS models FROM unnest('{1e9, 0, 200, 400, 800, 1600}'::float8[]) cost;
+
 -- EM's passes. One E step of bayes.expected_counts, which is never sliced, must give the fit's own counts.
 CREATE FUNCTION gap(x anyelement) RETURNS anyelement LANGUAGE sql AS 'SELECT CASE WHEN random() > 0.3 THEN x END';
 CREATE TABLE gaps WITH (parallel_workers = 0) AS

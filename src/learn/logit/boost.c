@@ -9,10 +9,10 @@
  */
 #include "learn/logit/boost.h"
 
+#include "learn/logit/tree_round.h"
 #include "math/special.h"
 #include "math/vector.h"
 
-#define LEARNING_RATE 0.3
 #define MAX_ROUNDS 400
 
 /* Boosting also stops when the trees hold this many values, which takes many classes. */
@@ -36,8 +36,6 @@
 
 typedef struct Booster
 {
-	const Fold *fold;
-	double *scores;
 	Random random;
 	double *gains; /* of each feature, lately */
 	int n_remembered;
@@ -45,55 +43,15 @@ typedef struct Booster
 	double remembered_gains[MEMORY];
 } Booster;
 
-/* What the boosters share. */
-typedef struct Boosting
+/* Sets the root and the features of the booster's next tree. */
+static void
+draw_tree(const Features *features, Booster *booster, FoldTree *tree, int n_features)
 {
-	const Features *features;
-	const SlotRows *rows;
-	Grower *grower;
-	Forest *forest;
-	double *derivatives;
-	double *noises;
-	double *chances;
-	int32 *listed; /* the rows that are trained on */
-} Boosting;
-
-/* Returns how many rows are trained on. */
-static int
-differentiate(const Boosting *boosting, const Booster *booster)
-{
-	const SlotRows *rows = boosting->rows;
-	const Fold *fold = booster->fold;
-	int width = rows->slots->width;
-	int n = 0;
-
-	for (int r = 0; r < rows->n; r++)
-	{
-		double *own = boosting->derivatives + (size_t) r * 2 * width;
-
-		if (fold->copies[r] == 0)
-			continue;
-		CHECK_FOR_INTERRUPTS();
-		for (int k = 0; k < width; k++)
-			own[k] = booster->scores[(size_t) r * width + k];
-		row_derivatives(own, width, rows->classes[r], fold->weights[r], own + width);
-		boosting->noises[r] = dot(own, own, width) / fold->copies[r];
-		boosting->listed[n++] = r;
-	}
-	return n;
-}
-
-/* Returns the root, and sets the grower's features. */
-static Candidate
-draw_tree(const Boosting *boosting, Booster *booster)
-{
-	const Features *features = boosting->features;
-	double *chances = boosting->chances;
+	double *chances = copy_array(double, features->chances, features->n);
 	double gains = sum_of(booster->gains, features->n);
 	Random *random = &booster->random;
 	Candidate root;
 
-	set_equal(chances, features->chances, features->n);
 	if (gains > 0)
 		add_scaled(chances, booster->gains, WEIGHT_OF_GAINS / gains, features->n);
 	if (booster->n_remembered > 0 && random_uniform(random) < REMEMBERED_ROOTS)
@@ -101,126 +59,72 @@ draw_tree(const Boosting *boosting, Booster *booster)
 												 Min(booster->n_remembered, MEMORY))];
 	else
 		root = features_draw_root(features, random_choice(random, chances, features->n), random);
-	for (int i = 0; i < boosting->grower->n_features; i++)
+	tree->root = root.split;
+	for (int i = 0; i < n_features; i++)
 	{
-		int f = random_choice(random, chances, features->n);
-
-		boosting->grower->features[i] = &features->items[f];
-		chances[f] = 0;
+		tree->features[i] = random_choice(random, chances, features->n);
+		chances[tree->features[i]] = 0;
 	}
-	return root;
+	pfree(chances);
 }
 
 static void
-remember_splits(const Boosting *boosting, Booster *booster)
+remember_splits(const Features *features, Booster *booster, const FoldTree *tree)
 {
-	const Grower *grower = boosting->grower;
-
-	scale_by(booster->gains, FADING, boosting->features->n);
+	scale_by(booster->gains, FADING, features->n);
 	scale_by(booster->remembered_gains, FADING, MEMORY);
-	for (const Candidate *found = grower->found; found < grower->found + grower->n_found; found++)
+	for (const Candidate *found = tree->found; found < tree->found + tree->n_found; found++)
 	{
-		booster->gains[found->feature - boosting->features->items] += found->gain;
+		booster->gains[found->feature - features->items] += found->gain;
 		booster->remembered[booster->n_remembered % MEMORY] = *found;
 		booster->remembered_gains[booster->n_remembered++ % MEMORY] = found->gain;
 	}
-}
-
-/* Adds the newest tree to the scores of the rows that it was not grown on. */
-static void
-score_held_rows(const Boosting *boosting, const Booster *booster, const uint8 *const *places)
-{
-	const Forest *forest = boosting->forest;
-	const Fold *fold = booster->fold;
-
-	for (int i = 0; i < fold->n_held; i++)
-	{
-		size_t r = fold->held[i];
-		int at = forest->roots[forest->n_trees - 1];
-
-		if (fold->copies[r] > 0)
-			continue;
-		for (const TreeNode *node; (node = &forest->nodes[at])->split.input >= 0;)
-			at = node->children + split_side(&node->split, places[node->split.input][r]);
-		add_scaled(booster->scores + r * forest->width, node_values(forest, at), 1, forest->width);
-	}
-}
-
-static Boosting
-boosting_create(const Features *features, const SlotRows *rows)
-{
-	int width = rows->slots->width;
-	int n_features = Min(features->n, Max(FEWEST_FEATURES, (int) ceil(2.5 * sqrt(features->n))));
-	int largest = 0;
-	Boosting boosting = {features, rows};
-
-	for (int f = 0; f < features->n; f++)
-		largest = Max(largest, features->items[f].size);
-	boosting.grower = grower_create(width, rows->n, n_features, (int64) n_features * largest);
-	boosting.forest = forest_create(width);
-	boosting.grower->derivatives = boosting.derivatives =
-		new_array(double, (int64) rows->n * 2 * width);
-	boosting.grower->noises = boosting.noises = new_array(double, rows->n);
-	boosting.grower->n_features = n_features;
-	boosting.grower->rate = LEARNING_RATE;
-	boosting.chances = new_array(double, features->n);
-	boosting.listed = new_array(int32, rows->n);
-	return boosting;
-}
-
-/* Returns the log likelihood of the fold's held-out rows. */
-static double
-boost_once(const Boosting *boosting, Booster *booster, const uint8 *const *places)
-{
-	int n = differentiate(boosting, booster);
-	Candidate root = draw_tree(boosting, booster);
-
-	boosting->grower->weights = booster->fold->weights;
-	if (n > 1 &&
-		grow_tree(boosting->grower, &root, boosting->listed, n, boosting->forest, booster->scores))
-	{
-		score_held_rows(boosting, booster, places);
-		remember_splits(boosting, booster);
-	}
-	return fold_log_likelihood(booster->fold, booster->scores, boosting->forest->width);
 }
 
 Forest *
 boost(const Features *features, const SlotRows *rows, const Folds *folds, double *const *scores,
 	  uint64 seed)
 {
-	Boosting boosting = boosting_create(features, rows);
+	int n_features = Min(features->n, Max(FEWEST_FEATURES, (int) ceil(2.5 * sqrt(features->n))));
+	FoldTree *trees = new_array(FoldTree, folds->n);
+	TreeRounds *rounds = tree_rounds_create(features, rows, folds, scores, trees, n_features);
 	Booster *boosters = new_array(Booster, folds->n);
-	const uint8 **places = new_array(const uint8 *, rows->slots->n_inputs);
+	Forest *forest = forest_create(folds->width);
 	double best = -INFINITY;
-	int best_round = 0;
 	int best_trees = 0;
+	int last_round = PATIENCE;
 
-	for (int f = 0; f < features->n; f++)
-		places[features->items[f].input] = features->items[f].places;
 	for (int f = 0; f < folds->n; f++)
-		boosters[f] = (Booster){&folds->folds[f], scores[f], random_stream(seed, f + 1),
-								new_array(double, features->n)};
-	for (int round = 1; round <= Min(best_round + best_round / 4 + PATIENCE, MAX_ROUNDS); round++)
+		boosters[f] = (Booster){random_stream(seed, f + 1), new_array(double, features->n)};
+	for (int round = 1; round <= last_round; round++)
 	{
-		double values = (double) boosting.forest->n_nodes * folds->width;
+		double values = (double) forest->n_nodes * folds->width;
 		double log_likelihood = 0;
 
 		if (values > MAX_VALUES)
 			break;
-		memory_require(values * sizeof(double) +
-						   (double) boosting.forest->n_nodes * sizeof(TreeNode),
+		memory_require(values * sizeof(double) + (double) forest->n_nodes * sizeof(TreeNode),
 					   "the classifier's trees", "use fewer classes");
 		for (int f = 0; f < folds->n; f++)
-			log_likelihood += boost_once(&boosting, &boosters[f], places);
+			draw_tree(features, &boosters[f], &trees[f], n_features);
+		tree_rounds_grow(rounds, last_round - round);
+		for (int f = 0; f < folds->n; f++)
+		{
+			log_likelihood += trees[f].log_likelihood;
+			if (trees[f].grown->n_trees == 0)
+				continue;
+			forest_graft(forest, forest_add_root(forest), trees[f].grown);
+			remember_splits(features, &boosters[f], &trees[f]);
+		}
 		if (!(log_likelihood > best + 1e-6))
 			continue;
 		best = log_likelihood;
-		best_round = round;
-		best_trees = boosting.forest->n_trees;
+		best_trees = forest->n_trees;
+		last_round = Min(round + round / 4 + PATIENCE, MAX_ROUNDS);
 		for (int f = 0; f < folds->n; f++)
 			fold_pick(&folds->folds[f], scores[f], folds->width, folds->folds[f].boosted);
 	}
-	forest_keep(boosting.forest, best_trees);
-	return boosting.forest;
+	tree_rounds_end(rounds);
+	forest_keep(forest, best_trees);
+	return forest;
 }

@@ -26,9 +26,7 @@ typedef struct Growth
 {
 	Grower *grower;
 	Forest *forest;
-	double *scores;
 	int64 cells; /* in a histogram of all the features */
-	double gain;
 } Growth;
 
 Grower *
@@ -162,8 +160,6 @@ make_leaf(const Growth *growth, const Branch *branch)
 
 	for (size_t k = 0; k < width; k++)
 		values[k] = growth->grower->rate * leaf_value(branch->total, width, k);
-	for (int i = 0; i < branch->n; i++)
-		add_scaled(growth->scores + branch->rows[i] * width, values, 1, width);
 }
 
 static void
@@ -213,31 +209,19 @@ grow_branch(Growth *growth, const Branch *branch, const Candidate *chosen, int d
 	}
 }
 
-bool
-grow_tree(Grower *grower, const Candidate *root, int32 *rows, int n, Forest *forest, double *scores)
+double
+grow_side(Grower *grower, int32 *rows, int n, Forest *forest)
 {
-	Growth growth = {grower, forest, scores};
-	Branch whole = {.node = forest_add_root(forest), .rows = rows, .n = n};
-	Branch sides[2];
-	Candidate next[2];
-	bool gains;
+	Growth growth = {grower, forest};
+	Branch side = branch_of(grower, rows, n);
+	Candidate first;
 
 	for (int f = 0; f < grower->n_features; f++)
 		growth.cells += (int64) grower->features[f]->size * 2 * grower->width;
 	grower->n_found = 0;
-	divide(&growth, &whole, root, sides);
-	for (int side = 0; side < 2; side++)
-	{
-		count_histogram(&growth, &sides[side], grower->histograms[side]);
-		next[side] = best_split(&growth, &sides[side], grower->histograms[side]);
-	}
-	gains = next[0].gain + next[1].gain > 0;
-	for (int side = 1; side >= 0; side--)
-		if (gains)
-			grow_branch(&growth, &sides[side], &next[side], 1, side);
-		else
-			pfree(sides[side].total);
-	if (!gains)
-		forest_keep(forest, forest->n_trees - 1);
-	return gains;
+	side.node = forest_add_root(forest);
+	count_histogram(&growth, &side, grower->histograms[0]);
+	first = best_split(&growth, &side, grower->histograms[0]);
+	grow_branch(&growth, &side, &first, 1, 0);
+	return side.weight;
 }

@@ -35,7 +35,7 @@ typedef struct Grower
 	int n_features;
 	double rate; /* the share of its best value that a leaf takes */
 
-	/* The splits that the tree made below its root. */
+	/* The splits that were made on the latest side. */
 	Candidate *found;
 	int n_found;
 
@@ -49,11 +49,10 @@ typedef struct Grower
 extern Grower *grower_create(int width, int n_rows, int max_features, int64 max_places);
 
 /*
- * Adds a tree with this root to the forest, and its values to the scores of the listed rows, which
- * it reorders. Returns false, and changes neither, if the tree is no better than chance.
+ * Grows what lies on one side of a root, and adds it to the forest as a tree. It reorders that
+ * side's rows, and returns their weight.
  */
-extern bool grow_tree(Grower *grower, const Candidate *root, int32 *rows, int n, Forest *forest,
-					  double *scores);
+extern double grow_side(Grower *grower, int32 *rows, int n, Forest *forest);
 
 /* split.c */
 extern double leaf_value(const double *sums, int width, int k);

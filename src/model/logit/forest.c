@@ -46,6 +46,22 @@ forest_add_children(Forest *forest, int parent, const Split *split, double share
 }
 
 void
+forest_graft(Forest *forest, int leaf, const Forest *tree)
+{
+	int offset = forest->n_nodes - 1;
+
+	for (int i = 0; i < tree->n_nodes; i++)
+	{
+		int node = i == 0 ? leaf : add_leaf(forest);
+
+		forest->nodes[node] = tree->nodes[i];
+		if (tree->nodes[i].split.input >= 0)
+			forest->nodes[node].children += offset;
+		set_equal(node_values(forest, node), node_values(tree, i), forest->width);
+	}
+}
+
+void
 forest_keep(Forest *forest, int n_trees)
 {
 	if (n_trees < forest->n_trees)

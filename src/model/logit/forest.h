@@ -71,6 +71,9 @@ extern Forest *forest_create(int width);
 extern int forest_add_root(Forest *forest);
 extern int forest_add_children(Forest *forest, int parent, const Split *split, double share);
 
+/* Replaces a leaf by a copy of a forest's only tree. */
+extern void forest_graft(Forest *forest, int leaf, const Forest *tree);
+
 extern void forest_keep(Forest *forest, int n_trees);
 
 /* Sets the values of the inner nodes from those of the leaves. */
