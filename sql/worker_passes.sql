@@ -38,8 +38,8 @@ SELECT md5(result_of(:'odd', 0, true)) AS odd_alone \gset
 SELECT md5(watched(:'odd')) = :'odd_alone' AS same;
 SET client_min_messages = error;
 
--- A fold's error keeps its words.
-CREATE TABLE lopsided AS SELECT CASE WHEN cluster % 4 = 1 THEN x END AS x, z, cluster FROM sample;
+-- A fold's error keeps its words. It is the first fold's, since an earlier one's notice would race with it.
+CREATE TABLE lopsided AS SELECT CASE WHEN cluster % 4 = 0 THEN x END AS x, z, cluster FROM sample;
 SELECT error_of($q$SELECT watched($$SELECT bayes.fold_models(r, 1 + cluster % 2, 'linear', 'z', '{"folds": 2, "exclude": ["cluster"]}')
   FROM lopsided r$$)$q$);
 
