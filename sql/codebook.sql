@@ -140,6 +140,23 @@ SELECT bayes.suggest('typed', '{"target": "vote"}');
 SELECT bayes.suggest('typed', '{"metadata": {"variables": [1]}}');
 SELECT bayes.suggest('typed', '{"metadata": {"variables": [{"name": "other"}]}}');
 
+-- A refusal alone in an array is a code: 100 rows have one, and 100 of the other 300 tick "app".
+-- Among other words it is a word, and among places NA is a place.
+CREATE TABLE arrays AS
+SELECT (ARRAY['{app,web}', '{web}', '{}', '{Refused}'])[1 + i % 4]::varchar[] AS ticks,
+       (ARRAY['{claim,refused}', '{fine}', '{NULL}'])[1 + i % 3]::text[] AS words,
+       (ARRAY['{EU,NA}', '{EU}', '{APAC}', '{NA}', '{EU}'])[1 + i % 5]::text[] AS places, i % 7 > 2 AS y
+FROM generate_series(1, 400) i;
+SELECT variable, advice, options FROM bayes.codebook('arrays') WHERE finding IS NOT NULL;
+SELECT state, estimate::numeric(4, 3), base FROM bayes.crosstab((SELECT bayes.naive_bayes(a, 'y',
+  (SELECT bayes.suggest('arrays')) || '{"sets": ["ticks"]}') FROM arrays a)) WHERE variable = 'ticks' AND given = '{}' ORDER BY state;
+
+-- Comments are open answers even if they repeat, unless they have been coded.
+CREATE TABLE remarks AS
+SELECT said AS comment, said AS comment_topic, said AS brand
+FROM generate_series(1, 600) i, LATERAL (SELECT 'Good ' || chr(97 + i % 25) || 'x' AS said) s;
+SELECT variable, finding FROM found('remarks');
+
 -- It sees only what its caller may.
 CREATE ROLE regress_codebook;
 DO $$ BEGIN EXECUTE format('GRANT USAGE ON SCHEMA %I TO regress_codebook', current_schema); END $$;

@@ -8,6 +8,7 @@
 #include "data/schema/selection.h"
 #include "math/moments.h"
 #include "mb/pg_wchar.h"
+#include "utils/array.h"
 #include "utils/datum.h"
 
 #define SAMPLED_ROWS 4096
@@ -87,6 +88,32 @@ form_of_text(const Tally *tally, Span text, double *number)
 	return reads_as_formatted(trimmed) ? VALUE_FORMATTED : VALUE_WORDS;
 }
 
+/* An item can be a code for no answer, but is never a number or a time. */
+static ValueForm
+form_of_item(const Tally *tally, Span text)
+{
+	ValueForm form = form_of_text(tally, text, &(double){0});
+
+	return form == VALUE_REFUSAL || form == VALUE_DECLARED ? form : VALUE_WORDS;
+}
+
+/*
+ * The item of a text array that has just one; otherwise its data is NULL. Only such an item can
+ * stand for no answer, since "refused" among others is a word.
+ */
+static Span
+lone_item(const CellType *type, Datum cell)
+{
+	ArrayType *array;
+
+	if (!type->is_array || (type->form != CELL_TEXT && type->form != CELL_PADDED))
+		return (Span){0};
+	array = DatumGetArrayTypeP(cell);
+	if (ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) != 1 || array_contains_nulls(array))
+		return (Span){0};
+	return cell_label(type, PointerGetDatum(ARR_DATA_PTR(array)));
+}
+
 static void
 note_extreme(Extreme *extreme, double x, bool is_beyond)
 {
@@ -135,6 +162,8 @@ add_value(Census *census, Tally *tally, uint64 hash, Span text, double number)
 
 	if (tally_is_text(tally))
 		form = form_of_text(tally, text, &number);
+	else if (tally->type.is_array && text.data != NULL)
+		form = form_of_item(tally, text);
 	note_cell(tally, form, number);
 	distinct = form == VALUE_NUMBER ? &tally->numbers : &tally->words;
 	kept = distinct_add(form >= VALUE_SUSPECT ? &tally->codes : distinct, hash, DEFAULT_MAX_STATES,
@@ -174,8 +203,12 @@ add_cell(Census *census, Tally *tally, Datum cell, uint64 *hash)
 										: hash_of(&number, sizeof(number));
 	}
 	else if (type->is_array || type->form == CELL_OTHER || type->form == CELL_TSVECTOR)
-		*hash =
-			hash_bytes_uint32_extended(datum_image_hash(cell, tally->by_value, tally->length), 0);
+	{
+		text = lone_item(type, cell);
+		*hash = text.data != NULL ? hash_of(text.data, text.length)
+								  : hash_bytes_uint32_extended(
+										datum_image_hash(cell, tally->by_value, tally->length), 0);
+	}
 	else
 	{
 		text = cell_label(type, cell);

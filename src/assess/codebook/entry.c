@@ -18,6 +18,8 @@ compare_values(const void *a, const void *b)
 		return isnan(x->number) ? 1 : -1;
 	if (x->number < y->number || x->number > y->number)
 		return x->number < y->number ? -1 : 1;
+	if ((x->bytes == NULL) != (y->bytes == NULL))
+		return x->bytes == NULL ? 1 : -1;
 	if (x->bytes != NULL && strcmp(x->bytes, y->bytes) != 0)
 		return strcmp(x->bytes, y->bytes);
 	return (x->hash > y->hash) - (x->hash < y->hash);

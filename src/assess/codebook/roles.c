@@ -158,6 +158,15 @@ find_choices(Entry *entry)
 	return entry_add(entry, "multiple_choice", REMEDY_NONE, advice);
 }
 
+/* Short comments repeat, so the name must say what they are, and not that they have been coded. */
+static bool
+is_comment(const Entry *entry)
+{
+	return has_phrase(entry->hints, "comment|comments|verbatim|feedback|remarks|open ended|") &&
+		   !has_phrase(entry->hints, "code|coded|category|topic|theme|type|") &&
+		   entry->distinct >= ENOUGH_ANSWERS && share_with_spaces(entry) >= 0.5;
+}
+
 static bool
 is_free_text(const Entry *entry, double rows)
 {
@@ -192,7 +201,7 @@ find_text_role(Entry *entry, double rows)
 		entry_exclude(entry, "number",
 					  "Numbers with decimal commas, separators or units, which no learner reads. "
 					  "Convert them in a view, as with replace(x, ',', '.')::float8.");
-	else if (is_free_text(entry, rows))
+	else if (is_comment(entry) || is_free_text(entry, rows))
 		entry_exclude(entry, "free_text",
 					  "Open answers. To learn from them, apply to_tsvector in a view.");
 }

@@ -101,7 +101,9 @@ add_labels(Json *options, const Entry *entry)
 
 	if (tally->label != NULL)
 		json_set(part(options, "labels", json_new_object), tally->name, json_string(tally->label));
-	for (int i = 0; !entry->is_measured && i < entry->n_answers; i++)
+	if (entry->is_measured || tally->type.is_array)
+		return;
+	for (int i = 0; i < entry->n_answers; i++)
 	{
 		const Kept *value = entry->answers[i];
 		const char *label = declared_label(&tally->declared, value->bytes, value->number);
