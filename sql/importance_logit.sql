@@ -53,6 +53,13 @@ CREATE VIEW graded AS SELECT width_bucket(a - c + normal('e', i), '{-1, 1}'::flo
 SELECT variable, o.share::numeric(2, 1), o.direction AS ordered, u.direction AS unordered
 FROM shares('SELECT * FROM graded') o JOIN shares($$SELECT 'class ' || y AS y, a, c, coin FROM graded$$) u USING (variable) ORDER BY variable;
 
+-- Numbers that only name the classes give none: grades coded out of order, and three unrelated groups.
+SELECT learner, code, count(direction) AS directions, sum(share)::int AS whole
+FROM unnest('{classifier,logistic}'::text[]) learner,
+     unnest(ARRAY['y', '(ARRAY[1, 3, 2])[y + 1]', 'CASE WHEN coin THEN 2 WHEN a > 0 THEN 3 ELSE 1 END']) code,
+     shares(format('SELECT %s AS y, sign(a)::int AS a, sign(c)::int AS c, coin FROM graded', code), '{}', learner)
+GROUP BY learner, code ORDER BY learner, code;
+
 -- Covariances are kept for 64 inputs. The rest of 80 equal ones still get their shares, and 40 of noise none.
 CREATE TABLE wide AS
 SELECT jsonb_object_agg('x' || j, x = 1) || jsonb_build_object('y', happens('y', i, 0.6 * sum(x - 0.5) FILTER (WHERE j <= 80))) AS r

@@ -181,7 +181,7 @@ logistic_contest(const Model *model, double level)
 	all = columns_game(logistic, order, rates);
 	all->freedom = contest.size - 1;
 	screen_players(&contest, all, NULL);
-	if (order == NULL)
+	if (order == NULL || (logistic->predictors->n_scores > 1 && order_is_refuted(model)))
 		return contest;
 	for (int k = 1; k < slots->n_classes; k++)
 		by_class[k - 1] = logistic->predictors->n_scores == 1 ? 1 : rates[k] * order->ranks[k];

@@ -207,7 +207,9 @@ set_directions(Contest *contest, const Model *model, const Scores *scores, doubl
 	const ClassOrder *order = class_order(model->schema->vars[model->target], slot_counts(logit, 0),
 										  logit->slots->n_classes == 2);
 
-	for (int i = 0; order != NULL && i < contest->n_inputs; i++)
+	if (order == NULL || order_is_refuted(model))
+		return;
+	for (int i = 0; i < contest->n_inputs; i++)
 	{
 		const Input *input = &logit->slots->inputs[i];
 		Levels levels;

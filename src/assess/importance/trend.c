@@ -11,6 +11,9 @@
  */
 #define MOST_MISSED 0.2
 
+/* On a scale, the middle's squared distance from either end is at most this share of the ends'. */
+#define FARTHEST_MIDDLE 0.8
+
 static const double ticked_then_empty[] = {1, 0};
 
 static int
@@ -88,6 +91,73 @@ class_order(const Variable *target, const double *weights, bool as_listed)
 		order->variance += rank * levels.contrast[i] / total;
 	}
 	return levels.n < 2 ? NULL : order;
+}
+
+/* The weights of the lowest, the middle and the highest third of the classes. */
+static void
+pool_thirds(const Levels *classes, const double *counts, double *thirds)
+{
+	int outer = (classes->n + 1) / 3;
+
+	set_zero(thirds, 3);
+	for (int i = 0; i < classes->n; i++)
+		thirds[(i >= outer) + (i >= classes->n - outer)] += counts[classes->states[i]];
+}
+
+/*
+ * Each third of the classes has its own shares of the inputs' answers. This compares the chi-square
+ * distances between them, each less what sampling alone would give it.
+ */
+bool
+order_is_refuted(const Model *model)
+{
+	const Logit *logit = model->own;
+	const Variable *target = model->schema->vars[model->target];
+	Levels classes = levels_of_states(target, slot_counts(logit, 0));
+	double total = slot_weight(logit, 0);
+	double row = total / totals_effective_size(&model->totals);
+	double sizes[3];
+	double distances[3] = {0}; /* each between the other two thirds */
+	double freedom = 0;
+	double noise[3];
+
+	if (classes.n < 3 || (target->order == ORDER_DECLARED &&
+						  !label_number(span_of(target->states[0]), &(double){0})))
+		return false;
+	pool_thirds(&classes, slot_counts(logit, 0), sizes);
+	for (const Input *input = logit->slots->inputs;
+		 input < logit->slots->inputs + logit->slots->n_inputs; input++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (input->kind == INPUT_ITEMS)
+			continue;
+		freedom--;
+		for (int slot = input->first; slot < input->first + input->size; slot++)
+		{
+			double share = slot_weight(logit, slot) / total;
+			double thirds[3];
+
+			if (!(share > 1e-12))
+				continue;
+			freedom++;
+			pool_thirds(&classes, slot_counts(logit, slot), thirds);
+			for (int t = 0; t < 3; t++)
+				distances[t] += pow(thirds[(t + 1) % 3] / sizes[(t + 1) % 3] -
+										thirds[(t + 2) % 3] / sizes[(t + 2) % 3],
+									2) /
+								share;
+		}
+	}
+	for (int t = 0; t < 3; t++)
+	{
+		noise[t] = row / sizes[(t + 1) % 3] + row / sizes[(t + 2) % 3];
+		distances[t] -= freedom * noise[t];
+	}
+	for (int end = 0; end < 3 && freedom > 0; end += 2)
+		if (distances[end] - FARTHEST_MIDDLE * distances[1] >
+			2 * sqrt(2 * freedom) * hypot(noise[end], noise[1]))
+			return true;
+	return false;
 }
 
 /* The squares that the best rising curve leaves, by pooling adjacent violators. */

@@ -34,6 +34,12 @@ typedef struct ClassOrder
 /* NULL if the classes have no order. If "as_listed", their order is that of the states. */
 extern ClassOrder *class_order(const Variable *target, const double *weights, bool as_listed);
 
+/*
+ * Numbers may only name the classes of a logit model, as they do parties. This tells whether the
+ * inputs show that the middle classes do not lie between the lowest and the highest.
+ */
+extern bool order_is_refuted(const Model *model);
+
 /* "effects" are by state. Each has the sampling variance "unit" over its weight. */
 extern Trend levels_trend(const Levels *levels, const double *effects, double unit);
 
