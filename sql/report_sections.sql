@@ -37,17 +37,31 @@ SELECT * FROM lines(:'page', 'Base rates') UNION ALL SELECT * FROM lines(:'page'
 SELECT * FROM lines(:'page', 'Key drivers');
 SELECT plain(found(:'page', '<p><small>(.*?)</small>')) AS offers;
 
--- An effect is shown in points from the base rate, with two classes and with three.
-SELECT agree(state, found(l, '(\S+)$')::float8, 100 / (1 + 440 / 560.0 * exp(-effect)) - 56, 0.003)
-FROM bayes.effects(model('classifier')) JOIN bayes.labels(model('classifier')) USING (variable, state),
-     lines(:'page', 'What each answer does') l WHERE l ^@ state_label;
-CREATE TABLE three AS SELECT x, (pick('y', i, 5) / 2 + x) % 3 AS y FROM generate_series(1, 600) i, pick('x', i, 2) x;
-WITH fit AS (SELECT bayes.classifier(t, 'y', '{"categorical": ["x"]}') AS m FROM three t),
-  rates AS (SELECT y::text AS class, count(*) / 600.0 AS rate FROM three GROUP BY y),
-  moved AS (SELECT state, class, 100 * (rate * exp(effect) / sum(rate * exp(effect)) OVER (PARTITION BY state) - rate) AS points
-            FROM fit, bayes.effects(m) JOIN rates USING (class))
-SELECT count(*), max(abs(split_part(l, ' ', 4 + class::int)::float8 - points)) <= 0.05 AS agree
-FROM moved, fit, lines(bayes.report(m), 'What each answer does') l WHERE l ^@ (state || ' Base');
+-- With one input, an answer moves the chance from the base rate to the rate among its own rows, but
+-- for shrinkage. That holds with two classes, with three, and with weights.
+SELECT name, agree(label, found(l, '(\S+)$')::float8, points, 0.01)
+FROM (VALUES ('Owns', 80 - 56), ('Does not', 20 - 56)) v (label, points), unnest('{classifier,logistic}'::text[]) name,
+     lines(bayes.report(model(name)), 'What each answer does') l WHERE l ^@ label GROUP BY name ORDER BY name;
+CREATE TABLE three AS SELECT x, (pick('y', i, 5) / 2 + x) % 3 AS y, 1 + 3 * x AS w FROM generate_series(1, 6000) i, pick('x', i, 2) x;
+WITH fit AS (SELECT bayes.classifier(t, 'y', '{"categorical": ["x"], "sampling_weight": "w"}') AS m FROM three t),
+  moved AS (SELECT x, y, 100.0 * sum(w) / sum(sum(w)) OVER (PARTITION BY x)
+                         - 100.0 * sum(sum(w)) OVER (PARTITION BY y) / sum(sum(w)) OVER () AS points FROM three GROUP BY x, y)
+SELECT count(*), max(abs(split_part(l, ' ', 4 + y)::float8 - points)) <= 0.5 AS agree
+FROM moved, fit, lines(bayes.report(m), 'What each answer does') l WHERE l ^@ (x || ' Base');
+
+-- A target whose gaps are a class says so first. A tick box does not.
+SELECT answers, left(f, 37) AS caution FROM generate_series(1, 2) answers, findings(bayes.report((
+  SELECT bayes.classifier(t, 'y', '{"missing_as_state": ["y"]}')
+  FROM (SELECT i % 3 AS x, CASE WHEN i % 3 < answers THEN chr(97 + i % 3) END AS y FROM generate_series(1, 300) i) t))) f
+WHERE f ~ 'as an outcome';
+
+-- Of answers a and b, 1% and 39% say yes. Gaps that say so at the same 20% have log-odds 1.1 above
+-- the answers' mean, yet are no finding. Gaps of which 90% say yes are one.
+SELECT yes, as_state, (SELECT lower > 0 FROM bayes.effects(m) WHERE state = '(missing)') AS has_effect,
+       EXISTS (SELECT FROM findings(bayes.report(m)) f WHERE f ~ 'No answer') AS is_finding
+FROM unnest('{200,900}'::int[]) yes, unnest(ARRAY['[]', '["x"]']::jsonb[]) as_state,
+     LATERAL (SELECT bayes.classifier(t, 'y', jsonb_build_object('missing_as_state', as_state)) AS m FROM (
+       SELECT x, i <= n AS y FROM (VALUES ('a', 10), ('b', 390), (NULL, yes)) v (x, n), generate_series(1, 1000) i) t) fit;
 
 -- A short report keeps the answers that matter, not the first.
 SELECT split_part(l, ' ', 1) AS kept FROM lines(bayes.report((SELECT bayes.classifier(t, 'y') FROM (

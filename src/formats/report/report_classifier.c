@@ -191,11 +191,18 @@ report_importance(const Report *report, const Model *model)
 void
 report_classifier(const Report *report, const Model *model)
 {
+	const Variable *target = model->schema->vars[model->target];
 	BaseRates rates = base_rates(report, model);
 	const Importance *drivers;
 	int *vars;
 	int n;
 
+	if (!is_tick_box(target) && target->missing_as_state &&
+		strcmp(target->states[target->n_states - 1], MISSING_LABEL) == 0)
+		report_finding(report,
+					   "<strong>Having no answer counts as an outcome</strong>, so the drivers "
+					   "also reflect who was asked. To leave those rows out, take the target off "
+					   "<code>missing_as_state</code>, or name it to <code>bayes.suggest</code>.");
 	put_base_rates(report, model, &rates);
 	report_prediction(report, model);
 	drivers = put_drivers(report, model, &n);

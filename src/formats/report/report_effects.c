@@ -1,6 +1,6 @@
 /*
- * Few readers think in log-odds. So each effect is shown as the points by which it would move a row
- * that otherwise stood at the base rates.
+ * Few readers think in log-odds. So each effect is shown as the points by which it moves a chance
+ * from its base rate, with a question's answers placed so that their chances average to that rate.
  */
 #include "formats/report/report_effects.h"
 
@@ -8,17 +8,23 @@
 #include "formats/report/charts.h"
 #include "formats/report/withholding.h"
 #include "math/special.h"
+#include "math/vector.h"
+#include "model/logit/logit.h"
 
 #define MOST_QUESTIONS 6
 #define MOST_ANSWERS 12
 #define MOST_CLASSES 6
 #define FINDINGS 2
+#define MOST_ROUNDS 200
 
 /* A move of this much has the deepest shade. */
 #define DEEPEST 0.15
 
 /* A finding does not rest on an answer that fewer rows gave. */
 #define LEAST_BASE 30
+
+/* In standard errors. A page has many gaps, so this is stricter than its intervals. */
+#define TELLING_GAP 3
 
 /* The rows of bayes.effects come class by class, each with the same answers. */
 typedef struct Effects
@@ -32,6 +38,7 @@ typedef struct Effects
 	int n_answers;
 	int n_classes; /* that are shown */
 	int classes[MOST_CLASSES];
+	double *shifts; /* for each score, added to the effects of one question */
 } Effects;
 
 /* What one answer does to each class that is shown. */
@@ -52,6 +59,100 @@ figure_of(const Effects *effects, int score, int answer, const char *column)
 	return number_in(effects->rows->items[score * effects->n_answers + answer], column);
 }
 
+static const Input *
+input_of(const Model *model, const Variable *var)
+{
+	const Input *input = ((const Logit *) model->own)->slots->inputs;
+
+	while (model->schema->vars[input->var] != var)
+		input++;
+	return input;
+}
+
+/* -1 for a range of numbers or an item. */
+static int
+slot_of(const Model *model, const Variable *var, const char *state)
+{
+	const Input *input = input_of(model, var);
+
+	for (int s = 0; input->kind == INPUT_STATES && s < var->n_states; s++)
+		if (strcmp(var->states[s], state) == 0)
+			return input->first + s;
+	return strcmp(state, MISSING_LABEL) == 0 ? input->first + input_gap(input) : -1;
+}
+
+/* Its share of the rows, up to a factor. A range of numbers has only its unweighted base. */
+static double
+answer_weight(const Effects *effects, const Variable *var, int answer)
+{
+	const Json *row = effects->rows->items[answer];
+	int slot = input_of(effects->model, var)->kind == INPUT_STATES
+				   ? slot_of(effects->model, var, option_text(row, "state", ""))
+				   : -1;
+
+	return slot >= 0 ? fmax(slot_weight(effects->model->own, slot), 0) : number_in(row, "base");
+}
+
+/*
+ * Effects average to zero in log-odds, so added to the base rates they would overstate a rare
+ * class. This finds the shifts that restore those rates, by iterative proportional fitting. A
+ * question's answers are the "n" from "first".
+ */
+static void
+fit_shifts(Effects *effects, const Variable *var, int first, int n)
+{
+	int width = effects->target->n_states;
+	int skipped = width - effects->n_scores;
+	const double *rates = effects->rates->shares;
+	double *scores = new_array(double, (int64) n *width);
+	double *weights = new_array(double, n);
+	double *shifts = new_array(double, width);
+	double *chances = new_array(double, width);
+	double *means = new_array(double, width);
+	double gap = INFINITY;
+	double common;
+
+	for (int a = 0; a < n; a++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		weights[a] = answer_weight(effects, var, first + a);
+		for (int k = 0; k < width; k++)
+			scores[(size_t) a * width + k] =
+				log(rates[k]) +
+				(k < skipped ? 0 : figure_of(effects, k - skipped, first + a, "effect"));
+	}
+	normalize_sum(weights, n);
+	for (int round = 0; round < MOST_ROUNDS && gap > 1e-6; round++)
+	{
+		set_zero(means, width);
+		for (int a = 0; a < n; a++)
+		{
+			CHECK_FOR_INTERRUPTS();
+			set_equal(chances, shifts, width);
+			add_scaled(chances, scores + (size_t) a * width, 1, width);
+			normalize_logs(chances, width);
+			add_scaled(means, chances, weights[a], width);
+		}
+		gap = 0;
+		for (int k = 0; k < width; k++)
+			if (means[k] > 0)
+			{
+				shifts[k] += log(rates[k] / means[k]);
+				gap = fmax(gap, fabs(rates[k] - means[k]));
+			}
+	}
+	common = skipped > 0 ? shifts[largest_first(rates, skipped)[0]] : sum_of(shifts, width) / width;
+	for (int k = skipped; k < width; k++)
+		effects->shifts[k - skipped] = shifts[k] - common;
+	pfree(scores);
+}
+
+static double
+shifted(const Effects *effects, int score, int answer, const char *column, double step)
+{
+	return step * figure_of(effects, score, answer, column) + effects->shifts[score];
+}
+
 static double
 binary_change(double rate, double effect)
 {
@@ -65,19 +166,19 @@ find_changes(const Effects *effects, int answer, double step, Move *move)
 	double *chances = new_array(double, effects->n_scores);
 
 	for (int k = 0; k < effects->n_scores; k++)
-		chances[k] = log(shares[k]) + step * figure_of(effects, k, answer, "effect");
+		chances[k] = log(shares[k]) + shifted(effects, k, answer, "effect", step);
 	normalize_logs(chances, effects->n_scores);
 	for (int c = 0; c < effects->n_classes; c++)
 	{
 		int class = effects->classes[c];
 		int score = effects->n_scores == 1 ? 0 : class;
-		double lower = step * figure_of(effects, score, answer, "lower");
-		double upper = step * figure_of(effects, score, answer, "upper");
+		double lower = shifted(effects, score, answer, "lower", step);
+		double upper = shifted(effects, score, answer, "upper", step);
 
 		if (effects->n_scores == 1)
 		{
 			move->change[c] =
-				binary_change(shares[class], step * figure_of(effects, 0, answer, "effect"));
+				binary_change(shares[class], shifted(effects, 0, answer, "effect", step));
 			move->bounds =
 				(Bounds){binary_change(shares[class], lower), binary_change(shares[class], upper)};
 		}
@@ -86,6 +187,33 @@ find_changes(const Effects *effects, int answer, double step, Move *move)
 		move->clear[c] = move->change[c] > 0 ? lower > 0 : upper < 0;
 	}
 	pfree(chances);
+}
+
+/* By how many standard errors a class is commoner among the rows with a gap than among the rest. */
+static double
+gap_contrast(const Model *model, const Variable *var, int class)
+{
+	const Logit *logit = model->own;
+	int slot = slot_of(model, var, MISSING_LABEL);
+	double total = slot_weight(logit, 0);
+	double rate = slot_counts(logit, 0)[class] / total;
+	double share = slot_weight(logit, slot) / total;
+
+	return (slot_counts(logit, slot)[class] / total - rate * share) *
+		   sqrt(totals_effective_size(&model->totals) / (rate * (1 - rate) * share * (1 - share)));
+}
+
+/*
+ * A gap stands for a mix of answers, and the log-odds of a mix are not the mean of its parts'. So
+ * even random gaps have an effect, which counts as clear only if their rows also differ outright.
+ */
+static void
+doubt_gap(const Effects *effects, const Variable *var, Move *move)
+{
+	for (int c = 0; c < effects->n_classes; c++)
+		move->clear[c] &=
+			copysign(1, move->change[c]) * gap_contrast(effects->model, var, effects->classes[c]) >
+			TELLING_GAP;
 }
 
 /* A number that has one slope is moved by a standard deviation, since its unit can be anything. */
@@ -112,10 +240,12 @@ move_of(const Effects *effects, const Variable *var, int answer)
 	else
 		move.label = answer_named(effects->model, var->name, state);
 	find_changes(effects, answer, step, &move);
+	if (state != NULL && !is_tick_box(var) && strcmp(state, MISSING_LABEL) == 0)
+		doubt_gap(effects, var, &move);
 	return move;
 }
 
-/* A question's effects average to zero, so one that is withheld needs a partner. */
+/* A question's moves average to zero, so one that is withheld needs a partner. */
 static void
 withhold_moves(const Report *report, Move *moves, int n)
 {
@@ -292,11 +422,21 @@ question_of(const Effects *all, const Variable *var)
 {
 	Question question = {var, *all, new_array(Move, all->n_answers)};
 	const Effects *effects = &question.effects;
+	InputKind kind = input_of(all->model, var)->kind;
+	int first = 0;
+	int end;
 
+	while (first < all->n_answers && !option_is(all->rows->items[first], "variable", var->name))
+		first++;
+	for (end = first;
+		 end < all->n_answers && option_is(all->rows->items[end], "variable", var->name);)
+		end++;
 	choose_classes(&question.effects, var);
-	for (int a = 0; a < effects->n_answers; a++)
-		if (option_is(effects->rows->items[a], "variable", var->name) &&
-			figure_of(effects, 0, a, "base") > 0)
+	question.effects.shifts = new_array(double, all->n_scores);
+	if (end > first && (kind == INPUT_STATES || kind == INPUT_BINS))
+		fit_shifts(&question.effects, var, first, end - first);
+	for (int a = first; a < end; a++)
+		if (figure_of(effects, 0, a, "base") > 0)
 			question.moves[question.all++] = move_of(effects, var, a);
 	withhold_moves(effects->report, question.moves, question.all);
 	question.n = keep_main_moves(question.moves, question.all,
