@@ -119,6 +119,12 @@ SELECT regexp_replace(l, ' \d+&#8211;\d+', '', 'g') AS profile FROM lines(:'page
 SELECT found(bayes.report(bayes.profile(model('segments'), s, '{"columns": ["dog"]}')), '<h2>([^<]*)') AS sections FROM shoppers s;
 SELECT f FROM findings(bayes.report(model('segments'), :'profiled'::jsonb || '{"min_base": 500}')) f WHERE f ^@ 'Cool';
 
+-- Nobody "answers" a gap. Of 400 rows, 100 have nothing in either column.
+SELECT f ~ '% do not tick "box"' AS box, f ~ '% have no answer to "dish"' AS dish
+FROM findings(bayes.report((SELECT bayes.latent_class(t, 2, '{"missing_as_state": ["box", "dish"]}') FROM (
+  SELECT CASE WHEN i > 100 THEN 'pie' END AS box, CASE WHEN i > 100 THEN chr(97 + i % 2) END AS dish
+  FROM generate_series(1, 400) i) t))) f WHERE f ^@ 'Segment 2';
+
 -- Means without sampling errors still tell the segments apart.
 SELECT findings(bayes.report(bayes.latent_class(t, 2, '{"intervals": false}')))
 FROM (SELECT (i % 2 + CASE WHEN i <= 60 THEN 10 ELSE 20 END)::float8 AS spend FROM generate_series(1, 100) i) t;

@@ -27,6 +27,9 @@ extern Excerpt crosstab_excerpt(const Report *report, const Crosstab *table);
 /* A cell by its place in the excerpt; NULL if it is withheld or empty. */
 extern const CrosstabCell *excerpt_cell(const Excerpt *excerpt, int row, int column);
 
+/* Markup for what the people in a row do, to follow their share in a sentence. */
+extern const char *excerpt_row_phrase(const Excerpt *excerpt, int row);
+
 /* Text, not yet escaped. */
 extern const char *excerpt_row_text(const Excerpt *excerpt, int row);
 extern const char *excerpt_column_text(const Excerpt *excerpt, int column);

@@ -135,9 +135,7 @@ contrast_sentence(const Excerpt *excerpt, Contrast contrast)
 	const char *claim =
 		kind_is_number(table->var->kind)
 			? psprintf("%s averages <strong>%s</strong>", question_markup(table->var), high)
-			: psprintf("<strong>%s</strong> answer %s to %s", high,
-					   html_quoted(excerpt_row_text(excerpt, contrast.row)),
-					   question_markup(table->var));
+			: psprintf("<strong>%s</strong> %s", high, excerpt_row_phrase(excerpt, contrast.row));
 
 	return psprintf("In the group %s%s, %s, against <strong>%s</strong> in %s.",
 					html_quoted(excerpt_column_text(excerpt, contrast.high)),

@@ -163,9 +163,7 @@ trait_markup(const Trait *trait)
 
 	if (kind_is_number(var->kind))
 		return psprintf("%s averages %s (%s overall)", question_markup(var), own, total);
-	return psprintf("%s answer %s to %s (%s overall)", own,
-					html_quoted(excerpt_row_text(question, trait->row)), question_markup(var),
-					total);
+	return psprintf("%s %s (%s overall)", own, excerpt_row_phrase(question, trait->row), total);
 }
 
 /* Markup for what sets a class apart, or NULL if nothing does. */
