@@ -24,7 +24,8 @@ StaticAssertDecl(sizeof(RoleRef) == 68, "must equal the INTERNALLENGTH of role_r
 static RoleRef *
 role_ref_named(const char *name)
 {
-	RoleRef *ref = palloc0(sizeof(RoleRef));
+	/* The server frees an array's elements, so this must escape the sanitizers' own palloc. */
+	RoleRef *ref = MemoryContextAllocZero(CurrentMemoryContext, sizeof(RoleRef));
 
 	ref->name = *DatumGetName(DirectFunctionCall1(namein, CStringGetDatum(name)));
 	ref->role = get_role_oid(NameStr(ref->name), true);

@@ -176,10 +176,14 @@ forest_meet_rows(Forest *forest, SlotRows *rows)
 				node = &forest->nodes[child];
 			}
 	}
-	for (TreeNode *node = forest->nodes; node < forest->nodes + forest->n_nodes; node++)
+	for (int i = 0; i < forest->n_nodes; i++)
+	{
+		TreeNode *node = &forest->nodes[i];
+
 		if (node->split.input >= 0)
 			node->share = weights[node->children + 1] /
 						  fmax(weights[node->children] + weights[node->children + 1], 1e-300);
+	}
 	forest_average(forest);
 	rows->offsets = offsets_of(forest, &placer, rows);
 }
