@@ -86,8 +86,12 @@ $(OBJS) $(WARNING_CHECKS) $(TIDY_CHECKS): | build/include/xlocale.h
 $(WARNING_CHECKS): warnings/%:
 	$(CC) $(CFLAGS) $(CPPFLAGS) -Wall -Werror -c -o /dev/null $*
 
+# How many steps the analyzer follows in a function. Clang's own 225000 takes four times as long.
+TIDY_STEPS = 30000
+
 $(TIDY_CHECKS): tidy/%:
-	clang-tidy --quiet $* -- -isystem $(includedir_server) $(CPPFLAGS) -O2 -fno-caret-diagnostics
+	clang-tidy --quiet $* -- -isystem $(includedir_server) $(CPPFLAGS) -O2 -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
 
 .PHONY: FORCE check-c $(WARNING_CHECKS) $(TIDY_CHECKS)
 
