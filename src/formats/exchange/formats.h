@@ -27,9 +27,9 @@ typedef struct Element
 } Element;
 
 extern Stored *bif_read(const char *content);
-extern char *bif_write(const Model *model, bool portable);
+extern char *bif_write(const Model *original, bool portable);
 extern Stored *xmlbif_read(const Element *root);
-extern char *xmlbif_write(const Model *model, bool portable);
+extern char *xmlbif_write(const Model *original, bool portable);
 
 /* formats.c */
 extern int count_line_ends(const char *from, const char *to);

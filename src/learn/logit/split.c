@@ -162,7 +162,7 @@ consider_splits(const Grower *grower, const Feature *feature, const double *hist
 	double least = 1e-9 * sum_of(total + width, width);
 	double freedom = Max(width - 1, 1);
 	double chance = CHANCE_OF_SCORE * (freedom - 1) + CHANCE_OF_SPLIT * pow(freedom, 0.25);
-	uint8 order[MAX_BINS + 1];
+	uint8 order[MAX_BINS + 1] = {0};
 	int n = 0;
 
 	for (int place = 0; place < feature->size; place++)
