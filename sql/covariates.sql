@@ -175,6 +175,11 @@ SELECT count(effect) AS effects, count(sd) AS sds FROM bayes.effects(fit('people
 SELECT bayes.structure(:'model') -> 'class' AS parents, bayes.report(:'model') LIKE '%What each answer does%' AS report,
        (SELECT bool_or(s ? 'age') FROM bayes.sample(:'model', 5) s) AS draws_covariates;
 
+-- The report lists a covariate's gaps, for two classes and for more.
+SELECT k, bayes.report(fit('(SELECT *, CASE WHEN hashtext(age::text) % 5 <> 0 THEN region END AS area FROM people)', k,
+                           '{"covariates": ["area"]}')) LIKE '%What each answer does%No answer%' AS lists_gap
+FROM generate_series(2, 3) k;
+
 SELECT error_of(format('SELECT fit(%L, 2, %L)', '(SELECT *, NULL::float8 AS blank, ARRAY[region] AS bag FROM people)', options))
 FROM unnest(ARRAY['{"covariates": ["agee"]}', '{"covariates": ["blank"]}', '{"covariates": ["bag"]}',
                   '{"covariates": ["a", "b"], "columns": ["a"]}', '{"exclude": ["age"]}', '{"weight": "age"}',

@@ -10,6 +10,7 @@
 #include "math/special.h"
 #include "math/vector.h"
 #include "model/logit/logit.h"
+#include "model/logit/membership.h"
 
 #define MOST_QUESTIONS 6
 #define MOST_ANSWERS 12
@@ -62,7 +63,8 @@ figure_of(const Effects *effects, int score, int answer, const char *column)
 static const Input *
 input_of(const Model *model, const Variable *var)
 {
-	const Input *input = ((const Logit *) model->own)->slots->inputs;
+	const Input *input = model->membership != NULL ? model->membership->slots->inputs
+												   : ((const Logit *) model->own)->slots->inputs;
 
 	while (model->schema->vars[input->var] != var)
 		input++;
@@ -81,14 +83,15 @@ slot_of(const Model *model, const Variable *var, const char *state)
 	return strcmp(state, MISSING_LABEL) == 0 ? input->first + input_gap(input) : -1;
 }
 
-/* Its share of the rows, up to a factor. A range of numbers has only its unweighted base. */
+/* Its share of the rows, up to a factor. A range of numbers or a covariate has only its base. */
 static double
 answer_weight(const Effects *effects, const Variable *var, int answer)
 {
 	const Json *row = effects->rows->items[answer];
-	int slot = input_of(effects->model, var)->kind == INPUT_STATES
-				   ? slot_of(effects->model, var, option_text(row, "state", ""))
-				   : -1;
+	int slot =
+		effects->model->membership == NULL && input_of(effects->model, var)->kind == INPUT_STATES
+			? slot_of(effects->model, var, option_text(row, "state", ""))
+			: -1;
 
 	return slot >= 0 ? fmax(slot_weight(effects->model->own, slot), 0) : number_in(row, "base");
 }
@@ -206,14 +209,16 @@ gap_contrast(const Model *model, const Variable *var, int class)
 /*
  * A gap stands for a mix of answers, and the log-odds of a mix are not the mean of its parts'. So
  * even random gaps have an effect, which counts as clear only if their rows also differ outright.
+ * Latent classes keep no counts that could show this.
  */
 static void
 doubt_gap(const Effects *effects, const Variable *var, Move *move)
 {
 	for (int c = 0; c < effects->n_classes; c++)
 		move->clear[c] &=
+			effects->model->membership == NULL &&
 			copysign(1, move->change[c]) * gap_contrast(effects->model, var, effects->classes[c]) >
-			TELLING_GAP;
+				TELLING_GAP;
 }
 
 /* A number that has one slope is moved by a standard deviation, since its unit can be anything. */
