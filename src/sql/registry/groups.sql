@@ -179,6 +179,10 @@ BEGIN
                 entry.options := recipe;
             END IF;
             PERFORM bayes.run_recipe(entry, continues, path);
+            -- Ending this block wakes a promotion that waits for the group, and for a moment hides it.
+            IF label COLLATE "C" < ANY (present) THEN
+                PERFORM bayes_internal.give_way(entry.name, began);
+            END IF;
             SELECT * INTO run FROM bayes.runs WHERE name = entry.name AND version = whole.last_version + 1;
         EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
             RAISE;

@@ -200,7 +200,7 @@ COMMENT ON FUNCTION bayes_internal.overtaken(bayes.own_models, timestamptz)
     IS 'registry support: locks a model, and gives any reason why a run must now leave its live version alone';
 
 -- A run of groups keeps each one locked once it has reached it, so it cannot let a promotion pass. It
--- calls this before each group, and fails rather than delay a promotion further or undo one.
+-- calls this between groups, and fails rather than delay a promotion further or undo one.
 CREATE OR REPLACE FUNCTION bayes_internal.give_way(model_name text, since timestamptz) RETURNS void
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
