@@ -3,7 +3,7 @@
 
 \ir ../data/alarm.sql
 
--- A parallel scan would make the fit run alone.
+-- Without parallel scans, only the fit itself can use the second process.
 CREATE UNLOGGED TABLE some_gaps WITH (parallel_workers = 0) AS TABLE gaps LIMIT bench.scaled(100000);
 CREATE UNLOGGED TABLE complete WITH (parallel_workers = 0) AS TABLE alarm LIMIT bench.scaled(250000);
 CREATE UNLOGGED TABLE few WITH (parallel_workers = 0) AS TABLE alarm LIMIT greatest(bench.scaled(10000), 500);
@@ -18,6 +18,9 @@ CALL both_ways('8 latent classes, 100 iterations', $$
   SELECT bayes.latent_class(t, 8, '{"restarts": 1, "max_iterations": 100, "tolerance": 0, "intervals": false}')
   FROM some_gaps t$$);
 CALL both_ways('classifier', $$SELECT bayes.classifier(t, 'BP') FROM complete t$$);
+
+-- So few rows draw warnings about rare answers.
+SET client_min_messages = error;
 CALL both_ways('small fits', $$
   SELECT bayes.em(r, (SELECT bayes.structure(model) FROM network), '{"max_iterations": 5, "tolerance": 0}'),
          bayes.classifier(r, 'BP')

@@ -1,7 +1,7 @@
 -- Long fits in one process and in two, on ten items from four latent classes, with a tenth of the answers missing.
 
 SELECT setseed(0.5) \gset
--- A parallel scan would make the fit run alone.
+-- Without parallel scans, only the fit itself can use the second process.
 CREATE UNLOGGED TABLE t WITH (parallel_workers = 0) AS
   SELECT q[1] AS q1, q[2] AS q2, q[3] AS q3, q[4] AS q4, q[5] AS q5,
          q[6] AS q6, q[7] AS q7, q[8] AS q8, q[9] AS q9, q[10] AS q10
