@@ -94,6 +94,12 @@ SELECT found(bayes.report(bayes.linear(t, 'y', '{"noise_sd": "<sd>"}')), 'noise 
 FROM (SELECT i::float8 AS x, (i + i % 3)::float8 AS y, (1 + i % 2)::float8 AS "<sd>" FROM generate_series(1, 20) i) t;
 SELECT lines(page, 'test') FROM pages WHERE name = 'assembled';
 
+-- 60 of the 600 rows lack "health". A crosstab's base leaves them out; a fitted table's says that it does not.
+SELECT (model).kind, split_part(l, ' ', 2) AS base, page ~ 'A base can include rows with a gap' AS said
+FROM (SELECT bayes.network(p, '{"health": ["vote"]}') FROM polled p UNION ALL
+      SELECT bayes.markov_network(p, '[["vote", "health"]]') FROM polled p) m (model),
+     bayes.report(model) page, lines(page, 'health') l WHERE l ^@ 'Base';
+
 -- Only the impossible reads 0%, and only the certain 100%.
 SELECT lines(bayes.report(bayes.assemble(bayes.cpt('x', '{a,b,c,d}', '{}', '{0,0.00001,0.0005,0.99949}'))), 'x');
 

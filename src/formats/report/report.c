@@ -104,10 +104,11 @@ put_members(const Report *report, const Model *average)
 						html_percent(average->member_weights[order[i]])};
 	html_note(out, "The weight of each model in the average.");
 	chart_bars(out, bars, listed, 0, 1);
-	report_finding(report,
-				   "This is an average of models. %s has <strong>%s</strong> of the weight, and no "
-				   "other has more. The findings below are its own.",
-				   html_text(bars[0].label), html_share(bars[0].value));
+	report_finding(
+		report,
+		"This is an average of models. The findings below are those of the heaviest, %s, "
+		"which has <strong>%s</strong> of the weight.",
+		html_text(bars[0].label), html_share(bars[0].value));
 	html_left_out(out, listed, average->n_members, "members", "bayes.members");
 	inner.level++;
 	for (; full < Min(listed, MOST_MEMBERS_IN_FULL) && out->len < REPORT_BYTES; full++)

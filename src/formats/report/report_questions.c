@@ -315,6 +315,9 @@ report_questions(const Report *report, const Model *model)
 		report_crosstab_key(report);
 	else if (n > 0)
 		report_parameters_key(report, model);
+	if (n > 0 && json_get(model->meta, "iterations") != NULL)
+		html_note(report->out,
+				  "A base can include rows with a gap, whose answer the model estimated.");
 	for (; shown < n && report->out->len < REPORT_BYTES; shown++)
 		put_question(report, model, model->nodes[chosen[shown]], potentials, &tally);
 	html_left_out(report->out, shown, all, "tables", "bayes.tables");

@@ -49,9 +49,13 @@ const char report_style[] =
 	".x,.y{display:flex;justify-content:space-between}.x{grid-column:2;gap:8px}"
 	".y{flex-direction:column;text-align:right;margin:-8px 0}"
 
-	/* On a phone a row's label takes a line of its own, which leaves the whole width to the figures. */
+	/*
+	 * On a phone a row's label takes a line of its own, which leaves the whole width to the figures.
+	 * A wide picture scrolls, since it could not be read if it shrank to fit.
+	 */
 	"@media screen and (max-width:600px){body{margin:20px auto;padding:0 12px}h1{font-size:23px}"
 	".findings{padding:10px 12px 6px}.findings ul{font-size:15px}.wide{font-size:13px}.wide td,.wide th{padding:4px}"
+	".network svg{max-width:1000px;zoom:.7}"
 	".grid,.bars,.grid>*,.bars>*{display:block}.grid tr,.bars tr{display:flex;flex-wrap:wrap}"
 	".grid tr>*,.track{flex:1 1 0;min-width:0}.grid td{font-size:14px}.grid thead th{font-size:11px}"
 	".grid small{font-size:10px}.grid thead tr>*{display:flex;flex-direction:column;justify-content:end}"
