@@ -47,6 +47,10 @@ SELECT refusal($$SELECT bayes.expect(%L, '{}', '{"target": "f"}')$$,
 FROM two, (VALUES ('{nodes,3,counts}', '[0,0,0,0,0,0]'), ('{nodes,1,counts}', '[0,0,0,0,0,0]'),
                   ('{nodes,3,meta,hidden}', 'true'), ('{meta,iterations}', '-1')) edits (path, value);
 
+-- Nodes that are NULL count as none.
+SELECT refusal('SELECT bayes.summary(%L)', jsonb_populate_record(model, jsonb_build_object('nodes', nodes)))
+FROM fit, unnest(ARRAY['null', '[]']::jsonb[]) nodes;
+
 -- A regression is checked by every reader too.
 SELECT refusal('SELECT bayes.summary(%L)', jsonb_populate_record(m, jsonb_build_object('meta', (m).meta - 'factor')))
 FROM (SELECT bayes.linear(r, 'y') AS m FROM (VALUES (1.0, 2.0), (2.0, 3.0), (3.0, 7.0)) r (x, y)) fitted;

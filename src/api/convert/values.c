@@ -178,7 +178,10 @@ read_nodes(Stored *stored, const Fields *fields, int i)
 
 	stored->format = fields->nulls[0] ? 0 : DatumGetInt32(fields->values[0]);
 	if (fields->nulls[i])
+	{
+		stored->nodes = new_array(StoredNode, 0);
 		return;
+	}
 	array = array_without_nulls(fields->values[i], "the nodes");
 	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_DOUBLE, &elements, NULL,
 					  &stored->n_nodes);
