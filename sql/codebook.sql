@@ -69,7 +69,7 @@ SELECT pick('a', i, 7) - 3 AS bipolar, pick('b', i, 3) - 1 AS sign, pick('c', i,
        pick('p', i, 2) AS status, pick('q', i, 3) AS stratum, one_of('{19.99,49.99,99.99}', 'r', i)::numeric AS price,
        normal('n', i) AS score, 3400 + 500 * normal('o', i) AS weight, ARRAY['w' || i % 3] AS words
 FROM generate_series(1, 600) i;
-SELECT count(*), count(finding), bayes.suggest('plain') FROM bayes.codebook('plain');
+SELECT count(*), string_agg(variable || ' ' || finding, ', ') AS pointed_out, bayes.suggest('plain') FROM bayes.codebook('plain');
 
 -- Every learner takes the options, and reads the columns as they say.
 SET client_min_messages = error;
@@ -156,6 +156,10 @@ CREATE TABLE remarks AS
 SELECT said AS comment, said AS comment_topic, said AS brand
 FROM generate_series(1, 600) i, LATERAL (SELECT 'Good ' || chr(97 + i % 25) || 'x' AS said) s;
 SELECT variable, finding FROM found('remarks');
+
+-- From 24 to 100 integers could be amounts or codes, so they are pointed out and left as they are.
+CREATE TABLE integers AS SELECT i % 23 AS a, i % 24 AS b, i % 100 AS c, i % 101 AS d FROM generate_series(1, 600) i;
+SELECT * FROM found('integers');
 
 -- It sees only what its caller may.
 CREATE ROLE regress_codebook;

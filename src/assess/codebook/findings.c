@@ -262,6 +262,10 @@ find_numbered_scale(Entry *entry)
 			 fabs(entry->high) < 1e5)
 		add_scale(entry, "A few whole numbers stored as floats. They are read as states",
 				  value_list(entry->answers, entry->n_answers));
+	else if (!is_float && entry->distinct >= MANY_NUMBERED_STATES)
+		entry_add(entry, "many_states", REMEDY_NONE,
+				  "Its integers could be amounts or codes, and most learners read them as states. "
+				  "If they are amounts, list it in \"continuous\".");
 	else
 		entry->is_measured = is_float;
 }

@@ -6,12 +6,12 @@
 #include "base/culprits.h"
 #include "base/options.h"
 #include "data/schema/naming.h"
+#include "data/schema/selection.h"
 #include "lib/stringinfo.h"
 #include "math/special.h"
 #include "port/pg_bitutils.h"
 #include "utils/json.h"
 
-#define DOZENS 24
 /* With fewer rows for each value, a few whole values may be chance. */
 #define ROWS_PER_WHOLE_VALUE 10
 /* Frequencies nearly always include some small ones; weights that expand to a population do not. */
@@ -34,11 +34,11 @@ has_many_numbers(const Variable *var)
 	double x;
 
 	if (step_kind(var->kind) != VAR_CATEGORICAL || var->order == ORDER_DECLARED ||
-		var->n_states < DOZENS)
+		var->n_states < MANY_NUMBERED_STATES)
 		return false;
 	for (int s = 0; s < var->n_states; s++)
 		numbers += label_number(span_of(var->states[s]), &x);
-	return numbers >= DOZENS;
+	return numbers >= MANY_NUMBERED_STATES;
 }
 
 static bool

@@ -12,6 +12,9 @@
 #define MAX_STATES 1000000
 #define MAX_MISSING_CODES 1000
 
+/* So many numbers, read as states, may well be amounts. */
+#define MANY_NUMBERED_STATES 24
+
 #define LABEL_OPTIONS                                                                              \
 	{"labels", OPTION_OBJECT, "{\"q1\": \"How satisfied are you?\"}"},                             \
 	{                                                                                              \
