@@ -51,6 +51,14 @@ FROM two, (VALUES ('{nodes,3,counts}', '[0,0,0,0,0,0]'), ('{nodes,1,counts}', '[
 SELECT refusal('SELECT bayes.summary(%L)', jsonb_populate_record(model, jsonb_build_object('nodes', nodes)))
 FROM fit, unnest(ARRAY['null', '[]']::jsonb[]) nodes;
 
+-- A model with an item that has lost its counts is profiled as if it were exact.
+CREATE TABLE rated AS
+  SELECT 2 * (i % 2) + pick('a', i, 3) AS a, 2 * (i % 2) + pick('b', i, 3) AS b, 2 * (i % 2) + pick('c', i, 3) AS c, i % 4 AS outside
+  FROM generate_series(1, 200) i;
+SELECT bayes.profile(m, r, '{"columns": ["outside"]}') = bayes.profile(m, r, '{"columns": ["outside"], "model_error": false}') AS same
+FROM (SELECT jsonb_populate_record(NULL::bayes.model, jsonb_set(to_jsonb(bayes.latent_class(r, 2,
+        '{"columns": ["a", "b", "c"], "ordinal": ["*"]}')), '{nodes,0,counts}', 'null')) FROM rated r) edited (m), rated r;
+
 -- A regression is checked by every reader too.
 SELECT refusal('SELECT bayes.summary(%L)', jsonb_populate_record(m, jsonb_build_object('meta', (m).meta - 'factor')))
 FROM (SELECT bayes.linear(r, 'y') AS m FROM (VALUES (1.0, 2.0), (2.0, 3.0), (3.0, 7.0)) r (x, y)) fitted;

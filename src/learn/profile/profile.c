@@ -133,11 +133,13 @@ static void
 find_model_error(Profiling *profiling, Model *segments, Notices *notices)
 {
 	bool has_words = false;
+	bool is_learnt = segments->totals.rows > 0;
 
+	for (int i = 0; i < segments->n_nodes; i++)
+		is_learnt &= segments->nodes[i]->family->counts != NULL;
 	for (int v = 0; v < segments->schema->n; v++)
 		has_words |= segments->schema->vars[v]->kind == VAR_WORDS;
-	if (segments->totals.rows > 0 && !has_words &&
-		model_parameters(segments) <= MAX_ERRING_PARAMETERS)
+	if (is_learnt && !has_words && model_parameters(segments) <= MAX_ERRING_PARAMETERS)
 		profiling->error = model_error(segments, profiling->shares, sizes_design_effect(profiling));
 	else if (notice_is_new(notices, "model error", ""))
 		ereport(
