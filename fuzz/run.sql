@@ -1,5 +1,6 @@
 -- Fuzzes the suites of :target with libFuzzer's :arguments, from its seeds and the inputs in the
--- folder :corpus. The server ends the connection when it is done.
+-- folder :corpus. :length is "quick", or the seconds of a long run. The server ends the connection
+-- when it is done.
 SET search_path = regress;
 SET client_min_messages = error;
 SET log_min_messages = error;
@@ -10,8 +11,23 @@ SET bayes.max_memory = '16MB';
 SELECT count(fuzz_learn(syntax, seed)) FROM suites, unnest(seeds) seed
 WHERE target = :'target' OR :'target' IN ('partial_state', 'evaluation') AND target IN ('model', 'learner_options');
 
+-- The document without each of its keys in turn, and without each object in an array. Random changes
+-- take long to come upon every one.
+CREATE FUNCTION pg_temp.removals(seed bytea) RETURNS SETOF bytea LANGUAGE sql AS $$
+  WITH RECURSIVE parts (path, part) AS (
+    SELECT '{}'::text[], convert_from(seed, 'UTF8')::jsonb
+    UNION ALL
+    SELECT path || key, value FROM parts, LATERAL (
+      SELECT key, value FROM jsonb_each(CASE jsonb_typeof(part) WHEN 'object' THEN part END)
+      UNION ALL
+      SELECT (i - 1)::text, value
+      FROM jsonb_array_elements(CASE jsonb_typeof(part -> 0) WHEN 'object' THEN part END) WITH ORDINALITY e (value, i)) inside)
+  SELECT convert_to((convert_from(seed, 'UTF8')::jsonb #- path)::text, 'UTF8') FROM parts WHERE path <> '{}'
+$$;
+
 CREATE TEMP TABLE numbered AS
-  SELECT fuzz_suite(syntax, open_ended, type, queries) AS number, seeds
+  SELECT fuzz_suite(syntax, open_ended, type, queries) AS number,
+         seeds || ARRAY(SELECT pg_temp.removals(unnest(seeds)) WHERE syntax = 0 AND :'length' <> 'quick') AS seeds
   FROM (SELECT * FROM suites WHERE target = :'target' ORDER BY position) s;
 CREATE TEMP TABLE files AS
   SELECT lo_from_bytea(0, input) AS content, :'corpus' || '/seed-' || md5(input) AS path
