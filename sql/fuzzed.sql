@@ -59,6 +59,10 @@ SELECT bayes.profile(m, r, '{"columns": ["outside"]}') = bayes.profile(m, r, '{"
 FROM (SELECT jsonb_populate_record(NULL::bayes.model, jsonb_set(to_jsonb(bayes.latent_class(r, 2,
         '{"columns": ["a", "b", "c"], "ordinal": ["*"]}')), '{nodes,0,counts}', 'null')) FROM rated r) edited (m), rated r;
 
+-- No rows have these log likelihoods.
+SELECT refusal('SELECT bayes.maximize(%L)', ROW((e).model, x, (e).meta)::bayes.expectation)
+FROM (SELECT bayes.expected_counts(model, t) FROM fit, t) counted (e), unnest('{NaN,Infinity}'::float8[]) x;
+
 -- A regression is checked by every reader too.
 SELECT refusal('SELECT bayes.summary(%L)', jsonb_populate_record(m, jsonb_build_object('meta', (m).meta - 'factor')))
 FROM (SELECT bayes.linear(r, 'y') AS m FROM (VALUES (1.0, 2.0), (2.0, 3.0), (3.0, 7.0)) r (x, y)) fitted;

@@ -49,6 +49,8 @@ expectation_from_datum(Datum datum)
 						   meta_number(meta, "entropy", -1e100, 1e100, 0, "expectation"),
 						   meta_number(meta, "open_rows", 0, 1e18, 0, "expectation")}};
 
+	if (!(result.sums.log_likelihood < INFINITY))
+		bad_value("its log likelihood is %s", number_text(result.sums.log_likelihood));
 	require_e_step(result.model);
 	for (int v = 0; v < result.model->n_nodes; v++)
 		if (result.model->nodes[v]->family->counts == NULL || result.model->totals.rows == 0)
