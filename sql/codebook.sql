@@ -71,6 +71,9 @@ SELECT pick('a', i, 7) - 3 AS bipolar, pick('b', i, 3) - 1 AS sign, pick('c', i,
 FROM generate_series(1, 600) i;
 SELECT count(*), string_agg(variable || ' ' || finding, ', ') AS pointed_out, bayes.suggest('plain') FROM bayes.codebook('plain');
 
+-- Without ICU, option "normalize" refuses a curly apostrophe.
+UPDATE texts SET agreement = replace(agreement, '’', '''') WHERE NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu');
+
 -- Every learner takes the options, and reads the columns as they say.
 SET client_min_messages = error;
 SELECT source, method, (bayes.learn(source::regclass, method, bayes.suggest(source::regclass, jsonb_build_object('target', target))
