@@ -56,7 +56,7 @@ EXPECTED = {
 
 
 def plain_sql(query: str, selection: Selection) -> list[Row]:
-    values = {column: selection.get(column) for column in ("region", "education")}
+    values: dict[str, Any] = {column: selection.get(column) for column in ("region", "education")}
     with psycopg2.connect("") as connection, connection.cursor() as cursor:
         cursor.execute(query, {**values, "evidence": json.dumps(selection)})
         return list(cursor)
