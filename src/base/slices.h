@@ -10,6 +10,9 @@
 
 #define MAX_SLICES 32
 
+/* Few fits take fewer passes. */
+#define LIKELY_PASSES 10
+
 typedef struct Slice
 {
 	int index;

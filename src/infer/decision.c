@@ -140,7 +140,7 @@ state_values(const Variable *target, const Json *options)
 	double *values = new_array(double, target->n_states);
 	int n = target->n_states;
 
-	if (target->missing_as_state && strcmp(target->states[n - 1], MISSING_LABEL) == 0)
+	if (state_is_gap(target, n - 1))
 		values[--n] = NAN;
 	if (json_get(options, "values") != NULL)
 		read_given(target, json_get(options, "values"), n, values);
@@ -175,7 +175,7 @@ state_ranks(const Variable *var)
 	double *values = new_array(double, var->n_states);
 	int n = var->n_states;
 
-	if (n > 0 && var->missing_as_state && strcmp(var->states[n - 1], MISSING_LABEL) == 0)
+	if (n > 0 && state_is_gap(var, n - 1))
 		values[--n] = NAN;
 	if (read_numbers(var, n, values) || read_codes(var, n, values) ||
 		read_no_and_yes(var, n, values))

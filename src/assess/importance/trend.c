@@ -57,7 +57,7 @@ levels_of_states(const Variable *var, const double *weights)
 	const double *values = state_ranks(var);
 
 	/* A box that is ticked or else left empty. */
-	if (var->n_states == 2 && var->missing_as_state && strcmp(var->states[1], MISSING_LABEL) == 0)
+	if (var->n_states == 2 && state_is_gap(var, 1))
 		values = ticked_then_empty;
 	return levels_by(weights, values, values != NULL ? var->n_states : 0);
 }

@@ -78,7 +78,7 @@ share_of_state(const Coder *coder, int state, const double *range)
 	const Variable *var = coder->var;
 	double x;
 
-	if (var->missing_as_state && strcmp(var->states[state], MISSING_LABEL) == 0)
+	if (state_is_gap(var, state))
 		return 0;
 	if (var->cuts != NULL)
 		return share_of_bin(coder, state, range);

@@ -184,4 +184,11 @@ extern int schema_require(const Schema *schema, const char *name, const char *wh
 extern int state_require(const Variable *var, const char *label);
 extern Value *unknown_row(const Schema *schema);
 
+/* Whether this is the state that option "missing_as_state" gives to gaps. */
+static inline bool
+state_is_gap(const Variable *var, int state)
+{
+	return var->missing_as_state && strcmp(var->states[state], MISSING_LABEL) == 0;
+}
+
 #endif

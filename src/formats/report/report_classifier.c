@@ -197,8 +197,7 @@ report_classifier(const Report *report, const Model *model)
 	int *vars;
 	int n;
 
-	if (!is_tick_box(target) && target->missing_as_state &&
-		strcmp(target->states[target->n_states - 1], MISSING_LABEL) == 0)
+	if (!is_tick_box(target) && state_is_gap(target, target->n_states - 1))
 		report_finding(report,
 					   "<strong>Having no answer counts as an outcome</strong>, so the drivers "
 					   "also reflect who was asked. To leave those rows out, take the target off "

@@ -94,10 +94,8 @@ const char *
 excerpt_row_phrase(const Excerpt *excerpt, int row)
 {
 	const Variable *var = excerpt->table->var;
-	bool is_gap =
-		var->missing_as_state && strcmp(var->states[excerpt->rows[row]], MISSING_LABEL) == 0;
 
-	if (is_gap)
+	if (state_is_gap(var, excerpt->rows[row]))
 		return psprintf("%s %s", var->n_states == 2 ? "do not tick" : "have no answer to",
 						question_markup(var));
 	return psprintf("answer %s to %s", html_quoted(excerpt_row_text(excerpt, row)),

@@ -10,8 +10,7 @@
 static inline bool
 is_tick_box(const Variable *var)
 {
-	return var->kind == VAR_CATEGORICAL && var->missing_as_state && var->n_states == 2 &&
-		   strcmp(var->states[1], MISSING_LABEL) == 0;
+	return var->kind == VAR_CATEGORICAL && var->n_states == 2 && state_is_gap(var, 1);
 }
 
 /* For a model that bayes.effects takes. The first of "vars" matter most. */

@@ -90,7 +90,7 @@ answer_text(const Variable *var, int state)
 	}
 	if (label != NULL)
 		return label;
-	if (var->missing_as_state && strcmp(code, MISSING_LABEL) == 0)
+	if (state_is_gap(var, state))
 		return var->n_states == 2 ? "Not ticked" : "No answer";
 	if (var->hidden && code[strspn(code, "0123456789")] == '\0')
 		return psprintf("%s %s", strstr(var->name, "state") != NULL ? "State" : "Segment", code);

@@ -20,9 +20,6 @@
 /* The parameters and their logs, the counts, and the copies that cross between processes. */
 #define COPIES_OF_TABLES 8
 
-/* Few fits take fewer passes. */
-#define LIKELY_PASSES 10
-
 struct ESlices
 {
 	Work work;

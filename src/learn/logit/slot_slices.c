@@ -14,9 +14,6 @@
 #define LEAST_WORK 2e5
 #define WORK_PER_SLOT 50
 
-/* Few fits take fewer passes. */
-#define LIKELY_PASSES 10
-
 struct SlotSlices
 {
 	Work work;
